@@ -1,0 +1,17 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+  { ignores: ['target/', 'rankwire-data/'] },
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: ['error', 'always', { null: 'ignore' }],
+      'no-var': 'error',
+      'prefer-const': 'error',
+    },
+  },
+  { files: ['**/*.{js,mjs,cjs}', 'scripts/with-stores'], ignores: ['web/**'], languageOptions: { globals: globals.node } },
+  // Browser tests pass functions to the page, where they see its globals.
+  { files: ['web/**/*.js', 'tests/browser/**/*.js'], languageOptions: { globals: globals.browser } },
+];

@@ -1,0 +1,88 @@
+// A TCP proxy on loopback that can cut or stall the link to a server.
+import { once } from 'node:events';
+import net from 'node:net';
+import { freePort } from './process.js';
+
+/**
+ * @typedef {object} Link one proxied connection
+ * @property {() => void} cut closes both ends
+ * @property {() => void} mute passes on what the client sends, and never a reply again
+ */
+
+export class TcpProxy {
+  /** @type {Set<net.Socket>} */
+  #sockets = new Set();
+  /** @type {'open' | 'cut' | 'stalled'} */
+  #state = 'open';
+  #listener = net.createServer({ noDelay: true }, (client) => this.#accept(client));
+
+  /**
+   * Called with each chunk that a client sends, just after it was passed on.
+   * @type {((chunk: Buffer, link: Link) => void) | undefined}
+   */
+  onSent;
+
+  /** @param {string} target the URL of a server on loopback */
+  static async start(target) {
+    const proxy = new TcpProxy();
+    const url = new URL(target);
+    proxy.targetPort = Number(url.port);
+    proxy.port = await freePort();
+    url.port = `${proxy.port}`;
+    /** The target's URL with the proxy's port. */
+    proxy.url = url.href.replace(/\/$/, '');
+    await once(proxy.#listener.listen(proxy.port, '127.0.0.1'), 'listening');
+    return proxy;
+  }
+
+  /** Closes every connection, and each new one, until `restore`. */
+  cut() {
+    this.#state = 'cut';
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  /** Keeps connections open and holds their bytes, until `restore`. */
+  stall() {
+    this.#state = 'stalled';
+    for (const socket of this.#sockets) socket.pause();
+  }
+
+  restore() {
+    this.#state = 'open';
+    for (const socket of this.#sockets) socket.resume();
+  }
+
+  async stop() {
+    this.cut();
+    await once(this.#listener.close(), 'close');
+  }
+
+  /** @param {net.Socket} client */
+  #accept(client) {
+    if (this.#state === 'cut') return void client.destroy();
+    const server = net.connect({ port: this.targetPort, host: '127.0.0.1', noDelay: true });
+    let muted = false;
+    const link = {
+      cut() {
+        client.destroy();
+        server.end();
+      },
+      mute: () => void (muted = true),
+    };
+    client.on('data', (chunk) => {
+      server.write(chunk);
+      this.onSent?.(chunk, link);
+    });
+    server.on('data', (chunk) => muted || client.write(chunk));
+    for (const [socket, other] of [[client, server], [server, client]]) {
+      this.#sockets.add(socket);
+      if (this.#state === 'stalled') socket.pause();
+      // An error is followed by `close`.
+      socket.on('error', () => {});
+      socket.on('close', () => {
+        this.#sockets.delete(socket);
+        other.destroySoon();
+      });
+    }
+  }
+}
