@@ -56,8 +56,8 @@ export async function startRedisCluster({ replicas = 0, args = [] } = {}) {
   await output('redis-cli', ['--cluster', 'create', ...addresses, '--cluster-replicas', `${replicas}`, '--cluster-yes']);
 
   /** Waits until every node serves and every replica follows its primary. */
-  async function settled() {
-    for (const node of nodes) {
+  async function settled(among = nodes) {
+    for (const node of among) {
       await eventually(async () => (await node.command('CLUSTER', 'INFO')).includes('cluster_state:ok'));
       await eventually(async () => !(await node.command('INFO', 'replication')).includes('master_link_status:down'));
     }
