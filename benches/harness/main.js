@@ -1,0 +1,63 @@
+import { chmodSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { resolve } from 'node:path';
+import { output, removeDir } from '../../tests/support/process.js';
+import { chart } from './chart.js';
+import { pick, readOptions } from './options.js';
+import { stopAll } from './processes.js';
+import { say } from './report.js';
+import { Baseline, Rankwire } from './stack.js';
+
+/** Builds a cargo target with optimisation, and gives the path of its program. */
+async function build(kind, name) {
+  say(`Building ${name}`);
+  const args = ['build', '--release', '--locked', '--message-format=json-render-diagnostics', kind, name];
+  const messages = (await output('cargo', args, { cwd: new URL('../..', import.meta.url), timeout: 0 })).split('\n');
+  return messages.map((line) => JSON.parse(line)).find(({ executable, target }) => executable && target.name === name)
+    .executable;
+}
+
+/** Not in /tmp, which is often held in memory, where fsync costs nothing. */
+function scratchFolder() {
+  const folder = mkdtempSync('/var/tmp/rankwire-bench-');
+  chmodSync(folder, 0o755);
+  process.on('exit', () => removeDir(folder));
+  return folder;
+}
+
+async function measure(mode, picked, options) {
+  options.serverBin = process.env.RANKWIRE_BIN ?? (await build('--bin', 'rankwire'));
+  options.loadBin = process.env.LOAD_BIN ?? (await build('--bench', 'load'));
+  const machine = `${cpus()[0].model}, ${cpus().length} cores`;
+  await output('taskset', ['--all-tasks', '--pid', '--cpu-list', options.loadCpus, String(process.pid)]);
+
+  const stacks = [];
+  for (const Server of options.baseline ? [Baseline, Rankwire] : [Rankwire]) {
+    await stacks[0]?.suspend();
+    stacks.unshift(new Server(options));
+    say(`Setting up ${stacks[0].name} with ${options.size} users; its log is ${stacks[0].log}`);
+    await stacks[0].setUp();
+  }
+  const results = await mode.run(picked, ...stacks);
+
+  if (!options.out) return;
+  const { size, boardSize, seconds, rounds, connections, sockets, embedded } = options;
+  const conditions = { machine, size, boardSize, seconds, rounds, connections, sockets, embedded };
+  writeFileSync(options.out, `${JSON.stringify({ conditions, results }, null, 2)}\n`);
+  if (options.baseline) writeFileSync(options.out.replace(/(\.json)?$/, '.svg'), chart(results.contests));
+}
+
+async function main() {
+  const options = readOptions();
+  const mode = await import(`./${options.mode}.js`);
+  const picked = pick(mode.scenarios, options);
+  if (options.list) return console.log(picked.map(({ name }) => name).join('\n'));
+
+  options.data = options.data ? resolve(options.data) : scratchFolder();
+  await measure(mode, picked, options).finally(stopAll);
+}
+
+main().catch((error) => {
+  say(`benches/run: ${error.message}${error.cause ? `\n${error.cause.message}` : ''}`);
+  process.exitCode = 1;
+});

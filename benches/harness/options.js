@@ -1,0 +1,84 @@
+import { parseArgs } from 'node:util';
+
+const USAGE = `Usage: benches/run [headline | breadth | recovery | soak] [options]
+
+  --only A,B          scenarios to run; a name that ends in * is a prefix
+  --list              print the names of the mode's scenarios
+  --size N            users on the main board, such as 1k, 1M or 10M (1M)
+  --board-size N      entries on each of breadth's further boards (the size, at most 100k)
+  --seconds N         length of a turn (headline 4, breadth 2, soak 600)
+  --rounds N          headline: turns for each server (3)
+  --connections N     HTTP connections (128)
+  --sockets N         websockets (5000; 10000 where each watches its own user; soak 1000)
+  --no-baseline       headline: Rankwire alone
+  --embedded          Rankwire on SQLite and its in-process index
+  --data DIR          keep the loaded data here, and use it again (default: load anew, then delete)
+  --out FILE          write the results as JSON, and beside it the headline's chart
+  --server-cpus LIST  cores of the server, Redis and PostgreSQL (0)
+  --load-cpus LIST    cores of the load (1)
+
+RANKWIRE_BIN and LOAD_BIN name a built server and load generator; else cargo builds them.`;
+
+const DEFAULT_SECONDS = { headline: 4, breadth: 2, recovery: 0, soak: 600 };
+const TEXT_OPTIONS = 'only size board-size seconds rounds connections sockets data out server-cpus load-cpus';
+const FLAGS = 'list no-baseline embedded help';
+
+/** @param {string | undefined} text such as `2.5`, `10k` or `1M` */
+function number(text) {
+  if (text === undefined) return undefined;
+  const value = Number(text.replace(/k$/i, 'e3').replace(/m$/i, 'e6'));
+  if (!(value > 0)) throw new Error(`${text} is not a positive number`);
+  return value;
+}
+
+/** @typedef {ReturnType<typeof readOptions>} Options */
+
+/** Reads the command line. */
+export function readOptions() {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: Object.fromEntries([
+      ...TEXT_OPTIONS.split(' ').map((name) => [name, { type: 'string' }]),
+      ...FLAGS.split(' ').map((name) => [name, { type: 'boolean' }]),
+    ]),
+  });
+  const [mode = 'headline'] = positionals;
+  if (values.help || !(mode in DEFAULT_SECONDS)) {
+    console.log(USAGE);
+    process.exit(values.help ? 0 : 2);
+  }
+  const size = number(values.size) ?? 1e6;
+  if (size < 1000) throw new Error('the size must be at least 1k');
+  return {
+    mode,
+    only: values.only?.split(','),
+    list: Boolean(values.list),
+    size,
+    boardSize: Math.min(size, number(values['board-size']) ?? 1e5),
+    seconds: number(values.seconds) ?? DEFAULT_SECONDS[mode],
+    rounds: number(values.rounds) ?? 3,
+    connections: number(values.connections) ?? 128,
+    sockets: number(values.sockets),
+    baseline: mode === 'headline' && !values['no-baseline'],
+    embedded: Boolean(values.embedded),
+    data: values.data,
+    out: values.out,
+    serverCpus: values['server-cpus'] ?? '0',
+    loadCpus: values['load-cpus'] ?? '1',
+  };
+}
+
+/**
+ * The scenarios that `--only` picks, in their own order.
+ * @template {{name: string, needsStores?: boolean}} Scenario
+ * @param {Scenario[]} scenarios
+ * @param {Options} options
+ */
+export function pick(scenarios, { only = ['*'], embedded }) {
+  const matches = (pattern, name) => (pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern);
+  const unknown = only.find((pattern) => !scenarios.some(({ name }) => matches(pattern, name)));
+  if (unknown) throw new Error(`no scenario is called ${unknown}; see --list`);
+  return scenarios.filter(
+    ({ name, needsStores }) => !(embedded && needsStores) && only.some((pattern) => matches(pattern, name)),
+  );
+}

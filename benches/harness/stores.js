@@ -1,0 +1,52 @@
+// A PostgreSQL and a Redis of one server's own.
+import { chownSync, existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { freePort, output } from '../../tests/support/process.js';
+import { redisCommand } from '../../tests/support/redis.js';
+import { Pinned } from './processes.js';
+
+/** Only the caches are raised. Durability, checkpoints and autovacuum are as PostgreSQL ships them. */
+const POSTGRES_SETTINGS = ['shared_buffers=1GB', 'max_wal_size=4GB', 'unix_socket_directories='];
+
+/** PostgreSQL refuses to run as root. */
+const OWNER = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+
+/** Starts PostgreSQL, on the data in the stack's folder if there is some. */
+export async function startPostgres(stack) {
+  const data = join(stack.folder, 'postgres');
+  const options = { ...OWNER, cwd: data };
+  if (!existsSync(join(data, 'PG_VERSION'))) {
+    mkdirSync(data, { recursive: true });
+    if (OWNER.uid) chownSync(data, OWNER.uid, OWNER.gid);
+    await output('initdb', [data, '-U', 'bench', '-A', 'trust', '-E', 'UTF8', '--locale=C', '--no-sync'], options);
+  }
+  const port = await freePort();
+  const settings = [...POSTGRES_SETTINGS, `port=${port}`].flatMap((setting) => ['-c', setting]);
+  const daemon = new Pinned(stack, 'postgres', ['-D', data, ...settings], { ...options, crashSignal: 'SIGQUIT' });
+
+  const url = (database) => `postgres://bench@127.0.0.1:${port}/${database}`;
+  const sql = (database, statement) => output('psql', [url(database), '-XAtq', '-c', statement], { timeout: 0 });
+  await daemon.retry(() => sql('postgres', 'SELECT 1'));
+  return {
+    daemon,
+    url,
+    sql,
+    has: async (database) => '1' === (await sql('postgres', `SELECT 1 FROM pg_database WHERE datname = '${database}'`)),
+  };
+}
+
+/** Starts an empty Redis that saves nothing: both servers fill it from SQL. */
+export async function startRedis(stack) {
+  const port = String(await freePort());
+  const args = ['--bind', '127.0.0.1', '--port', port, '--save', '', '--dir', stack.folder];
+  const daemon = new Pinned(stack, 'redis-server', args);
+  const url = `redis://127.0.0.1:${port}`;
+  const call = (...words) => redisCommand(url, ...words);
+  await daemon.retry(() => call('PING'));
+  return {
+    daemon,
+    url,
+    call,
+    usedBytes: async () => Number((await call('INFO', 'memory')).match(/used_memory:(\d+)/)[1]),
+  };
+}
