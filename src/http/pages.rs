@@ -1,0 +1,223 @@
+//! Everything that a browser loads, from the files in `web/`, which are built into the binary.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Context;
+use axum::Router;
+use axum::body::Bytes;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde::Deserialize;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+/// Pairs each path under `web/` with the file's text.
+macro_rules! web_files {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_str!(concat!("../../web/", $path)))),*]
+    };
+}
+
+/// Served as they are, under `/assets/`.
+const ASSETS: &[(&str, &str)] = web_files![
+    "embed/embed.css",
+    "embed/embed.js",
+    "graphiql/examples.js",
+    "graphiql/fetcher.js",
+    "graphiql/libraries.js",
+    "graphiql/main.js",
+    "graphiql/page.css",
+    "icon.svg",
+    "shared/api.js",
+    "shared/avatar.js",
+    "shared/dom.js",
+    "shared/format.js",
+    "shared/fragment.js",
+    "shared/session.js",
+    "shared/sign-in.js",
+    "shared/socket.js",
+    "shared/theme.css",
+];
+
+/// The modules of `/widget.js`, each after those that it imports.
+const WIDGET: &[(&str, &str)] = web_files![
+    "shared/dom.js",
+    "shared/avatar.js",
+    "shared/format.js",
+    "shared/socket.js",
+    "widget/styles.js",
+    "widget/feed.js",
+    "widget/rows.js",
+    "widget/card.js",
+    "widget/element.js",
+];
+
+const CDN: &str = "https://cdn.jsdelivr.net/npm";
+
+/// Images are open because avatars can be anywhere.
+const CONSOLE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+    img-src 'self' https: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'";
+
+/// Any page may frame it. Streaming software restyles an overlay by adding a style element.
+const EMBED_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
+    connect-src 'self'; img-src https: http: data:; base-uri 'none'; form-action 'none'";
+
+/// The console, the widget, the embed page and GraphiQL. With `graphiql_assets`, a `node_modules` folder,
+/// GraphiQL's libraries are read from it now; without, browsers fetch them from a CDN.
+pub fn routes(graphiql_assets: Option<PathBuf>) -> anyhow::Result<Router> {
+    let mut router = graphiql_routes(graphiql_assets.as_deref())?
+        .route("/", page(include_str!("../../web/console/index.html"), CONSOLE_POLICY)?)
+        .route("/embed/{board}", page(include_str!("../../web/embed/index.html"), EMBED_POLICY)?)
+        .route("/widget.js", File::new("widget.js", widget_script())?.route());
+    for (path, text) in ASSETS {
+        router = router.route(&format!("/assets/{path}"), File::new(path, *text)?.route());
+    }
+    Ok(router)
+}
+
+/// One file of an npm package that GraphiQL needs.
+#[derive(Deserialize)]
+struct LibraryFile {
+    package: String,
+    version: String,
+    path: String,
+    integrity: String,
+}
+
+fn graphiql_routes(node_modules: Option<&Path>) -> anyhow::Result<Router> {
+    let files: Vec<LibraryFile> = serde_json::from_str(include_str!("../../web/graphiql/files.json"))?;
+    let mut router = Router::new();
+    let mut listing = Vec::new();
+    let mut sources = String::from("'self'");
+    for LibraryFile { package, version, path, integrity } in files {
+        if let Some(folder) = node_modules {
+            let source = folder.join(&package).join(&path);
+            let body = std::fs::read(&source).with_context(|| {
+                format!(
+                    "graphiql-assets needs {package}@{version} from npm: cannot read {}",
+                    source.display()
+                )
+            })?;
+            let url = format!("assets/npm/{package}/{path}");
+            router = router.route(&format!("/{url}"), File::new(&path, body)?.route());
+            listing.push(json!({ "package": package, "version": version, "url": url }));
+        } else {
+            let url = format!("{CDN}/{package}@{version}/{path}");
+            sources = format!("{sources} {url}");
+            listing
+                .push(json!({ "package": package, "version": version, "url": url, "integrity": integrity }));
+        }
+    }
+    let policy = format!(
+        "default-src 'none'; script-src {sources}; style-src {sources} 'unsafe-inline'; connect-src 'self'; \
+         img-src 'self' data:; font-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    );
+    Ok(router.route("/graphiql", page(include_str!("../../web/graphiql/index.html"), &policy)?).route(
+        "/assets/graphiql/files.json",
+        File::new("files.json", serde_json::to_vec(&listing)?)?.route(),
+    ))
+}
+
+/// Joins the widget's modules into one classic script, without imports, comments or indentation.
+/// This works on text, so those modules have no `/*` inside a string.
+fn widget_script() -> String {
+    let mut script = String::from("// Rankwire widget. MIT OR Apache-2.0.\n(() => {\n\"use strict\";\n");
+    for (_, module) in WIDGET {
+        let code: String =
+            module.split("/*").map(|piece| piece.split_once("*/").map_or(piece, |(_, code)| code)).collect();
+        for line in code.lines().map(str::trim) {
+            if !(line.is_empty() || line.starts_with("//") || line.starts_with("import ")) {
+                script.push_str(line.strip_prefix("export ").unwrap_or(line));
+                script.push('\n');
+            }
+        }
+    }
+    script + "})();\n"
+}
+
+fn page(html: &'static str, policy: &str) -> anyhow::Result<MethodRouter> {
+    let mut file = File::new("index.html", html)?;
+    file.headers.insert(header::CONTENT_SECURITY_POLICY, policy.parse()?);
+    file.headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
+    Ok(file.route())
+}
+
+/// A reply that never changes while the server runs.
+struct File {
+    headers: HeaderMap,
+    /// The quoted part of the ETag.
+    tag: String,
+    body: Bytes,
+    /// Made on first use, to keep start-up quick.
+    gzipped: OnceLock<Bytes>,
+}
+
+impl File {
+    fn new(name: &str, body: impl Into<Bytes>) -> anyhow::Result<Self> {
+        let body = body.into();
+        let content_type = match name.rsplit('.').next() {
+            Some("html") => "text/html; charset=utf-8",
+            Some("js") => "text/javascript; charset=utf-8",
+            Some("css") => "text/css; charset=utf-8",
+            Some("json") => "application/json",
+            Some("svg") => "image/svg+xml",
+            _ => anyhow::bail!("no content type is known for {name}"),
+        };
+        let tag = format!("\"{}\"", BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(&body)[..12]));
+        let mut headers = HeaderMap::new();
+        // Weak, because the plain and the gzipped form share it.
+        headers.insert(header::ETAG, format!("W/{tag}").parse()?);
+        for (name, value) in [
+            (header::CONTENT_TYPE, content_type),
+            // Checked on each use, so that an upgrade never leaves a page with a mix of versions.
+            (header::CACHE_CONTROL, "no-cache"),
+            (header::VARY, "accept-encoding"),
+            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+            // For pages that load the widget with `crossorigin` or as a module.
+            (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+        ] {
+            headers.insert(name, HeaderValue::from_static(value));
+        }
+        Ok(Self { headers, tag, body, gzipped: OnceLock::new() })
+    }
+
+    fn route(self) -> MethodRouter {
+        let file = Arc::new(self);
+        get(move |request: HeaderMap| std::future::ready(file.reply(&request)))
+    }
+
+    fn reply(&self, request: &HeaderMap) -> Response {
+        let items = |name| {
+            let lines = request.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
+            lines.flat_map(|line| line.split(',')).map(str::trim)
+        };
+        let mut headers = self.headers.clone();
+        if items(header::IF_NONE_MATCH).any(|tag| tag.trim_start_matches("W/") == self.tag) {
+            return (StatusCode::NOT_MODIFIED, headers).into_response();
+        }
+        if !items(header::ACCEPT_ENCODING).any(allows_gzip) {
+            return (headers, self.body.clone()).into_response();
+        }
+        headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+        (headers, self.gzipped.get_or_init(|| gzip(&self.body)).clone()).into_response()
+    }
+}
+
+/// Reads one item of Accept-Encoding, where `gzip;q=0` is a refusal.
+fn allows_gzip(item: &str) -> bool {
+    let (coding, weight) = item.split_once(';').unwrap_or((item, ""));
+    let refused = weight.trim().strip_prefix("q=").is_some_and(|weight| weight.parse() == Ok(0.0));
+    coding.trim().eq_ignore_ascii_case("gzip") && !refused
+}
+
+fn gzip(body: &[u8]) -> Bytes {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+    encoder.write_all(body).and_then(|()| encoder.finish()).expect("writing to memory cannot fail").into()
+}

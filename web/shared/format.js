@@ -1,0 +1,85 @@
+/**
+ * How scores read: a widget's attributes, over the hints in its board's metadata.
+ * @typedef {object} Display
+ * @property {string} [format] `number`, `money`, `time` (of seconds) or `time-ms`.
+ * @property {string} [currency]
+ * @property {string | number} [decimals]
+ * @property {string} [unit]
+ * @property {string} [locale]
+ */
+
+/**
+ * Makes a formatter for a column of scores, which all get the same number of places.
+ * @param {Display} display
+ * @param {string[]} scores Decimal text, which Intl formats without rounding it to a double.
+ * @returns {(score: string) => string}
+ */
+export function scoreFormatter({ format, currency = 'USD', decimals, unit, locale }, scores) {
+  const chosen = /^\d$/.test(String(decimals)) ? Number(decimals) : undefined;
+  const used = Math.max(0, ...scores.map((score) => /\.(\d*[1-9])/.exec(score)?.[1].length ?? 0));
+  if (format === 'time') return (score) => clock(Number(score), chosen ?? used, locale);
+  if (format === 'time-ms') return (score) => clock(Number(score) / 1000, chosen ?? 3, locale);
+
+  const money = format === 'money' && /^[a-z]{3}$/i.test(currency);
+  const numbers = numberFormat(
+    locale,
+    money ? { style: 'currency', currency, ...places(chosen) } : places(chosen ?? used),
+  );
+  const suffix = typeof unit === 'string' && unit ? ` ${unit}` : '';
+  return (score) => numbers.format(/** @type {`${number}`} */ (score)) + suffix;
+}
+
+/**
+ * A mistyped locale reads as the reader's own, so that it never costs them the board.
+ * @param {string} [locale]
+ * @param {Intl.NumberFormatOptions} [options]
+ */
+export function numberFormat(locale, options) {
+  try {
+    return new Intl.NumberFormat(locale, options);
+  } catch {
+    return new Intl.NumberFormat(undefined, options);
+  }
+}
+
+/** @param {number | undefined} count */
+function places(count) {
+  return { minimumFractionDigits: count, maximumFractionDigits: count };
+}
+
+/**
+ * 83.5 is 1:23.5, and 3723 is 1:02:03.
+ * @param {number} seconds
+ * @param {number} decimals
+ * @param {string} [locale]
+ */
+function clock(seconds, decimals, locale) {
+  // Rounded first, or 59.96 would read 0:60.0.
+  const total = Number(Math.abs(seconds).toFixed(decimals));
+  const hours = Math.floor(total / 3600);
+  const minutes = String(Math.floor(total / 60) % 60);
+  const rest = numberFormat(locale, { minimumIntegerDigits: 2, ...places(decimals) }).format(total % 60);
+  return `${seconds < 0 ? '-' : ''}${hours ? `${hours}:${minutes.padStart(2, '0')}` : minutes}:${rest}`;
+}
+
+/**
+ * A length of time in its two largest units, such as `2d 4h`.
+ * @param {number} milliseconds
+ * @param {string} [locale]
+ */
+export function timeSpan(milliseconds, locale) {
+  const seconds = Math.max(0, Math.ceil(milliseconds / 1000));
+  const parts = Object.entries({
+    day: seconds / 86400,
+    hour: (seconds / 3600) % 24,
+    minute: (seconds / 60) % 60,
+    second: seconds % 60,
+  });
+  const first = parts.findIndex(([unit, count]) => count >= 1 || unit === 'second');
+  return parts
+    .slice(first, first + 2)
+    .map(([unit, count]) =>
+      numberFormat(locale, { style: 'unit', unit, unitDisplay: 'narrow' }).format(Math.floor(count)),
+    )
+    .join(' ');
+}

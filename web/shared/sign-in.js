@@ -1,0 +1,62 @@
+import { execute } from './api.js';
+import { h } from './dom.js';
+
+/** @typedef {{ role: string, label: string | null, boards: string[] | null }} Viewer */
+
+/**
+ * Who a token is. Throws if the server does not accept it.
+ * @param {string} token
+ * @returns {Promise<Viewer>}
+ */
+export async function identify(token) {
+  return (await execute(token, '{ viewer { role label boards } }')).viewer;
+}
+
+/**
+ * A form that asks for a token, and hands it on once the server has accepted it.
+ * @param {object} options
+ * @param {string} options.title
+ * @param {string} [options.problem] Why it is being asked for again.
+ * @param {(token: string) => void} options.onToken
+ * @param {Node} [options.extra]
+ */
+export function signInForm({ title, problem = '', onToken, extra }) {
+  const input = h('input', {
+    class: 'input',
+    id: 'token',
+    type: 'password',
+    required: true,
+    autocomplete: 'off',
+  });
+  const alert = h('p', { class: 'problem', role: 'alert' }, problem);
+  const onsubmit = async (/** @type {Event} */ event) => {
+    event.preventDefault();
+    const token = input.value.trim().replace(/^Bearer /i, '');
+    try {
+      await identify(token);
+      onToken(token);
+    } catch (error) {
+      alert.textContent = /** @type {Error} */ (error).message;
+    }
+  };
+  queueMicrotask(() => input.focus());
+  return h(
+    'form',
+    { class: 'panel', onsubmit },
+    h('h1', {}, title),
+    h(
+      'div',
+      { class: 'field' },
+      h('label', { for: 'token' }, 'Admin key or token'),
+      input,
+      h(
+        'small',
+        {},
+        'The admin key is in admin.key in the server’s data directory, unless RANKWIRE_ADMIN_KEY is set. It is kept until you close this tab.',
+      ),
+    ),
+    alert,
+    h('button', { class: 'button primary' }, 'Sign in'),
+    extra,
+  );
+}
