@@ -47,15 +47,3 @@ export function fill(element, ...children) {
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
-
-/**
- * Makes `children` the children of `parent`, moving only those that are out of place.
- * @param {Element} parent
- * @param {Element[]} children
- */
-export function arrange(parent, children) {
-  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
-  children.forEach((child, index) => {
-    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
-  });
-}

@@ -1,11 +1,11 @@
 // Draws rows, and shows how they moved.
+import { arrange } from '../shared/arrange.js';
 import { drawAvatar } from '../shared/avatar.js';
-import { arrange, assign, h, setText } from '../shared/dom.js';
+import { assign, h, setText } from '../shared/dom.js';
 import { numberFormat, scoreFormatter } from '../shared/format.js';
 
 /** @typedef {import("./feed.js").Row} Row */
 
-const GLIDE = { duration: 600, easing: 'cubic-bezier(.3,.9,.3,1)' };
 const ARROW_MS = 2500;
 const MEDALS = ['', ' gold', ' silver', ' bronze'];
 
@@ -51,8 +51,6 @@ export class RowList {
    */
   draw(rows, options, moved) {
     const before = this.#views;
-    const glides = moved && !matchMedia('(prefers-reduced-motion: reduce)').matches;
-    const tops = new Map(glides ? [...before.values()].map((view) => [view, view.element.offsetTop]) : []);
     const formatScore = scoreFormatter(
       options,
       rows.map((row) => row.score),
@@ -89,24 +87,7 @@ export class RowList {
       this.#views.set(row.id, view);
     }
     this.element.style.setProperty('--digits', String(counts.format(rows.at(-1)?.rank ?? 1).length));
-    arrange(
-      this.element,
-      [...this.#views.values()].map((view) => view.element),
-    );
-    if (glides) this.#glide(tops);
-  }
-
-  /** @param {Map<RowView, number>} tops Where each row was. */
-  #glide(tops) {
-    const moves = [...this.#views.values()].map((view) => ({
-      element: view.element,
-      distance: (tops.get(view) ?? NaN) - view.element.offsetTop,
-    }));
-    for (const { element, distance } of moves) {
-      if (Number.isNaN(distance)) element.animate({ opacity: [0, 1] }, GLIDE);
-      // Added to any glide under way, so that a row which moves again does not jump.
-      else if (distance)
-        element.animate({ transform: [`translateY(${distance}px)`, 'none'] }, { ...GLIDE, composite: 'add' });
-    }
+    const elements = [...this.#views.values()].map((view) => view.element);
+    arrange(this.element, elements, moved);
   }
 }

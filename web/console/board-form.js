@@ -1,0 +1,266 @@
+// A board's settings as fields, one section to a function.
+import { h } from '../shared/dom.js';
+import {
+  commaList,
+  durationInput,
+  field,
+  fieldGrid,
+  input,
+  jsonInput,
+  listInput,
+  scoreInput,
+  select,
+  suggest,
+  timeInput,
+} from './fields.js';
+import { row } from './parts.js';
+import { CALENDAR_UNITS, OPERATORS, ORDERS } from './words.js';
+
+/**
+ * @typedef {import('./client.js').Board} Board
+ * @typedef {import('../shared/dom.js').Child} Child
+ * @typedef {{ title: string, about: string, fields: Child[], read: () => object, structural?: boolean }} Section
+ */
+
+const TIES = {
+  EARLIEST: 'Earliest leads: 1, 2, 3, 4',
+  SHARED: 'Shared: 1, 2, 2, 4',
+  DENSE: 'Dense: 1, 2, 2, 3',
+};
+const FORMATS = {
+  '': 'Number',
+  money: 'Money',
+  time: 'Time, from seconds',
+  'time-ms': 'Time, from milliseconds',
+};
+const WINDOW_KINDS = {
+  '': 'All time',
+  ...CALENDAR_UNITS,
+  cron: 'Cron schedule',
+  rolling: 'Rolling',
+  halfLife: 'Trending',
+};
+
+/**
+ * @param {Board} board
+ * @param {{ idField?: Child, inUse?: boolean }} options
+ */
+export function boardForm(board, { idField, inUse }) {
+  const sections = [basics(board, idField), ranking(board), windows(board), writing(board), display(board)];
+  const read = () => Object.entries(Object.assign({}, ...sections.map((section) => section.read())));
+  const before = new Map(read().map(([name, value]) => [name, JSON.stringify(value)]));
+  return {
+    sections: sections.map(({ title, about, fields, structural }) => {
+      const locked = inUse && structural;
+      const note = locked && h('p', { class: 'note' }, 'Fixed while the board has scores or events.');
+      return h(
+        'section',
+        { class: 'panel setting' },
+        h('div', {}, h('h2', {}, title), h('p', { class: 'muted' }, about), note),
+        h('fieldset', { class: 'stack', disabled: locked, 'aria-label': title }, ...fields),
+      );
+    }),
+    /** Only what was edited, so that saving neither undoes a colleague's change nor rounds a value. */
+    changes: () =>
+      Object.fromEntries(read().filter(([name, value]) => JSON.stringify(value) !== before.get(name))),
+  };
+}
+
+/** @type {(board: Board, idField: Child) => Section} */
+function basics(board, idField) {
+  const title = input(board.title);
+  const visibility = select(
+    { PRIVATE: 'Private: needs a token', PUBLIC: 'Public: anyone reads' },
+    board.visibility,
+  );
+  return {
+    title: 'Basics',
+    about: 'What it is called, and who can read it.',
+    fields: [fieldGrid(idField, field('Title', title), field('Visibility', visibility))],
+    read: () => ({ title: title.value || null, visibility: visibility.value }),
+  };
+}
+
+/** @type {(board: Board) => Section} */
+function ranking(board) {
+  const order = select(ORDERS, board.order);
+  const ties = select(TIES, board.ties);
+  const decimals = input(board.decimals, { type: 'number', min: 0, max: 9, required: true });
+  const segmentBy = input(board.segmentBy.join(', '));
+  const tiebreakers = listInput({
+    noun: 'tiebreaker',
+    most: 4,
+    values: board.tiebreakers,
+    edit(tiebreaker) {
+      const [name, direction] = [
+        input(tiebreaker?.name, { required: true }),
+        select(ORDERS, tiebreaker?.order),
+      ];
+      return {
+        fields: [field('Tiebreaker', name), field('Direction', direction)],
+        read: () => ({ name: name.value, order: direction.value }),
+      };
+    },
+  });
+  return {
+    title: 'Ranking',
+    about: 'Who comes first, and how equal scores are settled.',
+    structural: true,
+    fields: [
+      fieldGrid(field('Order', order), field('Ties', ties), field('Decimals', decimals)),
+      field(
+        'Segment by',
+        segmentBy,
+        'User attributes, with commas between. Each region or team gets a ranking and a total.',
+      ),
+      tiebreakers.element,
+    ],
+    read: () => ({
+      order: order.value,
+      ties: ties.value,
+      decimals: decimals.valueAsNumber,
+      segmentBy: commaList(segmentBy.value),
+      tiebreakers: tiebreakers.read(),
+    }),
+  };
+}
+
+/** @type {(board: Board) => Section} */
+function windows(board) {
+  const list = listInput({ noun: 'window', most: 8, values: board.windows, edit: editWindow });
+  const timeZone = input(board.timeZone, { required: true });
+  return {
+    title: 'Windows',
+    about: 'One write counts in all of them. The first is the one read by default.',
+    structural: true,
+    fields: [
+      list.element,
+      fieldGrid(field('Time zone', timeZone, 'Where days, weeks and months begin.')),
+      suggest(timeZone, Intl.supportedValuesOf('timeZone')),
+    ],
+    read: () => ({ windows: list.read(), timeZone: timeZone.value }),
+  };
+}
+
+/** @param {import('./client.js').BoardWindow} [window] */
+function editWindow(window = { key: '' }) {
+  const key = input(window.key, { required: true });
+  const special = /** @type {const} */ (['cron', 'rolling', 'halfLife']).find((name) => window[name]);
+  const kind = select(WINDOW_KINDS, window.every ?? special);
+  const cron = input(window.cron ?? '0 9 * * 1');
+  const rolling = durationInput(window.rolling ?? 'P7D');
+  const halfLife = durationInput(window.halfLife ?? 'P1D');
+  const keep = input(window.keepPeriods, { type: 'number', min: 0, placeholder: 'All' });
+  const periodic = () => kind.value === 'cron' || kind.value in CALENDAR_UNITS;
+
+  const extras = {
+    cron: field('Schedule', cron),
+    rolling: field('Length', rolling.element),
+    halfLife: field('Half-life', halfLife.element),
+  };
+  const keepField = field('Past periods kept', keep);
+  const showExtras = () => {
+    for (const [name, extra] of Object.entries(extras)) extra.hidden = kind.value !== name;
+    keepField.hidden = !periodic();
+  };
+  kind.onchange = showExtras;
+  showExtras();
+
+  const read = () => ({
+    key: key.value,
+    every: kind.value in CALENDAR_UNITS ? kind.value : undefined,
+    cron: kind.value === 'cron' ? cron.value : undefined,
+    rolling: kind.value === 'rolling' ? (rolling.read() ?? '') : undefined,
+    halfLife: kind.value === 'halfLife' ? (halfLife.read() ?? '') : undefined,
+    keepPeriods: periodic() && keep.value ? keep.valueAsNumber : undefined,
+  });
+  return { fields: [field('Key', key), field('Kind', kind), ...Object.values(extras), keepField], read };
+}
+
+/** @type {(board: Board) => Section} */
+function writing(board) {
+  const [opensAt, closesAt] = [timeInput(board.opensAt), timeInput(board.closesAt)];
+  const keepEvents = durationInput(board.keepEvents, { placeholder: 'For ever' });
+  const operators = Object.keys(OPERATORS).map((value) =>
+    h('input', { type: 'checkbox', value, checked: board.players?.operators.includes(value) }),
+  );
+  const least = scoreInput(board.players?.minValue, { placeholder: 'No limit' });
+  const most = scoreInput(board.players?.maxValue, { placeholder: 'No limit' });
+  const rate = input(board.players?.writesPerMinute ?? 60, { type: 'number', min: 1 });
+  const limits = fieldGrid(
+    field('Least value', least),
+    field('Greatest value', most),
+    field('Writes a minute', rate),
+  );
+  const allowed = () => operators.filter((box) => box.checked).map((box) => box.value);
+  const showLimits = () => void (limits.hidden = allowed().length === 0);
+  for (const box of operators) box.onchange = showLimits;
+  showLimits();
+
+  const players = () => ({
+    operators: allowed(),
+    minValue: least.value || null,
+    maxValue: most.value || null,
+    writesPerMinute: rate.valueAsNumber || undefined,
+  });
+  return {
+    title: 'Writing',
+    about: 'When scores are accepted, and what players may do to their own. Times are in your zone.',
+    fields: [
+      fieldGrid(
+        field('Opens', opensAt.element),
+        field('Closes', closesAt.element),
+        field('Keep events for', keepEvents.element),
+      ),
+      row(
+        h('strong', {}, 'Players may'),
+        ...operators.map((box) => h('label', { class: 'check' }, box, OPERATORS[box.value])),
+      ),
+      limits,
+    ],
+    read: () => ({
+      opensAt: opensAt.read(),
+      closesAt: closesAt.read(),
+      keepEvents: keepEvents.read(),
+      players: allowed().length ? players() : null,
+    }),
+  };
+}
+
+/** @type {(board: Board) => Section} */
+function display({ metadata }) {
+  // The hints that have a field of their own are taken out of the JSON, and put back on reading.
+  const hasHints = metadata?.constructor === Object;
+  const rest = hasHints ? { ...metadata } : {};
+  const take = (/** @type {string} */ name, known = typeof rest[name] === 'string') => {
+    const value = known ? rest[name] : '';
+    if (known) delete rest[name];
+    return value;
+  };
+  const hints = {
+    format: select(FORMATS, take('format', Object.hasOwn(FORMATS, rest.format))),
+    currency: input(take('currency'), { pattern: '[A-Za-z]{3}', title: 'Three letters, such as EUR' }),
+    unit: input(take('unit')),
+  };
+  const other = jsonInput(hasHints ? (Object.keys(rest).length ? rest : null) : metadata);
+  return {
+    title: 'Display',
+    about: 'How widgets show its scores. Kept in the metadata, which everyone who reads the board can see.',
+    fields: [
+      fieldGrid(
+        field('Format', hints.format),
+        field('Currency', hints.currency, 'For money, such as EUR.'),
+        field('Unit', hints.unit, 'After a number, such as pts.'),
+      ),
+      field('Other metadata', other.element, 'Any JSON.'),
+    ],
+    read() {
+      const given = Object.entries(hints).flatMap(([name, { value }]) => (value ? [[name, value]] : []));
+      const json = other.read();
+      if (!given.length) return { metadata: json };
+      if (json && json.constructor !== Object)
+        throw new Error('With a format or a unit, the other metadata must be a JSON object.');
+      return { metadata: { ...json, ...Object.fromEntries(given) } };
+    },
+  };
+}

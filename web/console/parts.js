@@ -1,0 +1,181 @@
+// The pieces that every page is made of.
+import { drawAvatar } from '../shared/avatar.js';
+import { fill, h } from '../shared/dom.js';
+import { link } from './route.js';
+
+/** @typedef {import('../shared/dom.js').Child} Child */
+
+const TOAST_MS = 5000;
+
+export const toasts = h('div', { class: 'toasts', role: 'status' });
+
+/**
+ * @param {string} text
+ * @param {'' | 'bad'} [tone]
+ */
+export function toast(text, tone = '') {
+  const note = toasts.appendChild(h('div', { class: `toast ${tone}` }, text));
+  setTimeout(() => note.remove(), TOAST_MS);
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * Runs an action that has no form to show its error in.
+ * @param {() => unknown} action
+ */
+export async function attempt(action) {
+  try {
+    await action();
+  } catch (error) {
+    toast(messageOf(error), 'bad');
+  }
+}
+
+/**
+ * A button that ignores clicks while its action runs.
+ * @param {string} label
+ * @param {() => unknown} action
+ * @param {string} [look] Any of `primary`, `danger` and `small`.
+ */
+export function button(label, action, look = '') {
+  let busy = false;
+  const onclick = async () => {
+    if (busy) return;
+    busy = true;
+    await attempt(action);
+    busy = false;
+  };
+  return h('button', { class: `button ${look}`, type: 'button', onclick }, label);
+}
+
+/**
+ * @param {string} text
+ * @param {'' | 'good' | 'warn' | 'bad'} [tone]
+ */
+export function badge(text, tone = '') {
+  return h('span', { class: `badge ${tone}` }, text);
+}
+
+/** @param {Child[]} children */
+export function row(...children) {
+  return h('div', { class: 'row' }, ...children);
+}
+
+/**
+ * @param {Child} title
+ * @param {Child} summary
+ * @param {Child[]} actions
+ */
+export function pageHeader(title, summary, ...actions) {
+  const words = h('div', {}, h('h1', {}, title), h('div', { class: 'muted' }, summary));
+  return h('div', { class: 'page-header' }, words, row(...actions));
+}
+
+/**
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function panel(title, ...children) {
+  return h('section', { class: 'panel stack' }, h('h2', {}, title), ...children);
+}
+
+/**
+ * @param {string} title
+ * @param {string} advice
+ * @param {Child} [action]
+ */
+export function emptyState(title, advice, action) {
+  return h('div', { class: 'empty' }, h('strong', {}, title), h('p', { class: 'muted' }, advice), action);
+}
+
+/**
+ * A column's class is `number` to align it right, `fit` to keep it narrow, and `wide` to drop it on a phone.
+ * @param {string} label
+ * @param {[heading: string, className?: string][]} columns
+ */
+export function table(label, columns) {
+  const head = h(
+    'tr',
+    {},
+    ...columns.map(([heading, look]) => h('th', { class: look, scope: 'col' }, heading)),
+  );
+  const body = h('tbody');
+  return {
+    element: h('div', { class: 'scroller' }, h('table', { 'aria-label': label }, h('thead', {}, head), body)),
+    body,
+    row: (/** @type {Child[]} */ cells) =>
+      h('tr', {}, ...cells.map((cell, index) => h('td', { class: columns[index][1] }, cell))),
+  };
+}
+
+/**
+ * Adds the pages of a connection to `list`, one for each press of the button that it returns.
+ * @template Node
+ * @param {HTMLElement} list
+ * @param {(after?: string) => Promise<{ nodes: Node[], pageInfo: any }>} loadPage
+ * @param {(node: Node) => HTMLElement} draw
+ */
+export async function pagedList(list, loadPage, draw) {
+  /** @type {string | undefined} */
+  let after;
+  const addPage = async () => {
+    const { nodes, pageInfo } = await loadPage(after);
+    list.append(...nodes.map(draw));
+    after = pageInfo.endCursor;
+    more.hidden = !pageInfo.hasNextPage;
+  };
+  const more = h('div', { class: 'more' }, button('Show more', addPage));
+  await addPage();
+  return more;
+}
+
+/** @param {import('./client.js').User} user */
+export function avatarOf(
+  { id, name, metadata },
+  element = h('span', { class: 'avatar', 'aria-hidden': 'true' }),
+) {
+  return drawAvatar(element, id, name, metadata?.avatar);
+}
+
+/**
+ * @param {import('./client.js').User} user
+ * @param {string} [board] The board that their page opens on.
+ */
+export function userLink(user, board) {
+  return h(
+    'a',
+    { class: 'person', href: link('user', { id: user.id, board }) },
+    avatarOf(user),
+    h('bdi', {}, user.name),
+  );
+}
+
+/**
+ * Text to be copied, with a button that does it.
+ * @param {string} label
+ * @param {string} [text]
+ */
+export function copyBox(label, text = '') {
+  const code = h('pre', { class: 'code' }, text);
+  const copy = button(
+    'Copy',
+    async () => {
+      getSelection()?.selectAllChildren(code);
+      // The clipboard API is missing on plain HTTP, which is how a server on a private network is reached.
+      fill(copy, document.execCommand('copy') ? 'Copied' : 'Selected');
+      setTimeout(() => fill(copy, 'Copy'), TOAST_MS / 2);
+    },
+    'small',
+  );
+  const element = h(
+    'div',
+    { class: 'copy-box', role: 'group', 'aria-label': label },
+    row(h('strong', {}, label), copy),
+    code,
+  );
+  return { element, code };
+}

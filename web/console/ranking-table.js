@@ -1,0 +1,70 @@
+// The rows of a live ranking. Each keeps its element, so a click or the focus survives an update.
+import { arrange } from '../shared/arrange.js';
+import { assign, h, setText } from '../shared/dom.js';
+import { session } from './client.js';
+import { avatarOf, table } from './parts.js';
+import { link } from './route.js';
+import { boardFormatter, describeTime } from './words.js';
+
+/**
+ * @param {import('./client.js').Board} board
+ * @param {string} [totals] The attribute whose segments are ranked. Without it, users are.
+ */
+export function rankingTable(board, totals) {
+  /** @type {[string, string][]} */
+  const details = totals
+    ? [['Members', 'number']]
+    : board.tiebreakers.map(({ name }) => [name, 'number wide']);
+  if (!totals) details.push(['Reached', 'number wide muted']);
+  const grid = table('Ranking', [
+    ['Rank', 'fit'],
+    [totals ? 'Segment' : 'User'],
+    ['Score', 'number strong'],
+    ...details,
+  ]);
+  /** @type {Map<string, ReturnType<typeof newRow>>} */
+  let rows = new Map();
+
+  /** @param {import('./client.js').User} user */
+  function newRow(user) {
+    const [rank, avatar, name] = [h('span', { class: 'rank' }), avatarOf(user), h('bdi')];
+    const href = !totals && session.writesScores && link('user', { id: user.id, board: board.id });
+    const element = grid.row([
+      rank,
+      h('a', { class: 'person', href }, avatar, name),
+      '',
+      ...details.map(() => ''),
+    ]);
+    return { element, rank, avatar, name };
+  }
+
+  /** @param {any[]} nodes Entries or segment entries. */
+  function draw(nodes) {
+    const before = rows;
+    const format = boardFormatter(
+      board,
+      nodes.map((node) => node.exactScore),
+    );
+    rows = new Map();
+    for (const node of nodes) {
+      const user = node.user ?? { id: node.value, name: node.value };
+      const row = before.get(user.id) ?? newRow(user);
+      const numbers = (node.tiebreaks ?? [node.memberCount]).map((/** @type {number} */ n) =>
+        n.toLocaleString(undefined, { maximumFractionDigits: 9 }),
+      );
+      const texts = [format(node.exactScore), ...numbers, node.achievedAt && describeTime(node.achievedAt)];
+      [...row.element.cells].slice(2).forEach((cell, index) => setText(cell, texts[index]));
+      setText(assign(row.rank, { 'data-rank': node.rank }), node.rank.toLocaleString());
+      setText(row.name, user.name);
+      avatarOf(user, row.avatar);
+      rows.set(user.id, row);
+    }
+    arrange(
+      grid.body,
+      [...rows.values()].map((row) => row.element),
+      before.size > 0,
+    );
+  }
+
+  return { element: grid.element, draw };
+}

@@ -1,0 +1,107 @@
+// Watches one ranking of a board, a page at a time.
+import { fill, h, setText } from '../shared/dom.js';
+import { isRefusal } from '../shared/socket.js';
+import { live } from './client.js';
+import { badge, button, emptyState, row } from './parts.js';
+import { rankingTable } from './ranking-table.js';
+import { remember } from './route.js';
+import { scopePicker } from './scope-picker.js';
+import { describePeriod } from './words.js';
+
+const PAGE_SIZE = 25;
+/** A live query of segments has no offset, so it reaches only as far as one page of the API. */
+const MOST_SEGMENTS = 1000;
+
+const ENTRIES = `subscription ($board: ID, $scope: RankingScope, $first: Int, $offset: Int) {
+  top(board: $board, scope: $scope, first: $first, offset: $offset) {
+    nodes { rank exactScore tiebreaks achievedAt user { id name metadata } }
+    totalCount period { startsAt endsAt }
+  }
+}`;
+const TOTALS = `subscription ($board: ID, $scope: RankingScope, $first: Int, $attribute: String!) {
+  top: topSegments(board: $board, scope: $scope, first: $first, attribute: $attribute) {
+    nodes { rank exactScore value memberCount }
+    totalCount period { startsAt endsAt }
+  }
+}`;
+
+/** @type {import('./board.js').Tab} */
+export function rankingTab(board, params, signal) {
+  let periodsAgo = Number(params.ago) || 0;
+  let offset = Number(params.offset) || 0;
+  let watching = new AbortController();
+  signal.addEventListener('abort', () => watching.abort());
+
+  const picker = scopePicker(board, params, () => show(periodsAgo, 0));
+  const earlier = button('‹ Earlier', () => show(periodsAgo + 1, 0));
+  const later = button('Later ›', () => show(periodsAgo - 1, 0));
+  const previous = button('Previous', () => show(periodsAgo, Math.max(0, offset - PAGE_SIZE)), 'small');
+  const next = button('Next', () => show(periodsAgo, offset + PAGE_SIZE), 'small');
+  const periods = row(earlier, later);
+  const period = h('span', { class: 'muted' });
+  const status = h('span', { role: 'status' });
+  const results = h('div');
+  const count = h('span', { class: 'muted' });
+
+  /** @type {(text: string, tone?: 'good' | 'warn') => void} */
+  const setStatus = (text, tone) =>
+    void (status.textContent !== text && fill(status, !!text && badge(text, tone)));
+
+  /**
+   * @param {number} ago
+   * @param {number} from
+   */
+  function show(ago, from) {
+    if (signal.aborted) return;
+    const choice = picker.read();
+    const { window, attribute, value, totals } = choice;
+    const periodic = board.windows.some(({ key, every, cron }) => key === window && (every || cron));
+    periodsAgo = periodic ? ago : 0;
+    offset = from;
+    periods.hidden = !periodic;
+    later.disabled = periodsAgo === 0;
+    previous.disabled = offset === 0;
+    remember({ board: board.id, ...choice, ago: String(periodsAgo || ''), offset: String(offset || '') });
+
+    const table = rankingTable(board, totals);
+    const scope = { window, periodsAgo: periodsAgo || undefined, segment: value && { attribute, value } };
+    const paging = totals ? { attribute: totals, first: offset + PAGE_SIZE } : { first: PAGE_SIZE, offset };
+    watching.abort();
+    watching = new AbortController();
+    live(watching.signal, {
+      query: totals ? TOTALS : ENTRIES,
+      variables: { board: board.id, scope, ...paging },
+      onData({ top }) {
+        const nodes = top.nodes.slice(totals ? offset : 0);
+        if (!nodes.length)
+          fill(results, emptyState('No scores here yet', 'They appear as soon as they are written.'));
+        else if (!table.element.isConnected) fill(results, table.element);
+        table.draw(nodes);
+        setStatus(periodsAgo ? 'Ended' : 'Live', periodsAgo ? undefined : 'good');
+        setText(period, top.period ? describePeriod(top.period, board.timeZone) : '');
+        const [first, last, all] = [offset + 1, offset + nodes.length, top.totalCount].map((n) =>
+          n.toLocaleString(),
+        );
+        setText(count, nodes.length ? `${first}–${last} of ${all}` : '');
+        next.disabled = offset + PAGE_SIZE >= Math.min(top.totalCount, totals ? MOST_SEGMENTS : Infinity);
+      },
+      onFailure(failure) {
+        if (!isRefusal(failure)) return setStatus('Reconnecting…', 'warn');
+        setStatus('');
+        fill(results, emptyState('This ranking cannot be shown', failure.message));
+        fill(period);
+        fill(count);
+        next.disabled = true;
+      },
+    });
+  }
+
+  show(periodsAgo, offset);
+  return h(
+    'section',
+    { class: 'panel stack' },
+    h('div', { class: 'toolbar' }, ...picker.fields, periods, h('div', { class: 'row end' }, period, status)),
+    results,
+    h('div', { class: 'row spread' }, count, row(previous, next)),
+  );
+}

@@ -1,0 +1,113 @@
+// Creating a board, changing it, and ending it.
+import { h } from '../shared/dom.js';
+import { boardForm } from './board-form.js';
+import { request } from './client.js';
+import { confirmDialog, form } from './dialog.js';
+import { field, input } from './fields.js';
+import { button, pageHeader, panel, toast } from './parts.js';
+import { go, link, refresh } from './route.js';
+import { boardName } from './words.js';
+
+/** @typedef {import('./client.js').Board} Board */
+
+/** @type {Board} */
+const NEW_BOARD = {
+  id: '',
+  title: null,
+  metadata: null,
+  visibility: 'PRIVATE',
+  order: 'HIGHEST_FIRST',
+  ties: 'EARLIEST',
+  decimals: 3,
+  tiebreakers: [],
+  windows: [{ key: 'all' }],
+  timeZone: 'UTC',
+  segmentBy: [],
+  players: null,
+  opensAt: null,
+  closesAt: null,
+  keepEvents: null,
+};
+
+const CREATE =
+  'mutation ($id: ID!, $settings: BoardSettings) { createBoard(id: $id, settings: $settings) { id } }';
+const UPDATE =
+  'mutation ($id: ID!, $settings: BoardSettings!) { updateBoard(id: $id, settings: $settings) { id } }';
+const USAGE =
+  'query ($id: ID) { top(board: $id, first: 1) { totalCount } scoreEvents(board: $id, last: 1) { nodes { id } } }';
+
+/** @type {import('./route.js').View} */
+export async function newBoardView() {
+  const id = input('', { required: true });
+  const settings = boardForm(NEW_BOARD, {
+    idField: field('Id', id, 'Its name in the API. It cannot change.'),
+  });
+  const action = async () => {
+    await request(CREATE, { id: id.value, settings: settings.changes() });
+    go('ranking', { board: id.value });
+  };
+  const cancel = h('a', { class: 'button', href: link('boards') }, 'Cancel');
+  return {
+    title: 'New board',
+    content: [
+      pageHeader('New board', 'Only the id is required.'),
+      form({ submit: 'Create board', action, cancel }, ...settings.sections),
+    ],
+  };
+}
+
+/** @type {import('./board.js').Tab} */
+export async function settingsTab(board) {
+  const { top, scoreEvents } = await request(USAGE, { id: board.id });
+  const settings = boardForm(board, { inUse: top.totalCount + scoreEvents.nodes.length > 0 });
+  const action = async () => {
+    await request(UPDATE, { id: board.id, settings: settings.changes() });
+    toast('Settings saved.');
+    refresh();
+  };
+  return h(
+    'div',
+    { class: 'stack' },
+    form({ submit: 'Save settings', action }, ...settings.sections),
+    dangerZone(board),
+  );
+}
+
+/** @param {Board} board */
+function dangerZone(board) {
+  const { id } = board;
+  /** @type {(verb: string, consequence: string, mutation: string, after: () => void) => HTMLElement} */
+  const item = (verb, consequence, mutation, after) => {
+    const action = async () => {
+      await request(`mutation ($id: ID!) { ${mutation} }`, { id });
+      after();
+    };
+    const ask = () =>
+      confirmDialog({
+        title: `${verb} ${boardName(board)}?`,
+        submit: `${verb} board`,
+        consequence,
+        id,
+        action,
+      });
+    return h(
+      'div',
+      { class: 'row spread' },
+      h('span', { class: 'muted' }, consequence),
+      button(`${verb} board…`, ask, 'danger'),
+    );
+  };
+  return panel(
+    'Danger zone',
+    item(
+      'Clear',
+      'Removes every score and event, and keeps the settings.',
+      'clearBoard(id: $id) { id }',
+      refresh,
+    ),
+    id !== 'default' &&
+      item('Delete', 'Removes the board with its scores and events.', 'deleteBoard(id: $id)', () =>
+        go('boards'),
+      ),
+  );
+}
