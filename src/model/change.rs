@@ -1,0 +1,121 @@
+//! A write to a score: as it was asked for, as the board takes it, and what came of it.
+
+use async_graphql::Enum;
+use serde::{Deserialize, Serialize};
+
+use super::board::Board;
+use super::error::{Result, require};
+use super::limits::{check_id, check_metadata};
+use super::score::Decimal;
+use super::time::{MINUTE, Time, timestamp};
+use super::user::UserPatch;
+use super::{Metadata, Seq};
+
+/// How a value is applied to a score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Enum, Serialize, Deserialize)]
+#[graphql(name = "ScoreOperator")]
+pub enum Operator {
+    /// Adds it.
+    #[default]
+    Increment,
+    /// Replaces the score.
+    Set,
+    /// Keeps the better of the two.
+    Best,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    pub board: String,
+    pub user_id: String,
+    pub operator: Operator,
+    pub value: Decimal,
+    pub user: Option<UserPatch>,
+    pub tiebreaks: Option<Vec<Decimal>>,
+    pub metadata: Option<Metadata>,
+    pub at: Option<Time>,
+}
+
+/// A change in the board's units, with its place in the order of all writes.
+#[derive(Clone, Debug)]
+pub struct Write {
+    pub seq: Seq,
+    pub operator: Operator,
+    pub value: i64,
+    pub tiebreaks: Vec<i64>,
+    pub metadata: Option<Metadata>,
+    pub at: Time,
+}
+
+impl Change {
+    /// The checks that need no board.
+    pub fn check(&self) -> Result<()> {
+        check_id("The board id", &self.board)?;
+        check_id("The user id", &self.user_id)?;
+        check_metadata(self.metadata.as_ref())?;
+        self.user.as_ref().map_or(Ok(()), UserPatch::check)
+    }
+
+    pub fn to_write(&self, board: &Board, seq: Seq, now: Time) -> Result<Write> {
+        let id = &board.id;
+        let value = self.value.to_units(board.decimals)?;
+        let increment = self.operator == Operator::Increment;
+        require!(
+            increment || !board.takes_increments_only(),
+            BadUserInput,
+            "The board {id:?} has a rolling or trending window, so it takes increments only."
+        );
+        require!(
+            value >= 0 || board.windows.iter().all(|window| window.half_life().is_none()),
+            BadUserInput,
+            "The board {id:?} has a trending window, so it takes no negative increment. Void the event instead."
+        );
+        let columns = board.tiebreakers.len();
+        let tiebreaks = match self.tiebreaks.as_deref().unwrap_or_default() {
+            [] if increment => vec![0; columns],
+            given => {
+                let count = given.len();
+                require!(
+                    count == columns,
+                    BadUserInput,
+                    "The board {id:?} has {columns} tiebreakers, and options.tiebreaks has {count} values."
+                );
+                given.iter().map(|value| value.to_units(board.decimals)).collect::<Result<_>>()?
+            }
+        };
+        let at = self.at.unwrap_or(now);
+        require!(
+            at <= now + MINUTE,
+            BadUserInput,
+            "options.at is in the future: the server's time is {}.",
+            timestamp(now)
+        );
+        Ok(Write {
+            seq,
+            operator: self.operator,
+            value,
+            tiebreaks,
+            metadata: self.metadata.clone(),
+            at: at.min(now),
+        })
+    }
+}
+
+/// What a write did. An idempotency key keeps this, so it holds nothing that erasing a user must remove.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub incarnation: Seq,
+    /// One for each window of the board.
+    pub windows: Vec<WindowOutcome>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WindowOutcome {
+    pub key: String,
+    pub period: Time,
+    pub score: Decimal,
+    pub previous: Option<Decimal>,
+    pub changed: bool,
+    /// False for a write too late for this window.
+    pub counted: bool,
+}

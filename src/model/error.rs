@@ -1,0 +1,99 @@
+use std::fmt;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What clients see as `extensions.code`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    BadUserInput,
+    NotFound,
+    AlreadyExists,
+    OutOfRange,
+    BoardClosed,
+    IdempotencyConflict,
+    CursorExpired,
+    Unauthenticated,
+    Forbidden,
+    LimitExceeded,
+    RateLimited,
+    Internal,
+    Unavailable,
+    OutcomeUnknown,
+    PersistedQueryNotFound,
+}
+
+impl Code {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::BadUserInput => "BAD_USER_INPUT",
+            Self::NotFound => "NOT_FOUND",
+            Self::AlreadyExists => "ALREADY_EXISTS",
+            Self::OutOfRange => "OUT_OF_RANGE",
+            Self::BoardClosed => "BOARD_CLOSED",
+            Self::IdempotencyConflict => "IDEMPOTENCY_CONFLICT",
+            Self::CursorExpired => "CURSOR_EXPIRED",
+            Self::Unauthenticated => "UNAUTHENTICATED",
+            Self::Forbidden => "FORBIDDEN",
+            Self::LimitExceeded => "LIMIT_EXCEEDED",
+            Self::RateLimited => "RATE_LIMITED",
+            Self::Internal => "INTERNAL",
+            Self::Unavailable => "UNAVAILABLE",
+            Self::OutcomeUnknown => "OUTCOME_UNKNOWN",
+            Self::PersistedQueryNotFound => "PERSISTED_QUERY_NOT_FOUND",
+        }
+    }
+
+    /// Whether the fault lies with the server or its stores, and not with the request.
+    pub fn is_outage(self) -> bool {
+        matches!(self, Self::Unavailable | Self::OutcomeUnknown | Self::Internal)
+    }
+}
+
+/// A refusal that is safe to show to the client. Causes that are not go to the log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    /// Which change of a batch was refused.
+    pub index: Option<usize>,
+}
+
+impl Error {
+    /// Names the change at fault, when there are several.
+    pub fn in_change(self, index: usize, of: usize) -> Self {
+        let message = if of > 1 { format!("changes[{index}]: {}", self.message) } else { self.message };
+        Self { message, index: Some(index), ..self }
+    }
+
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        tracing::error!(%cause, "internal error");
+        error!(Internal, "Something went wrong in the server. Its log has the cause.")
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// `error!(NotFound, "No user {id:?}.")`
+macro_rules! error {
+    ($code:ident, $($message:tt)+) => {
+        $crate::model::error::Error { code: $crate::model::error::Code::$code, message: format!($($message)+), index: None }
+    };
+}
+
+/// Returns that error unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($error:tt)+) => {{
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::model::error::error!($($error)+).into());
+        }
+    }};
+}
+
+pub(crate) use {error, require};

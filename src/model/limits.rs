@@ -1,0 +1,63 @@
+//! The API's limits on what users store and ask for, and the checks of text against them.
+
+use super::Metadata;
+use super::error::{Result, require};
+
+pub const DEFAULT_PAGE: usize = 10;
+/// Rows in a page, ids in a list, changes in a batch.
+pub const LIST: usize = 1_000;
+pub const RADIUS: usize = 100;
+pub const ID_BYTES: usize = 255;
+pub const NAME_CHARS: usize = 255;
+pub const METADATA_BYTES: usize = 4_096;
+pub const ATTRIBUTES: usize = 16;
+pub const WINDOWS: usize = 8;
+pub const TIEBREAKERS: usize = 4;
+pub const SEGMENT_ATTRIBUTES: usize = 4;
+pub const DECIMALS: u8 = 9;
+/// The most for `periodsAgo` and `keepPeriods`.
+pub const PERIODS: usize = 10_000;
+
+pub fn at_most(what: &str, count: usize, limit: usize) -> Result<()> {
+    require!(count <= limit, LimitExceeded, "{what} is {count}; the limit is {limit}.");
+    Ok(())
+}
+
+/// A size, offset or radius as the client sent it.
+pub fn count(what: &str, value: i32, limit: usize) -> Result<usize> {
+    require!(value >= 0, BadUserInput, "{what} is {value}; it can't be negative.");
+    at_most(what, value as usize, limit)?;
+    Ok(value as usize)
+}
+
+pub fn check_id(what: &str, id: &str) -> Result<()> {
+    require!(!id.is_empty(), BadUserInput, "{what} is empty.");
+    require!(id.len() <= ID_BYTES, LimitExceeded, "{what} has {} bytes; the limit is {ID_BYTES}.", id.len());
+    check_no_nul(what, id)
+}
+
+pub fn check_name(what: &str, name: &str) -> Result<()> {
+    require!(!name.trim().is_empty(), BadUserInput, "{what} is empty.");
+    let chars = name.chars().count();
+    require!(chars <= NAME_CHARS, LimitExceeded, "{what} has {chars} characters; the limit is {NAME_CHARS}.");
+    check_no_nul(what, name)
+}
+
+pub fn check_no_nul(what: &str, text: &str) -> Result<()> {
+    require!(!text.contains('\0'), BadUserInput, "{what} contains a NUL character. Remove it.");
+    Ok(())
+}
+
+pub fn check_metadata(metadata: Option<&Metadata>) -> Result<()> {
+    at_most("The size of the metadata in bytes", metadata.map_or(0, String::len), METADATA_BYTES)
+}
+
+/// Checks each name as an id, and that none repeats.
+pub fn check_distinct_ids<'a>(what: &str, ids: impl Iterator<Item = &'a String>) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    for id in ids {
+        check_id(what, id)?;
+        require!(seen.insert(id), BadUserInput, "{what}, {id:?}, is given twice.");
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! What a user's entries would be without some of their events.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::Seq;
+use super::board::Board;
+use super::entry::{self, Entry, Expiry, Slot};
+use super::error::{Result, require};
+use super::event::{Event, EventKind};
+use super::time::Time;
+use super::user::User;
+
+/// One user's events on one board, oldest first.
+pub struct History<'a> {
+    pub board: &'a Board,
+    pub user: &'a User,
+    pub events: &'a [Event],
+    /// `keepEvents` has dropped the board's events up to this id.
+    pub pruned: Seq,
+    /// Set if the user has more events than one voiding reads: those up to this id are not in `events`.
+    pub unread_through: Option<Seq>,
+}
+
+#[derive(Default)]
+pub struct Replayed {
+    /// The new state of each slot that the voided events touched.
+    pub entries: Vec<(Slot, Option<Entry>)>,
+    /// All the increments that are still in a rolling window.
+    pub expiries: Vec<Expiry>,
+}
+
+impl History<'_> {
+    pub fn without(
+        &self,
+        voided: &HashSet<Seq>,
+        entries: &BTreeMap<Slot, Entry>,
+        now: Time,
+    ) -> Result<Replayed> {
+        let board = self.board;
+        let standing = || self.events.iter().filter(|event| !event.voided);
+        let last_removal = |gone: &HashSet<Seq>| {
+            let mut removals = standing().filter(|event| event.kind == EventKind::Remove);
+            removals.rfind(|event| !gone.contains(&event.id)).map(|event| event.id)
+        };
+        let removal = last_removal(voided);
+        let restores = removal != last_removal(&HashSet::new());
+        let missing_through = self.unread_through.unwrap_or(self.pruned);
+        let lacks_start = removal.is_none() && missing_through > self.user.created;
+        let all_read = voided.iter().all(|id| *id > missing_through);
+        require!(all_read && !(restores && lacks_start), BadUserInput, "{}", self.too_old());
+
+        let mut by_slot: BTreeMap<Slot, Vec<&Event>> = BTreeMap::new();
+        for window in board.window_numbers().filter(|window| board.window(*window).rolling().is_some()) {
+            by_slot.insert(Slot::at(board, window, now)?, Vec::new());
+        }
+        for event in standing().filter(|event| Some(event.id) > removal && event.kind != EventKind::Void) {
+            for window in board.window_numbers() {
+                let slot = Slot::at(board, window, event.at)?;
+                if event.kind != EventKind::Remove && slot.counts(board, event.at, now) {
+                    by_slot.entry(slot).or_default().push(event);
+                }
+            }
+        }
+
+        let mut replayed = Replayed::default();
+        for (slot, events) in by_slot {
+            let rolling = board.window(slot.window).rolling();
+            if !(restores || rolling.is_some() || events.iter().any(|event| voided.contains(&event.id))) {
+                continue;
+            }
+            let current = entries.get(&slot);
+            let mut entry = match (current, rolling) {
+                (Some(current), None) if current.since <= missing_through => {
+                    self.state_before(slot, current, &events, voided)?
+                }
+                // `keepEvents` never drops what is still in a rolling window.
+                (Some(_), Some(length)) if lacks_start && self.unread_through.is_some() => {
+                    require!(self.events[0].recorded_at + length < now, BadUserInput, "{}", self.too_old());
+                    None
+                }
+                _ => None,
+            };
+            for write in
+                events.iter().filter(|event| !voided.contains(&event.id)).filter_map(|event| event.write())
+            {
+                entry = entry::apply(board, slot.window, entry.as_ref(), &write, self.user)?;
+                replayed.expiries.extend(Expiry::of(board, slot.window, &self.user.id, &write));
+            }
+            if let (Some(entry), Some(current)) = (&mut entry, current) {
+                entry.segments.clone_from(&current.segments);
+                entry.since = entry.since.min(current.since);
+            }
+            replayed.entries.push((slot, entry));
+        }
+        Ok(replayed)
+    }
+
+    /// Where to start when the entry's first events are missing, if the rest still decide its result
+    /// and its place among ties.
+    fn state_before(
+        &self,
+        slot: Slot,
+        current: &Entry,
+        events: &[&Event],
+        voided: &HashSet<Seq>,
+    ) -> Result<Option<Entry>> {
+        let kept = || events.iter().filter(|event| !voided.contains(&event.id));
+        if kept().any(|event| event.kind == EventKind::Set) {
+            return Ok(None);
+        }
+        let sums = self.board.window(slot.window).half_life().is_none()
+            && events.iter().all(|event| event.kind == EventKind::Increment);
+        require!(sums && kept().any(|event| event.value != Some(0)), BadUserInput, "{}", self.too_old());
+        let mut start = current.clone();
+        for event in events.iter().rev() {
+            start.add(self.board, -1, event.value.unwrap_or(0), &event.tiebreaks)?;
+        }
+        Ok(Some(start))
+    }
+
+    fn too_old(&self) -> String {
+        format!(
+            "Voiding this needs events of {:?} that keepEvents has dropped, or that lie before their last \
+             {MAX_HISTORY}. Correct the score with a new write instead.",
+            self.user.id
+        )
+    }
+}
+
+/// How many of a user's events one voiding reads, while all other writes wait.
+pub const MAX_HISTORY: usize = 100_000;

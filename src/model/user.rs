@@ -1,0 +1,78 @@
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::error::{Error, Result, error};
+use super::limits::{self, NAME_CHARS, at_most, check_distinct_ids, check_id};
+use super::{Metadata, Seq};
+
+pub type Attributes = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct User {
+    pub id: String,
+    pub name: String,
+    pub metadata: Option<Metadata>,
+    pub attributes: Attributes,
+    pub hidden: bool,
+    /// Events older than this belong to an erased user who had the same id.
+    pub created: Seq,
+}
+
+/// What is `None` stays as it is.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct UserPatch {
+    pub name: Option<String>,
+    /// The name for a new user, when `name` is not given.
+    pub default_name: Option<String>,
+    pub metadata: Option<Option<Metadata>>,
+    pub attributes: Vec<(String, Option<String>)>,
+}
+
+impl UserPatch {
+    pub fn check(&self) -> Result<()> {
+        self.name
+            .iter()
+            .chain(&self.default_name)
+            .try_for_each(|name| limits::check_name("The name", name))?;
+        limits::check_metadata(self.metadata.as_ref().and_then(Option::as_ref))?;
+        // One patch may remove every attribute and set as many new ones.
+        at_most("The number of attributes given", self.attributes.len(), 2 * limits::ATTRIBUTES)?;
+        check_distinct_ids("An attribute's name", self.attributes.iter().map(|(name, _)| name))?;
+        let mut values = self.attributes.iter().filter_map(|(_, value)| value.as_deref());
+        values.try_for_each(|value| check_id("An attribute's value", value))
+    }
+
+    pub fn create(&self, id: &str, created: Seq) -> Result<User> {
+        let name = self.name.as_ref().or(self.default_name.as_ref()).cloned();
+        let name = name.ok_or_else(|| error!(BadUserInput, "The new user {id:?} needs a name."))?;
+        let id = id.to_owned();
+        self.apply(User { id, name, metadata: None, attributes: Attributes::new(), hidden: false, created })
+    }
+
+    pub fn apply(&self, mut user: User) -> Result<User> {
+        if let Some(name) = &self.name {
+            user.name.clone_from(name);
+        }
+        if let Some(metadata) = &self.metadata {
+            user.metadata.clone_from(metadata);
+        }
+        for (name, value) in &self.attributes {
+            match value {
+                Some(value) => user.attributes.insert(name.clone(), value.clone()),
+                None => user.attributes.remove(name),
+            };
+        }
+        at_most("The user's number of attributes", user.attributes.len(), limits::ATTRIBUTES)?;
+        Ok(user)
+    }
+}
+
+/// A name without letter case. Going through upper case also joins ß with ss, and ς with σ.
+pub fn fold_case(name: &str) -> String {
+    name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).take(NAME_CHARS).collect()
+}
+
+pub fn no_such_user(id: &str) -> Error {
+    error!(NotFound, "There is no user {id:?}. Add them with addUser or saveUser, or pass options.user.")
+}
