@@ -1,0 +1,144 @@
+//! The tables. `board` is always a board's incarnation, and times are microseconds since 1970.
+
+macro_rules! entity {
+    ($(#[$doc:meta])* $module:ident, $table:tt, key { $($key:ident: $key_type:ty),+ } $($fields:tt)*) => {
+        $(#[$doc])*
+        pub mod $module {
+            use sea_orm::entity::prelude::*;
+
+            #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+            #[sea_orm(table_name = $table)]
+            pub struct Model {
+                $(#[sea_orm(primary_key, auto_increment = false)] pub $key: $key_type,)+
+                $($fields)*
+            }
+
+            #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+            pub enum Relation {}
+
+            impl ActiveModelBehavior for ActiveModel {}
+        }
+    };
+}
+
+entity! {
+    /// One row, which every write locks.
+    head, "rankwire_head", key { id: i16 }
+    /// Random. It keeps this database's keys apart from others in a shared Redis.
+    pub instance: String,
+    /// The last number given out. It never trails the real time in microseconds, so that numbers stay
+    /// unused even when the database is restored from a backup.
+    pub seq: i64,
+    /// The time of the last write.
+    pub clock: i64,
+    /// Changes when a node finds that the database has gone back in time.
+    pub epoch: i64,
+    /// The number of the last edit to a board or a credential.
+    pub catalog: i64,
+}
+
+entity! {
+    boards, "rankwire_boards", key { id: String }
+    pub born: i64,
+    pub incarnation: i64,
+    pub edited: i64,
+    /// The number of the last commit that touched the board.
+    pub version: i64,
+    /// Events up to this id were dropped by `keepEvents`.
+    pub pruned: i64,
+    /// JSON. Null once the board is deleted, which tells the other nodes.
+    pub settings: Option<String>,
+}
+
+entity! {
+    users, "rankwire_users", key { id: String }
+    pub name: String,
+    /// The name without letter case, for search.
+    pub folded: String,
+    pub hidden: bool,
+    pub created: i64,
+    pub metadata: Option<String>,
+    /// A JSON object.
+    pub attributes: Option<String>,
+}
+
+entity! {
+    entries, "rankwire_entries", key { user_id: String, board: i64, window_no: i16, period: i64 }
+    /// The score times 10^decimals; of a 128-bit value, the low half.
+    pub score: i64,
+    /// The high half, where `score` alone is not the value.
+    pub score_high: Option<i64>,
+    /// A JSON list.
+    pub tiebreaks: Option<String>,
+    pub reached: i64,
+    pub since: i64,
+    pub increments: i64,
+    pub achieved_at: i64,
+    pub metadata: Option<String>,
+    pub segment0: Option<String>,
+    pub segment1: Option<String>,
+    pub segment2: Option<String>,
+    pub segment3: Option<String>,
+}
+
+entity! {
+    totals, "rankwire_totals", key { board: i64, window_no: i16, period: i64, attribute: i16, segment: String }
+    /// A 128-bit integer.
+    pub total: String,
+    pub members: i64,
+    pub reached: i64,
+}
+
+entity! {
+    /// The ledger.
+    events, "rankwire_events", key { board: i64, id: i64 }
+    pub user_id: String,
+    pub kind: i16,
+    pub amount: Option<i64>,
+    pub tiebreaks: Option<String>,
+    pub score: Option<i64>,
+    pub metadata: Option<String>,
+    pub happened_at: i64,
+    pub recorded_at: i64,
+    pub token_id: Option<String>,
+    pub voids: Option<i64>,
+    pub voided: bool,
+}
+
+entity! {
+    /// Increments that have yet to leave a rolling window. A row goes in the transaction that subtracts it.
+    expiries, "rankwire_expiries", key { user_id: String, board: i64, event: i64, window_no: i16 }
+    pub due: i64,
+    pub amount: i64,
+    pub tiebreaks: Option<String>,
+}
+
+entity! {
+    /// What each recent commit touched, for an index that missed it.
+    journal, "rankwire_journal", key { board: i64, version: i64 }
+    pub previous: i64,
+    /// JSON: rankings' names, each with the ids of its touched members.
+    pub touched: String,
+}
+
+entity! {
+    /// Idempotency keys. The id is a digest of the key and its owner.
+    receipts, "rankwire_receipts", key { id: String }
+    /// A digest of the arguments.
+    pub request: String,
+    pub outcomes: String,
+    pub recorded_at: i64,
+}
+
+entity! {
+    credentials, "rankwire_credentials", key { id: String }
+    /// JSON.
+    pub body: String,
+    pub edited: i64,
+}
+
+entity! {
+    /// Long jobs, which are done a chunk at a time.
+    chores, "rankwire_chores", key { kind: i16, seq: i64, user_id: String }
+    pub due: i64,
+}

@@ -1,0 +1,162 @@
+//! Events, their appointments to leave rolling windows, and idempotency keys.
+
+use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect};
+
+use super::entities::{events, expiries, receipts};
+use super::{Sql, Writes, from_json, from_optional_json, list_to_json, to_json};
+use crate::model::Seq;
+use crate::model::change::Outcome;
+use crate::model::entry::Expiry;
+use crate::model::error::{Error, Result};
+use crate::model::event::{Event, EventKind};
+use crate::model::time::Time;
+
+/// A kind is stored as its position here.
+const KINDS: [EventKind; 5] =
+    [EventKind::Increment, EventKind::Set, EventKind::Best, EventKind::Remove, EventKind::Void];
+
+/// The events of a board with `after < id < before`.
+#[derive(Clone, Copy)]
+pub struct EventRange<'a> {
+    pub board: Seq,
+    pub user_id: Option<&'a str>,
+    pub after: Seq,
+    pub before: Seq,
+    pub newest_first: bool,
+}
+
+#[derive(Clone)]
+pub struct Receipt {
+    pub request: String,
+    pub outcomes: Vec<Outcome>,
+}
+
+fn event(row: events::Model) -> Result<Event> {
+    Ok(Event {
+        id: row.id,
+        board: row.board,
+        user_id: row.user_id,
+        kind: *KINDS.get(row.kind as usize).ok_or_else(|| Error::internal("unknown kind of event"))?,
+        value: row.amount,
+        tiebreaks: from_optional_json(row.tiebreaks.as_deref())?,
+        score: row.score,
+        metadata: row.metadata,
+        at: row.happened_at,
+        recorded_at: row.recorded_at,
+        token_id: row.token_id,
+        voids: row.voids,
+        voided: row.voided,
+    })
+}
+
+fn event_row(event: Event) -> events::Model {
+    events::Model {
+        board: event.board,
+        id: event.id,
+        user_id: event.user_id,
+        kind: KINDS.iter().take_while(|kind| **kind != event.kind).count() as i16,
+        amount: event.value,
+        tiebreaks: list_to_json(&event.tiebreaks),
+        score: event.score,
+        metadata: event.metadata,
+        happened_at: event.at,
+        recorded_at: event.recorded_at,
+        token_id: event.token_id,
+        voids: event.voids,
+        voided: event.voided,
+    }
+}
+
+impl Sql<'_> {
+    pub async fn events(&self, range: EventRange<'_>, limit: usize) -> Result<Vec<Event>> {
+        let mut select = events::Entity::find()
+            .filter(events::Column::Board.eq(range.board))
+            .filter(events::Column::Id.gt(range.after))
+            .filter(events::Column::Id.lt(range.before))
+            .order_by(events::Column::Id, if range.newest_first { Order::Desc } else { Order::Asc });
+        if let Some(user_id) = range.user_id {
+            select = select.filter(events::Column::UserId.eq(user_id));
+        }
+        self.all(select.limit(limit as u64)).await?.into_iter().map(event).collect()
+    }
+
+    pub async fn events_by_id(&self, board: Seq, ids: &[Seq]) -> Result<Vec<Event>> {
+        let keys = ids.iter().map(|id| vec![board.into(), (*id).into()]).collect();
+        self.find::<events::Entity>(&[events::Column::Board, events::Column::Id], keys)
+            .await?
+            .into_iter()
+            .map(event)
+            .collect()
+    }
+
+    /// When the next increment leaves a rolling window.
+    pub async fn next_expiry(&self) -> Result<Option<Time>> {
+        Ok(self.first(expiries::Entity::find().order_by_asc(expiries::Column::Due)).await?.map(|row| row.due))
+    }
+
+    /// Deletes and gives the oldest of those that no longer count.
+    pub async fn take_expiries(&self, now: Time, limit: usize) -> Result<Vec<Expiry>> {
+        let due = expiries::Entity::find()
+            .filter(expiries::Column::Due.lt(now))
+            .order_by_asc(expiries::Column::Due);
+        let expiry = |row: expiries::Model| {
+            Ok(Expiry {
+                tiebreaks: from_optional_json(row.tiebreaks.as_deref())?,
+                board: row.board,
+                user_id: row.user_id,
+                event: row.event,
+                window: row.window_no as u8,
+                due: row.due,
+                value: row.amount,
+            })
+        };
+        self.delete_some(due, limit).await?.into_iter().map(expiry).collect()
+    }
+
+    pub async fn receipts(
+        &self,
+        ids: impl Iterator<Item = &str>,
+        since: Time,
+    ) -> Result<Vec<(String, Receipt)>> {
+        let rows = self
+            .find::<receipts::Entity>(&[receipts::Column::Id], ids.map(|id| vec![id.into()]).collect())
+            .await?;
+        let valid = rows.into_iter().filter(|row| row.recorded_at >= since);
+        valid
+            .map(|row| Ok((row.id, Receipt { request: row.request, outcomes: from_json(&row.outcomes)? })))
+            .collect()
+    }
+}
+
+impl Writes {
+    pub fn append_event(&mut self, event: Event) {
+        self.events.push(event_row(event));
+    }
+
+    pub fn replace_event(&mut self, event: Event) {
+        self.replaced_events.push(event_row(event));
+    }
+
+    pub fn add_expiry(&mut self, expiry: Expiry) {
+        self.expiries.push(expiries::Model {
+            tiebreaks: list_to_json(&expiry.tiebreaks),
+            user_id: expiry.user_id,
+            board: expiry.board,
+            event: expiry.event,
+            window_no: expiry.window.into(),
+            due: expiry.due,
+            amount: expiry.value,
+        });
+    }
+
+    /// Cancels those that are stored, and those added so far.
+    pub fn cancel_expiries(&mut self, user_id: &str, board: Seq) {
+        self.expiries.retain(|row| row.board != board || row.user_id != user_id);
+        self.cancelled_expiries.push(vec![user_id.into(), board.into()]);
+    }
+
+    pub fn put_receipt(&mut self, id: String, receipt: &Receipt, recorded_at: Time) {
+        let outcomes = to_json(&receipt.outcomes);
+        self.receipts.push(receipts::Model { id, request: receipt.request.clone(), outcomes, recorded_at });
+    }
+}

@@ -1,0 +1,244 @@
+//! Entries and totals, and the rows of rankings that are made from them.
+
+use foldhash::{HashMap, HashSet};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select, Value};
+
+use super::entities::{entries, totals};
+use super::{Sql, Writes, from_optional_json, list_to_json, timed};
+use crate::model::board::Board;
+use crate::model::entry::{Entry, Slot};
+use crate::model::error::{Error, Result};
+use crate::model::ranking::{Group, Member, RankingId};
+use crate::model::row::{Total, total_row};
+
+pub(super) const ENTRY_KEY: [entries::Column; 4] =
+    [entries::Column::UserId, entries::Column::Board, entries::Column::WindowNo, entries::Column::Period];
+pub(super) const TOTAL_KEY: [totals::Column; 5] = [
+    totals::Column::Board,
+    totals::Column::WindowNo,
+    totals::Column::Period,
+    totals::Column::Attribute,
+    totals::Column::Segment,
+];
+const SEGMENTS: [entries::Column; 4] = [
+    entries::Column::Segment0,
+    entries::Column::Segment1,
+    entries::Column::Segment2,
+    entries::Column::Segment3,
+];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TotalId {
+    pub slot: Slot,
+    pub attribute: u8,
+    pub value: String,
+}
+
+fn entry_key(user_id: &str, slot: Slot) -> Vec<Value> {
+    vec![user_id.into(), slot.board.into(), i16::from(slot.window).into(), slot.period.into()]
+}
+
+fn total_key(TotalId { slot, attribute, value }: &TotalId) -> Vec<Value> {
+    vec![
+        slot.board.into(),
+        i16::from(slot.window).into(),
+        slot.period.into(),
+        i16::from(*attribute).into(),
+        value.into(),
+    ]
+}
+
+fn entry(row: entries::Model) -> Result<(String, Slot, Entry)> {
+    let slot = Slot { board: row.board, window: row.window_no as u8, period: row.period };
+    let entry = Entry {
+        score: row
+            .score_high
+            .map_or(row.score.into(), |high| (i128::from(high) << 64) | i128::from(row.score as u64)),
+        tiebreaks: from_optional_json(row.tiebreaks.as_deref())?,
+        reached: row.reached,
+        since: row.since,
+        increments: row.increments,
+        achieved_at: row.achieved_at,
+        metadata: row.metadata,
+        segments: [row.segment0, row.segment1, row.segment2, row.segment3],
+    };
+    Ok((row.user_id, slot, entry))
+}
+
+fn total(row: totals::Model) -> Result<(TotalId, Total)> {
+    let slot = Slot { board: row.board, window: row.window_no as u8, period: row.period };
+    let total = Total {
+        sum: row.total.parse().map_err(Error::internal)?,
+        members: row.members,
+        reached: row.reached,
+    };
+    Ok((TotalId { slot, attribute: row.attribute as u8, value: row.segment }, total))
+}
+
+/// The entries of a ranking of users, by user id, from just after `after`.
+fn entries_of(RankingId { slot, group }: &RankingId, after: &str, limit: usize) -> Select<entries::Entity> {
+    let mut select = entries::Entity::find()
+        .filter(entries::Column::Board.eq(slot.board))
+        .filter(entries::Column::WindowNo.eq(i16::from(slot.window)))
+        .filter(entries::Column::Period.eq(slot.period))
+        .filter(entries::Column::UserId.gt(after));
+    if let Group::Segment { attribute, value } = group {
+        select = select.filter(SEGMENTS[usize::from(*attribute)].eq(value));
+    }
+    select.order_by_asc(entries::Column::UserId).limit(limit as u64)
+}
+
+fn totals_of(slot: Slot, attribute: u8, after: &str, limit: usize) -> Select<totals::Entity> {
+    totals::Entity::find()
+        .filter(totals::Column::Board.eq(slot.board))
+        .filter(totals::Column::WindowNo.eq(i16::from(slot.window)))
+        .filter(totals::Column::Period.eq(slot.period))
+        .filter(totals::Column::Attribute.eq(i16::from(attribute)))
+        .filter(totals::Column::Segment.gt(after))
+        .order_by_asc(totals::Column::Segment)
+        .limit(limit as u64)
+}
+
+impl Sql<'_> {
+    pub async fn entries(
+        &self,
+        keys: impl Iterator<Item = (&str, Slot)>,
+    ) -> Result<Vec<(String, Slot, Entry)>> {
+        let keys = keys.map(|(user_id, slot)| entry_key(user_id, slot)).collect();
+        self.find::<entries::Entity>(&ENTRY_KEY, keys).await?.into_iter().map(entry).collect()
+    }
+
+    /// On every board, in every window and period.
+    pub async fn entries_of_users(
+        &self,
+        ids: impl Iterator<Item = &str>,
+    ) -> Result<Vec<(String, Slot, Entry)>> {
+        let keys = ids.map(|id| vec![id.into()]).collect();
+        self.find::<entries::Entity>(&ENTRY_KEY[..1], keys).await?.into_iter().map(entry).collect()
+    }
+
+    pub async fn totals(&self, ids: impl Iterator<Item = &TotalId>) -> Result<HashMap<TotalId, Total>> {
+        self.find::<totals::Entity>(&TOTAL_KEY, ids.map(total_key).collect())
+            .await?
+            .into_iter()
+            .map(total)
+            .collect()
+    }
+
+    pub async fn user_ids_after(
+        &self,
+        ranking: &RankingId,
+        after: &str,
+        limit: usize,
+    ) -> Result<Vec<String>> {
+        let ids = entries_of(ranking, after, limit).select_only().column(entries::Column::UserId);
+        timed(ids.into_tuple().all(&self.0)).await
+    }
+
+    /// The next members of a ranking by id, from just after `after`. Hidden users come without a row.
+    pub async fn members_after(
+        &self,
+        board: &Board,
+        ranking: &RankingId,
+        after: &str,
+        limit: usize,
+    ) -> Result<Vec<Member>> {
+        let layout = ranking.layout(board);
+        if let Group::Totals { attribute } = ranking.group {
+            let totals =
+                self.all(totals_of(ranking.slot, attribute, after, limit)).await?.into_iter().map(total);
+            let member = |(id, total): (TotalId, Total)| {
+                let row = total_row(layout, &id.value, &total);
+                (id.value, Some(row))
+            };
+            return totals.map(|total| total.map(member)).collect();
+        }
+        let entries = self.all(entries_of(ranking, after, limit)).await?;
+        let users = self.users(entries.iter().map(|entry| entry.user_id.as_str())).await?;
+        let users: HashMap<_, _> = users.iter().map(|user| (user.id.as_str(), user)).collect();
+        let member = |(id, _, entry): (String, Slot, Entry)| {
+            let row = users.get(id.as_str()).and_then(|user| ranking.row(layout, user, &entry));
+            (id, row)
+        };
+        entries.into_iter().map(|row| entry(row).map(member)).collect()
+    }
+
+    /// The present rows of these members of these rankings.
+    pub async fn members(
+        &self,
+        board: &Board,
+        wanted: Vec<(RankingId, Vec<String>)>,
+    ) -> Result<Vec<(RankingId, Vec<Member>)>> {
+        let (mut entry_keys, mut total_ids) = (HashSet::default(), Vec::new());
+        for (RankingId { slot, group }, ids) in &wanted {
+            match *group {
+                Group::Totals { attribute } => {
+                    total_ids.extend(ids.iter().map(|id| TotalId {
+                        slot: *slot,
+                        attribute,
+                        value: id.clone(),
+                    }));
+                }
+                _ => entry_keys.extend(ids.iter().map(|id| (id.as_str(), *slot))),
+            }
+        }
+        let totals = self.totals(total_ids.iter()).await?;
+        let entries = self.entries(entry_keys.into_iter()).await?;
+        let users = self.users(entries.iter().map(|(id, ..)| id.as_str())).await?;
+        let users: HashMap<_, _> = users.iter().map(|user| (user.id.as_str(), user)).collect();
+        let entries: HashMap<_, _> =
+            entries.iter().map(|(id, slot, entry)| ((id.as_str(), *slot), entry)).collect();
+
+        let rows = wanted.into_iter().map(|(ranking, ids)| {
+            let (layout, slot) = (ranking.layout(board), ranking.slot);
+            let row = |id: &str| match ranking.group {
+                Group::Totals { attribute } => {
+                    Some(total_row(layout, id, totals.get(&TotalId { slot, attribute, value: id.into() })?))
+                }
+                _ => ranking.row(layout, users.get(id)?, entries.get(&(id, slot))?),
+            };
+            let members = ids.into_iter().map(|id| (row(&id), id)).map(|(row, id)| (id, row)).collect();
+            (ranking, members)
+        });
+        Ok(rows.collect())
+    }
+}
+
+impl Writes {
+    pub fn set_entry(&mut self, user_id: &str, slot: Slot, entry: Option<&Entry>) {
+        let Some(entry) = entry else { return self.deleted_entries.push(entry_key(user_id, slot)) };
+        let [segment0, segment1, segment2, segment3] = entry.segments.clone();
+        self.entries.push(entries::Model {
+            user_id: user_id.into(),
+            board: slot.board,
+            window_no: slot.window.into(),
+            period: slot.period,
+            score: entry.score as i64,
+            score_high: i64::try_from(entry.score).is_err().then_some((entry.score >> 64) as i64),
+            tiebreaks: list_to_json(&entry.tiebreaks),
+            reached: entry.reached,
+            since: entry.since,
+            increments: entry.increments,
+            achieved_at: entry.achieved_at,
+            metadata: entry.metadata.clone(),
+            segment0,
+            segment1,
+            segment2,
+            segment3,
+        });
+    }
+
+    pub fn set_total(&mut self, id: &TotalId, total: Option<&Total>) {
+        let Some(total) = total else { return self.deleted_totals.push(total_key(id)) };
+        self.totals.push(totals::Model {
+            board: id.slot.board,
+            window_no: id.slot.window.into(),
+            period: id.slot.period,
+            attribute: id.attribute.into(),
+            segment: id.value.clone(),
+            total: total.sum.to_string(),
+            members: total.members,
+            reached: total.reached,
+        });
+    }
+}
