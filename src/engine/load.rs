@@ -1,0 +1,190 @@
+//! Loads a ranking from SQL when it is first read, and keeps it in the index while it is used.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
+use parking_lot::Mutex;
+use quick_cache::sync::Cache;
+use tokio::sync::{Semaphore, mpsc};
+
+use super::Engine;
+use super::catalog::Tracked;
+use super::sync::board_changed;
+use crate::index::{Load, LoadStep};
+use crate::model::Seq;
+use crate::model::error::{Error, Result, error};
+use crate::model::ranking::{Member, RankingId};
+use crate::model::time::{DAY, MINUTE, Micros, Time};
+
+/// How long an unread ranking stays in the index, while its period lasts and once it has ended.
+pub const KEEP_IDLE: Micros = 7 * DAY;
+const KEEP_ENDED: Micros = 10 * MINUTE;
+
+const ROWS_PER_QUERY: usize = 4_000;
+const ROWS_PER_SCRIPT: usize = 1_000;
+/// Loads take turns by the page, so a small one never waits for a large one.
+const QUERIES_AT_ONCE: usize = 4;
+const LOADS_AT_ONCE: usize = 512;
+const REMEMBERED_RANKINGS: usize = 100_000;
+const WHILE_ANOTHER_NODE_LOADS: Duration = Duration::from_millis(25);
+
+pub type Loading = (Instant, Shared<BoxFuture<'static, Result<()>>>);
+
+/// What this node remembers of a ranking.
+#[derive(Default)]
+pub struct Residence {
+    /// The board's version when SQL was last found to have no entry for it. It takes no room in the index.
+    pub empty_at: AtomicI64,
+    /// The newest that this node has read.
+    pub stamp: AtomicI64,
+    renew_at: AtomicI64,
+    loading: Mutex<Option<Loading>>,
+}
+
+pub struct Loads {
+    rankings: Cache<RankingId, Arc<Residence>>,
+    queries: Semaphore,
+    running: Arc<Semaphore>,
+}
+
+impl Default for Loads {
+    fn default() -> Self {
+        let running = Arc::new(Semaphore::new(LOADS_AT_ONCE));
+        Self { rankings: Cache::new(REMEMBERED_RANKINGS), queries: Semaphore::new(QUERIES_AT_ONCE), running }
+    }
+}
+
+impl Loads {
+    pub fn residence(&self, ranking: &RankingId) -> Arc<Residence> {
+        let Ok(residence) =
+            self.rankings.get_or_insert_with(ranking, || Ok::<_, std::convert::Infallible>(Arc::default()));
+        residence
+    }
+}
+
+pub fn still_loading() -> Error {
+    error!(Unavailable, "The ranking is being loaded from the database. Try again shortly.")
+}
+
+impl Engine {
+    /// Notes a read. Only now and then does the index need to hear of it.
+    pub(super) fn note_use(self: &Arc<Self>, tracked: &Arc<Tracked>, ranking: &RankingId, stamp: Seq) {
+        let (residence, now) = (self.loads.residence(ranking), self.now());
+        residence.stamp.store(stamp, SeqCst);
+        if residence.renew_at.load(SeqCst) <= now {
+            residence.renew_at.store(now + KEEP_ENDED / 2, SeqCst);
+            let (engine, tracked, ranking) = (self.clone(), tracked.clone(), ranking.clone());
+            self.spawn(async move { engine.keep(&tracked, &ranking).await });
+        }
+    }
+
+    async fn keep(&self, Tracked { board, .. }: &Tracked, ranking: &RankingId) -> Result<()> {
+        let (now, slot) = (self.now(), ranking.slot);
+        let period =
+            board.schedule(slot.window).map(|schedule| schedule.period_at(slot.period)).transpose()?;
+        let until = period.map_or(Time::MAX, |period| period.end.max(now) + KEEP_ENDED).min(now + KEEP_IDLE);
+        self.index.keep(board, &ranking.name(), until).await
+    }
+
+    /// Joins the ranking's load, or starts one. `version` is the board's, as the index just gave it.
+    /// When the load ends, read again.
+    pub(super) fn load(
+        self: &Arc<Self>,
+        tracked: &Arc<Tracked>,
+        ranking: &RankingId,
+        version: Seq,
+    ) -> Result<Loading> {
+        let residence = self.loads.residence(ranking);
+        let mut loading = residence.loading.lock();
+        if let Some(loading) = &*loading {
+            return Ok(loading.clone());
+        }
+        let permit = self.loads.running.clone().try_acquire_owned().map_err(|_| still_loading())?;
+        let (engine, tracked, ranking, own) =
+            (self.clone(), tracked.clone(), ranking.clone(), residence.clone());
+        let task = self.spawn(async move {
+            let outcome = engine.load_unless_empty(&tracked, &ranking, &own, version).await;
+            own.loading.lock().take();
+            drop(permit);
+            outcome
+        });
+        let outcome =
+            task.map(|outcome| outcome.map_err(Error::internal)?.unwrap_or_else(|| Err(board_changed())));
+        Ok(loading.insert((Instant::now(), outcome.boxed().shared())).clone())
+    }
+
+    async fn next_page(
+        &self,
+        tracked: &Tracked,
+        ranking: &RankingId,
+        after: &str,
+        limit: usize,
+    ) -> Result<Vec<Member>> {
+        let _turn = self.loads.queries.acquire().await;
+        self.store.reads().members_after(&tracked.board, ranking, after, limit).await
+    }
+
+    async fn load_unless_empty(
+        self: &Arc<Self>,
+        tracked: &Tracked,
+        ranking: &RankingId,
+        residence: &Residence,
+        version: Seq,
+    ) -> Result<()> {
+        if self.next_page(tracked, ranking, "", 1).await?.is_empty() {
+            residence.empty_at.store(version, SeqCst);
+            return Ok(());
+        }
+        self.keep(tracked, ranking).await?;
+        let (board, name) = (&*tracked.board, ranking.name());
+        let load = Load {
+            board,
+            ranking: &name,
+            layout: ranking.layout(board),
+            token: rand::random_range(1..u32::MAX),
+        };
+        if !self.index.load(load, LoadStep::Begin).await? {
+            tokio::time::sleep(WHILE_ANOTHER_NODE_LOADS).await;
+            return Ok(());
+        }
+        self.metrics.loads.inc();
+        if self.copy_rows(tracked, ranking, load).await? {
+            self.catch_up(&tracked.board, &tracked.progress).await?;
+            self.index.load(load, LoadStep::Finish(tracked.progress.synced.load(SeqCst))).await?;
+        }
+        Ok(())
+    }
+
+    /// SQL reads the next page while the index takes the last. False if the load was lost on the way.
+    async fn copy_rows(&self, tracked: &Tracked, ranking: &RankingId, load: Load<'_>) -> Result<bool> {
+        let (pages, mut ready) = mpsc::channel::<Vec<Member>>(2);
+        let read = async move {
+            let mut after = String::new();
+            loop {
+                let page = self.next_page(tracked, ranking, &after, ROWS_PER_QUERY).await?;
+                let next = page.get(ROWS_PER_QUERY - 1).map(|(id, _)| id.clone());
+                match (pages.send(page).await, next) {
+                    (Ok(()), Some(next)) => after = next,
+                    _ => return Result::<()>::Ok(()),
+                }
+            }
+        };
+        let write = async move {
+            let mut number = 0;
+            while let Some(page) = ready.recv().await {
+                for rows in page.chunks(ROWS_PER_SCRIPT) {
+                    number += 1;
+                    if !self.index.load(load, LoadStep::Rows(number, rows)).await? {
+                        return Ok(false);
+                    }
+                    tokio::task::yield_now().await;
+                }
+            }
+            Ok(true)
+        };
+        tokio::try_join!(read, write).map(|((), whole)| whole)
+    }
+}

@@ -1,0 +1,53 @@
+//! How often each player has written in their present minute, on this node.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use quick_cache::sync::Cache;
+
+use crate::model::error::{Result, require};
+use crate::model::time::{MINUTE, SECOND, Time};
+
+const TRACKED_PLAYERS: usize = 200_000;
+
+struct Minute {
+    began: Time,
+    writes: u32,
+}
+
+pub struct Rates(Cache<(Option<String>, String), Arc<Mutex<Minute>>>);
+
+impl Default for Rates {
+    fn default() -> Self {
+        Self(Cache::new(TRACKED_PLAYERS))
+    }
+}
+
+impl Rates {
+    /// Counts writes to a board or, without one, to the player's own user. A refusal counts nothing.
+    pub fn charge(
+        &self,
+        board_id: Option<&str>,
+        user_id: &str,
+        writes: u32,
+        per_minute: u32,
+        now: Time,
+    ) -> Result<()> {
+        let key = (board_id.map(str::to_owned), user_id.to_owned());
+        let minute = self.0.get_or_insert_with(&key, || {
+            Result::<_>::Ok(Arc::new(Mutex::new(Minute { began: now, writes: 0 })))
+        })?;
+        let mut minute = minute.lock();
+        if now >= minute.began + MINUTE {
+            *minute = Minute { began: now, writes: 0 };
+        }
+        let wait = (minute.began + MINUTE - now + SECOND - 1) / SECOND;
+        require!(
+            minute.writes + writes <= per_minute,
+            RateLimited,
+            "A player may make {per_minute} such writes a minute. Try again in {wait} seconds."
+        );
+        minute.writes += writes;
+        Ok(())
+    }
+}
