@@ -1,0 +1,185 @@
+//! A document is parsed and validated once, and then found again by its text or its hash.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextValidation};
+use async_graphql::parser::types::{
+    BaseType, DocumentOperations, ExecutableDocument, OperationDefinition, Type,
+};
+use async_graphql::registry::Registry;
+use async_graphql::{Positioned, ServerError, ValidationResult};
+use futures_util::FutureExt;
+use quick_cache::Weighter;
+use quick_cache::sync::Cache;
+use sha2::{Digest, Sha256};
+
+use super::answer::Refusal;
+use super::request::Request;
+use super::schema::{self, Schema};
+use super::survey::{Interests, check_text, survey};
+use crate::model::error::{Error, Result, error, require};
+
+/// Of documents' text, in each cache. Their syntax trees take some 50 times as much.
+const CACHED_BYTES: u64 = 2 << 20;
+/// Anything longer would hold up the other requests of its thread.
+const PARSED_IN_PLACE: usize = 4 << 10;
+
+pub struct Document {
+    pub id: u64,
+    pub syntax: ExecutableDocument,
+    pub interests: Interests,
+    bytes: usize,
+}
+
+impl Document {
+    pub fn operation(&self, name: Option<&str>) -> Result<&Positioned<OperationDefinition>> {
+        let found = match (&self.syntax.operations, name.filter(|name| !name.is_empty())) {
+            (DocumentOperations::Single(only), None) => Some(only),
+            (DocumentOperations::Single(_), Some(_)) => None,
+            (DocumentOperations::Multiple(named), Some(name)) => named.get(name),
+            (DocumentOperations::Multiple(named), None) => {
+                require!(
+                    named.len() == 1,
+                    BadUserInput,
+                    "The document has several operations. Choose one with `operationName`."
+                );
+                named.values().next()
+            }
+        };
+        found.ok_or_else(|| {
+            error!(BadUserInput, "The document has no operation named \"{:.64}\".", name.unwrap_or_default())
+        })
+    }
+}
+
+#[derive(Clone)]
+struct ByText;
+
+impl Weighter<String, Arc<Document>> for ByText {
+    fn weight(&self, _: &String, document: &Arc<Document>) -> u64 {
+        document.bytes as u64 + 64
+    }
+}
+
+/// The library validates only on its way to executing. This stops it there.
+struct ValidateOnly;
+
+impl ExtensionFactory for ValidateOnly {
+    fn create(&self) -> Arc<dyn Extension> {
+        Arc::new(Self)
+    }
+}
+
+#[async_trait::async_trait]
+impl Extension for ValidateOnly {
+    async fn validation(
+        &self,
+        context: &ExtensionContext<'_>,
+        next: NextValidation<'_>,
+    ) -> Result<ValidationResult, Vec<ServerError>> {
+        next.run(context).await.and(Err(Vec::new()))
+    }
+}
+
+pub struct Documents {
+    pub registry: Registry,
+    validator: Schema,
+    by_text: Cache<String, Arc<Document>, ByText>,
+    by_hash: Cache<String, Arc<Document>, ByText>,
+    next_id: AtomicU64,
+}
+
+fn named_type(ty: &Type) -> &str {
+    match &ty.base {
+        BaseType::Named(name) => name,
+        BaseType::List(item) => named_type(item),
+    }
+}
+
+impl Documents {
+    pub fn new() -> Arc<Self> {
+        // Few shards, since a document has to fit in one.
+        let cache = || {
+            let options = quick_cache::OptionsBuilder::new()
+                .shards(4)
+                .estimated_items_capacity(4_096)
+                .weight_capacity(CACHED_BYTES)
+                .build();
+            Cache::with_options(
+                options.expect("all options are given"),
+                ByText,
+                Default::default(),
+                Default::default(),
+            )
+        };
+        Arc::new(Self {
+            registry: schema::registry(),
+            validator: schema::builder().extension(ValidateOnly).finish(),
+            by_text: cache(),
+            by_hash: cache(),
+            next_id: AtomicU64::new(0),
+        })
+    }
+
+    pub async fn find(self: &Arc<Self>, request: &Request) -> Result<Arc<Document>, Refusal> {
+        let hash = request.persisted_hash();
+        let Some(text) = &request.query else {
+            // Clients match this message to the letter.
+            let unknown = || error!(PersistedQueryNotFound, "PersistedQueryNotFound").into();
+            return hash.and_then(|hash| self.by_hash.get(&hash.to_ascii_lowercase())).ok_or_else(unknown);
+        };
+        let document = match self.by_text.get(text) {
+            Some(document) => document,
+            None if text.len() <= PARSED_IN_PLACE => self.prepare(text)?,
+            None => {
+                let (documents, text) = (self.clone(), text.clone());
+                tokio::task::spawn_blocking(move || documents.prepare(&text))
+                    .await
+                    .map_err(Error::internal)??
+            }
+        };
+        if let Some(hash) = hash {
+            let actual: String = Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect();
+            require!(
+                hash.eq_ignore_ascii_case(&actual),
+                BadUserInput,
+                "The persisted query's sha256Hash is not that of its text."
+            );
+            self.by_hash.insert(actual, document.clone());
+        }
+        Ok(document)
+    }
+
+    fn prepare(&self, text: &str) -> Result<Arc<Document>, Refusal> {
+        check_text(text)?;
+        let syntax = async_graphql::parser::parse_query(text).map_err(|cause| Refusal(vec![cause.into()]))?;
+        let interests = survey(&syntax)?;
+        for variable in
+            syntax.operations.iter().flat_map(|(_, operation)| &operation.node.variable_definitions)
+        {
+            // The library panics on an unknown one that has a default.
+            let name = named_type(&variable.node.var_type.node);
+            let known = self.registry.types.get(name).is_some_and(|ty| ty.is_input());
+            require!(known, BadUserInput, "There is no input type \"{name}\".");
+        }
+        let mut request = async_graphql::Request::new("");
+        request.set_parsed_query(syntax.clone());
+        let verdict = self
+            .validator
+            .execute(request)
+            .now_or_never()
+            .ok_or_else(|| Error::internal("validation had to wait"))?;
+        if !verdict.errors.is_empty() {
+            return Err(Refusal(verdict.errors));
+        }
+        let document = Arc::new(Document {
+            id: self.next_id.fetch_add(1, Relaxed),
+            syntax,
+            interests,
+            bytes: text.len(),
+        });
+        self.by_text.insert(text.into(), document.clone());
+        Ok(document)
+    }
+}

@@ -1,0 +1,18 @@
+//! Limits on the size of a GraphQL operation. Each is well above what real clients send.
+
+pub const DOCUMENT_BYTES: usize = 256 << 10;
+/// Brackets within brackets, and selections within selections through fragments.
+pub const NESTING: usize = 32;
+/// Fields, spreads and directives in a document, with its fragments expanded.
+pub const SELECTIONS: usize = 10_000;
+/// Values written in a document's arguments, with its fragments expanded.
+pub const LITERALS: usize = 200_000;
+/// Of arguments, counting a variable each time that it is used.
+pub const ARGUMENT_BYTES: usize = 32 << 20;
+/// Asked for by one operation, across aliases.
+pub const ROWS: usize = 10_000;
+/// Rows times the fields selected on them.
+pub const VALUES: usize = 500_000;
+pub const REPLY_BYTES: usize = 32 << 20;
+/// Reported for one request.
+pub const ERRORS: usize = 50;

@@ -1,0 +1,162 @@
+//! A board as clients see it.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object, SimpleObject};
+
+use super::call;
+use super::rows::Period;
+use super::scalars::{DateTime, Duration, Json, Score};
+use crate::model::board::{self, SortOrder, Ties, Visibility};
+use crate::model::change::Operator;
+use crate::model::error::Result;
+use crate::model::window::{CalendarUnit, WindowKind};
+
+pub struct Board(pub Arc<board::Board>);
+
+/// A leaderboard: its rules, and the windows that it ranks over.
+#[Object]
+impl Board {
+    /// Opaque, and compared byte for byte.
+    async fn id(&self) -> ID {
+        self.0.id.as_str().into()
+    }
+
+    /// Changes when the board is cleared or made again, and differs between databases.
+    async fn generation(&self, context: &Context<'_>) -> ID {
+        format!("{}-{:x}", call(context).engine.instance, self.0.incarnation()).into()
+    }
+
+    /// Which scores lead.
+    async fn order(&self) -> SortOrder {
+        self.0.order
+    }
+
+    /// How equal results rank.
+    async fn ties(&self) -> Ties {
+        self.0.ties
+    }
+
+    /// How many decimal places scores and tiebreaks may have.
+    async fn decimals(&self) -> i32 {
+        self.0.decimals.into()
+    }
+
+    /// Further columns, compared in turn when scores are equal.
+    async fn tiebreakers(&self) -> Vec<Tiebreaker> {
+        self.0
+            .tiebreakers
+            .iter()
+            .map(|column| Tiebreaker { name: column.name.clone(), order: column.order })
+            .collect()
+    }
+
+    /// One write counts in all of them. Reads use the first unless their scope names another.
+    async fn windows(&self, context: &Context<'_>) -> Result<Vec<BoardWindow>> {
+        let now = call(context).engine.now();
+        let describe = |number| {
+            let window = self.0.window(number);
+            Ok(BoardWindow {
+                key: window.key.clone(),
+                every: if let WindowKind::Calendar(unit) = window.kind { Some(unit) } else { None },
+                cron: if let WindowKind::Cron(line) = &window.kind { Some(line.clone()) } else { None },
+                rolling: window.rolling().map(Duration),
+                half_life: window.half_life().map(Duration),
+                keep_periods: window.keep_periods.map(|count| count as i32),
+                current_period: self.0.current_period(number, now)?.map(Period),
+            })
+        };
+        self.0.window_numbers().map(describe).collect()
+    }
+
+    /// The IANA zone in which periods begin and end.
+    async fn time_zone(&self) -> &str {
+        &self.0.time_zone
+    }
+
+    /// User attributes whose values each get a ranking and a total.
+    async fn segment_by(&self) -> &[String] {
+        &self.0.segment_by
+    }
+
+    /// A name to show.
+    async fn title(&self) -> Option<&str> {
+        self.0.settings.title.as_deref()
+    }
+
+    /// Shown to all who can read the board.
+    async fn metadata(&self, context: &Context<'_>) -> Option<Result<Json>> {
+        Json::shown(call(context), self.0.settings.metadata.as_ref())
+    }
+
+    /// Who may read it.
+    async fn visibility(&self) -> Visibility {
+        self.0.settings.visibility
+    }
+
+    /// Null if players write nothing.
+    async fn players(&self) -> Option<PlayerRules> {
+        self.0.settings.players.as_ref().map(|rules| PlayerRules {
+            operators: rules.operators.clone(),
+            min_value: rules.min_value.map(Score),
+            max_value: rules.max_value.map(Score),
+            writes_per_minute: rules.writes_per_minute as i32,
+        })
+    }
+
+    /// Until then, only admins can write.
+    async fn opens_at(&self) -> Option<DateTime> {
+        self.0.settings.opens_at.map(DateTime)
+    }
+
+    /// From then on, only admins can write.
+    async fn closes_at(&self) -> Option<DateTime> {
+        self.0.settings.closes_at.map(DateTime)
+    }
+
+    /// How long the ledger is kept. Null for ever.
+    async fn keep_events(&self) -> Option<Duration> {
+        self.0.settings.keep_events.map(Duration)
+    }
+}
+
+/// A column that decides between equal scores.
+#[derive(SimpleObject)]
+struct Tiebreaker {
+    /// What it measures.
+    name: String,
+    /// Which values lead.
+    order: SortOrder,
+}
+
+/// A stretch of time that a board ranks over. With none of `every`, `cron`, `rolling` and `halfLife`, it is all-time.
+#[derive(SimpleObject)]
+struct BoardWindow {
+    /// Names it in a scope.
+    key: String,
+    /// It starts empty at each of these.
+    every: Option<CalendarUnit>,
+    /// It starts empty on this schedule.
+    cron: Option<String>,
+    /// It sums the increments made this long ago or less.
+    rolling: Option<Duration>,
+    /// Each increment's weight halves in this time.
+    half_life: Option<Duration>,
+    /// How many ended periods stay readable. Null for all.
+    keep_periods: Option<i32>,
+    /// Null in a window that never resets.
+    current_period: Option<Period>,
+}
+
+/// What a player may do to their own score.
+#[derive(SimpleObject)]
+struct PlayerRules {
+    /// The writes that they may make.
+    operators: Vec<Operator>,
+    /// The least value of one write.
+    min_value: Option<Score>,
+    /// The greatest value of one write.
+    max_value: Option<Score>,
+    /// Per player and node.
+    writes_per_minute: i32,
+}

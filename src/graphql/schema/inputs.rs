@@ -1,0 +1,134 @@
+//! The arguments of reads and score writes.
+
+use async_graphql::{ID, InputObject, MaybeUndefined};
+
+use super::scalars::{DateTime, Json, Score};
+use crate::model::board::DEFAULT_BOARD;
+use crate::model::change::{Change, Operator};
+use crate::model::ranking::{Scope, Segment};
+use crate::model::user::UserPatch;
+
+/// Every `board` argument may be null, which means the same as leaving it out.
+pub fn default_board() -> Option<ID> {
+    Some(DEFAULT_BOARD.into())
+}
+
+pub fn board_id(board: Option<ID>) -> String {
+    board.map_or_else(|| DEFAULT_BOARD.into(), |id| id.0)
+}
+
+pub fn strings(ids: Vec<ID>) -> Vec<String> {
+    ids.into_iter().map(|id| id.0).collect()
+}
+
+/// Which of a board's rankings to read. Omitted: its first window, now, all users. A period in a window
+/// that never resets is BAD_USER_INPUT; one that `keepPeriods` has dropped is NOT_FOUND.
+#[derive(Default, InputObject)]
+pub struct RankingScope {
+    /// A window's key.
+    window: Option<String>,
+    /// The period that holds this instant.
+    at: Option<DateTime>,
+    /// 1 is the previous period. Not together with `at`.
+    periods_ago: Option<i32>,
+    /// Rank within one segment.
+    segment: Option<SegmentInput>,
+}
+
+pub fn to_scope(scope: Option<RankingScope>) -> Scope {
+    let RankingScope { window, at, periods_ago, segment } = scope.unwrap_or_default();
+    Scope { window, at: at.map(|time| time.0), periods_ago, segment: segment.map(Into::into), totals: None }
+}
+
+/// The users who share one value of an attribute.
+#[derive(InputObject)]
+pub struct SegmentInput {
+    /// One of the board's `segmentBy`.
+    attribute: String,
+    /// Compared byte for byte.
+    value: String,
+}
+
+impl From<SegmentInput> for Segment {
+    fn from(SegmentInput { attribute, value }: SegmentInput) -> Self {
+        Self { attribute, value }
+    }
+}
+
+/// What is omitted stays as it is.
+#[derive(InputObject)]
+pub struct UserInput {
+    /// Required for a new user, unless `defaultName` is given.
+    name: Option<String>,
+    /// The name for a user who is new, if `name` is omitted. A user who exists keeps theirs.
+    default_name: Option<String>,
+    /// Replaces the old value whole.
+    metadata: MaybeUndefined<Json>,
+    /// A null value removes the attribute. A new value moves the user's entries, with their scores, to the
+    /// new segment in all open periods and all-time; ended periods keep the segments that they ended with.
+    attributes: Option<Vec<AttributeInput>>,
+}
+
+/// Sets or removes one of a user's attributes.
+#[derive(InputObject)]
+struct AttributeInput {
+    /// Such as `region`.
+    name: String,
+    /// Null removes it.
+    value: Option<String>,
+}
+
+impl From<UserInput> for UserPatch {
+    fn from(UserInput { name, default_name, metadata, attributes }: UserInput) -> Self {
+        let attributes =
+            attributes.into_iter().flatten().map(|attribute| (attribute.name, attribute.value)).collect();
+        Self { name, default_name, metadata: metadata.map_value(|json| json.0).into(), attributes }
+    }
+}
+
+/// The optional parts of a score write.
+#[derive(Default, InputObject)]
+pub struct WriteOptions {
+    /// Saves the user first, as `saveUser` does. Without it, an unknown user is NOT_FOUND.
+    user: Option<UserInput>,
+    /// One for each tiebreaker of the board. An increment may omit them.
+    tiebreaks: Option<Vec<Score>>,
+    /// Kept with the event, and with the entry if the write changes it.
+    metadata: Option<Json>,
+    /// When it happened, so that a late write counts in its own period. Writes still apply in the order of
+    /// commit. Up to a minute ahead reads as now; more is refused.
+    at: Option<DateTime>,
+}
+
+/// One write of a batch.
+#[derive(InputObject)]
+pub struct ScoreChange {
+    /// Whose score.
+    pub user_id: ID,
+    /// How to apply the value.
+    #[graphql(default)]
+    pub operator: Operator,
+    /// The amount to add, or the score.
+    pub value: Score,
+    /// On which board.
+    #[graphql(default_with = "default_board()")]
+    pub board: Option<ID>,
+    /// The user, tiebreaks, metadata and time.
+    pub options: Option<WriteOptions>,
+}
+
+impl From<ScoreChange> for Change {
+    fn from(ScoreChange { user_id, operator, value, board, options }: ScoreChange) -> Self {
+        let WriteOptions { user, tiebreaks, metadata, at } = options.unwrap_or_default();
+        Self {
+            board: board_id(board),
+            user_id: user_id.0,
+            operator,
+            value: value.0,
+            user: user.map(Into::into),
+            tiebreaks: tiebreaks.map(|values| values.into_iter().map(|value| value.0).collect()),
+            metadata: metadata.map(|json| json.0),
+            at: at.map(|time| time.0),
+        }
+    }
+}

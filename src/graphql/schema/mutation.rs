@@ -1,0 +1,251 @@
+use async_graphql::{Context, ID, Object, SimpleObject};
+
+use super::boards::Board;
+use super::call;
+use super::inputs::{ScoreChange, UserInput, WriteOptions, board_id, default_board, strings};
+use super::rows::User;
+use super::scalars::Score;
+use super::settings::BoardSettings;
+use super::tokens::{Grant, NewToken};
+use super::updates::{ScoreEvent, ScoreUpdate};
+use crate::model::change::Operator;
+use crate::model::error::Result;
+
+pub struct Mutation;
+
+async fn apply(
+    context: &Context<'_>,
+    changes: Vec<ScoreChange>,
+    key: Option<String>,
+) -> Result<Vec<ScoreUpdate>> {
+    let (call, changes) = (call(context), changes.into_iter().map(Into::into).collect());
+    Ok(call
+        .engine
+        .apply_scores(call.caller(), changes, key.as_deref())
+        .await?
+        .into_iter()
+        .map(ScoreUpdate)
+        .collect())
+}
+
+async fn apply_one(context: &Context<'_>, change: ScoreChange, key: Option<String>) -> Result<ScoreUpdate> {
+    Ok(apply(context, vec![change], key).await?.remove(0))
+}
+
+/// A mutation is answered once it is committed to SQL. Every read that starts afterwards sees it.
+#[Object]
+impl Mutation {
+    /// Adds a user and enters them on a board at 0 (refused where the lowest score leads). Without `id`, one
+    /// is generated, and a name that any user already has is ALREADY_EXISTS. With `id`, names may repeat.
+    async fn add_user(
+        &self,
+        context: &Context<'_>,
+        name: String,
+        id: Option<ID>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+    ) -> Result<User> {
+        let call = call(context);
+        call.engine.add_user(call.caller(), name, id.map(|id| id.0), board_id(board)).await.map(User)
+    }
+
+    /// Changes a user, or creates them, on no board, if the id is new.
+    async fn save_user(&self, context: &Context<'_>, id: ID, user: UserInput) -> Result<User> {
+        let call = call(context);
+        call.engine.save_user(call.caller(), id.0, user.into()).await.map(User)
+    }
+
+    /// A hidden user keeps their scores and can write more, but holds no rank and counts in no total.
+    async fn hide_user(
+        &self,
+        context: &Context<'_>,
+        id: ID,
+        #[graphql(default = true)] hidden: bool,
+    ) -> Result<User> {
+        let call = call(context);
+        call.engine.hide_user(call.caller(), id.0, hidden).await.map(User)
+    }
+
+    /// Erases a user with all their entries and events, and ends their tokens. False if there was no such user.
+    async fn remove_user(&self, context: &Context<'_>, id: ID) -> Result<bool> {
+        let call = call(context);
+        call.engine.remove_user(call.caller(), id.0).await
+    }
+
+    /// Adds `by`, which may be negative, to the score, and each tiebreak to its own.
+    async fn increment_score(
+        &self,
+        context: &Context<'_>,
+        user_id: ID,
+        by: Score,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        options: Option<WriteOptions>,
+        idempotency_key: Option<String>,
+    ) -> Result<ScoreUpdate> {
+        apply_one(
+            context,
+            ScoreChange { user_id, operator: Operator::Increment, value: by, board, options },
+            idempotency_key,
+        )
+        .await
+    }
+
+    /// Replaces the score.
+    async fn set_score(
+        &self,
+        context: &Context<'_>,
+        user_id: ID,
+        score: Score,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        options: Option<WriteOptions>,
+        idempotency_key: Option<String>,
+    ) -> Result<ScoreUpdate> {
+        apply_one(
+            context,
+            ScoreChange { user_id, operator: Operator::Set, value: score, board, options },
+            idempotency_key,
+        )
+        .await
+    }
+
+    /// Keeps the better result, whole: its score, tiebreaks and metadata. Each window keeps its own best.
+    async fn submit_best_score(
+        &self,
+        context: &Context<'_>,
+        user_id: ID,
+        score: Score,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        options: Option<WriteOptions>,
+        idempotency_key: Option<String>,
+    ) -> Result<ScoreUpdate> {
+        apply_one(
+            context,
+            ScoreChange { user_id, operator: Operator::Best, value: score, board, options },
+            idempotency_key,
+        )
+        .await
+    }
+
+    /// Applies all the changes, in order, or none. They may span boards. A refusal names the change at
+    /// fault in `extensions.index`.
+    async fn apply_scores(
+        &self,
+        context: &Context<'_>,
+        changes: Vec<ScoreChange>,
+        idempotency_key: Option<String>,
+    ) -> Result<Vec<ScoreUpdate>> {
+        apply(context, changes, idempotency_key).await
+    }
+
+    /// Takes a user off a board, in every window and period. False if they were not on it.
+    async fn remove_score(
+        &self,
+        context: &Context<'_>,
+        user_id: ID,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+    ) -> Result<bool> {
+        let call = call(context);
+        call.engine.remove_score(call.caller(), board_id(board), user_id.0).await
+    }
+
+    /// Undoes writes (a typo, a cheat), also on a closed board: every window and period of their users
+    /// becomes what it would be without them. Refused if `keepEvents` has dropped events that this needs.
+    /// Returns the events named, now voided.
+    async fn void_score_events(
+        &self,
+        context: &Context<'_>,
+        ids: Vec<ID>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+    ) -> Result<Vec<ScoreEvent>> {
+        let call = call(context);
+        Ok(call
+            .engine
+            .void_events(call.caller(), board_id(board), &strings(ids))
+            .await?
+            .into_iter()
+            .map(ScoreEvent)
+            .collect())
+    }
+
+    /// Makes an empty board, which is private unless its settings say otherwise.
+    async fn create_board(
+        &self,
+        context: &Context<'_>,
+        id: ID,
+        settings: Option<BoardSettings>,
+    ) -> Result<Board> {
+        let call = call(context);
+        call.engine
+            .create_board(call.caller(), id.0, settings.unwrap_or_default().into_edit())
+            .await
+            .map(Board)
+    }
+
+    /// Changes the settings that are given. Null restores a setting's default.
+    async fn update_board(&self, context: &Context<'_>, id: ID, settings: BoardSettings) -> Result<Board> {
+        let call = call(context);
+        call.engine.update_board(call.caller(), id.0, settings.into_edit()).await.map(Board)
+    }
+
+    /// Removes a board's entries and events, and keeps its settings.
+    async fn clear_board(&self, context: &Context<'_>, id: ID) -> Result<Board> {
+        let call = call(context);
+        call.engine.clear_board(call.caller(), id.0).await.map(Board)
+    }
+
+    /// Removes a board and ends its subscriptions. False if there was none. The board `default` can only be cleared.
+    async fn delete_board(&self, context: &Context<'_>, id: ID) -> Result<bool> {
+        let call = call(context);
+        call.engine.delete_board(call.caller(), id.0).await
+    }
+
+    /// Makes a token, and shows its secret this once.
+    async fn create_token(&self, context: &Context<'_>, grant: Grant) -> Result<NewToken> {
+        let call = call(context);
+        let (token, secret) = call.engine.create_token(call.caller(), grant.into()).await?;
+        Ok(NewToken { token: token.into(), secret })
+    }
+
+    /// Ends a token and those that it made. Takes effect on every node within two seconds, on open sockets
+    /// too. False if there was nothing to revoke.
+    async fn revoke_token(&self, context: &Context<'_>, id: ID) -> Result<bool> {
+        let call = call(context);
+        call.engine.revoke_token(call.caller(), id.0).await
+    }
+
+    /// Revokes every token issued to this player so far.
+    async fn revoke_player_tokens(&self, context: &Context<'_>, user_id: ID) -> Result<bool> {
+        let call = call(context);
+        call.engine.revoke_player_tokens(call.caller(), user_id.0).await
+    }
+
+    /// Compares the board's rankings in the index with SQL. It is safe while writes go on.
+    async fn check_index(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        #[graphql(default = false, desc = "If there is a fault, load the board again from SQL.")]
+        repair: bool,
+    ) -> Result<IndexCheck> {
+        let call = call(context);
+        let check = Box::pin(call.engine.check_index(call.caller(), &board_id(board), repair)).await?;
+        Ok(IndexCheck {
+            rankings: check.rankings as i32,
+            entries: check.entries as i32,
+            faults: check.faults,
+            repaired: check.repaired,
+        })
+    }
+}
+
+/// How a board's index compares with SQL.
+#[derive(SimpleObject)]
+struct IndexCheck {
+    /// How many rankings were compared: those that were loaded.
+    rankings: i32,
+    /// How many rows they should have.
+    entries: i32,
+    /// Up to 100 differences, in words.
+    faults: Vec<String>,
+    /// Whether the board was dropped from the index, to be loaded again.
+    repaired: bool,
+}

@@ -1,0 +1,266 @@
+// A resolver's arguments are the API's.
+#![allow(clippy::too_many_arguments)]
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object};
+
+use super::boards::Board;
+use super::call;
+use super::connections::{BoardConnection, ScoreEventConnection, TokenConnection, UserConnection};
+use super::inputs::{RankingScope, board_id, default_board, strings, to_scope};
+use super::rows::{Entry, EntryConnection, SegmentConnection, User};
+use super::scalars::Score;
+use super::tokens::Token;
+use super::updates::ScoreEvent;
+use crate::engine::Paging;
+use crate::model::error::Result;
+use crate::model::ranking::Scope;
+
+/// The fields that read nothing but rankings, so that their answers hold until those change.
+pub const RANKING_READS: [&str; 7] =
+    ["rank", "top", "scoreRange", "around", "among", "rankOfScore", "topSegments"];
+
+const DEFAULT_RADIUS: i32 = 5;
+
+pub struct Query;
+
+// A nullable field gives `Option<Result>`: the library lets the error of a `Result<Option>` null its parent.
+
+/// Errors carry `extensions.code`, and a message that names the cause and the way out: BAD_USER_INPUT,
+/// NOT_FOUND, ALREADY_EXISTS, OUT_OF_RANGE, BOARD_CLOSED, IDEMPOTENCY_CONFLICT, CURSOR_EXPIRED,
+/// UNAUTHENTICATED, FORBIDDEN, LIMIT_EXCEEDED, RATE_LIMITED, INTERNAL, UNAVAILABLE (nothing was written)
+/// and OUTCOME_UNKNOWN (it may have been written: retry with the same idempotency key).
+///
+/// Pages default to 10 rows. Past these limits the answer is LIMIT_EXCEEDED: 1,000 rows a page, ids in a
+/// list and changes in a batch; radius 100; ids and keys 255 bytes; names 255 characters; metadata 4 KiB;
+/// 16 attributes a user; 8 windows, 4 tiebreakers and 4 segment attributes a board.
+///
+/// Ids are opaque and compared byte for byte: `Bob`, `bob` and `a:b{c}` are three users.
+#[Object]
+impl Query {
+    /// A user's entry. Null when the user has none here.
+    async fn rank(
+        &self,
+        context: &Context<'_>,
+        user_id: ID,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        scope: Option<RankingScope>,
+    ) -> Option<Result<Entry>> {
+        let call = call(context);
+        let page = call.engine.around(&call.visit, &board_id(board), &to_scope(scope), &user_id, 0).await;
+        page.map(|page| (page.total > 0).then_some(Entry(page))).transpose()
+    }
+
+    /// Entries, best first. Page by cursor, forward or backward, or jump with `offset`.
+    /// A cursor marks a place in the order, so a new leader between two pages repeats no row.
+    async fn top(
+        &self,
+        context: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+        last: Option<i32>,
+        before: Option<String>,
+        #[graphql(desc = "How many entries to skip.")] offset: Option<i32>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        scope: Option<RankingScope>,
+    ) -> Result<EntryConnection> {
+        let (call, paging) = (call(context), Paging { first, after, last, before, offset });
+        call.engine
+            .range(&call.visit, &board_id(board), &to_scope(scope), &paging, [None; 2])
+            .await
+            .map(EntryConnection)
+    }
+
+    /// Entries with min <= score <= max, best first, with their ranks. An omitted bound is open.
+    async fn score_range(
+        &self,
+        context: &Context<'_>,
+        min: Option<Score>,
+        max: Option<Score>,
+        first: Option<i32>,
+        after: Option<String>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        scope: Option<RankingScope>,
+    ) -> Result<EntryConnection> {
+        let (call, paging) = (call(context), Paging::forward(first, after));
+        let bounds = [min, max].map(|bound| bound.map(|score| score.0));
+        call.engine
+            .range(&call.visit, &board_id(board), &to_scope(scope), &paging, bounds)
+            .await
+            .map(EntryConnection)
+    }
+
+    /// The 2 * radius + 1 entries around a user, shifted at either end of the board so that the page
+    /// stays full. Empty when the user has no entry. Its cursors continue in `top`.
+    async fn around(
+        &self,
+        context: &Context<'_>,
+        user_id: ID,
+        #[graphql(default_with = "Some(DEFAULT_RADIUS)")] radius: Option<i32>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        scope: Option<RankingScope>,
+    ) -> Result<EntryConnection> {
+        let (call, radius) = (call(context), radius.unwrap_or(DEFAULT_RADIUS));
+        call.engine
+            .around(&call.visit, &board_id(board), &to_scope(scope), &user_id, radius)
+            .await
+            .map(EntryConnection)
+    }
+
+    /// The entries of these users (a friends list), all on one page, best first, with their board ranks.
+    async fn among(
+        &self,
+        context: &Context<'_>,
+        user_ids: Vec<ID>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        scope: Option<RankingScope>,
+    ) -> Result<EntryConnection> {
+        let call = call(context);
+        call.engine
+            .among(&call.visit, &board_id(board), &to_scope(scope), &strings(user_ids))
+            .await
+            .map(EntryConnection)
+    }
+
+    /// The rank that a new user would get with this score. Tiebreakers count as the worst possible.
+    async fn rank_of_score(
+        &self,
+        context: &Context<'_>,
+        score: Score,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        scope: Option<RankingScope>,
+    ) -> Result<i32> {
+        let call = call(context);
+        call.engine
+            .rank_of_score(&call.visit, &board_id(board), &to_scope(scope), score.0)
+            .await
+            .map(|rank| rank as i32)
+    }
+
+    /// Segments (regions, teams, a manager's staff) ranked by the sum of their members' scores, under the
+    /// board's order and tie rule. `scope.segment` is refused here.
+    async fn top_segments(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "One of the board's `segmentBy`.")] attribute: String,
+        first: Option<i32>,
+        after: Option<String>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        scope: Option<RankingScope>,
+    ) -> Result<SegmentConnection> {
+        let (call, scope) = (call(context), Scope { totals: Some(attribute), ..to_scope(scope) });
+        call.engine
+            .top_segments(&call.visit, &board_id(board), &scope, &Paging::forward(first, after))
+            .await
+            .map(SegmentConnection)
+    }
+
+    /// A ranking's entries in order of user id, for exports: paging meets each user once, even while scores
+    /// change. Hidden users make a page short, so follow `pageInfo`. For admins and writers.
+    async fn entries_by_user(
+        &self,
+        context: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+        scope: Option<RankingScope>,
+    ) -> Result<EntryConnection> {
+        let (call, paging) = (call(context), Paging::forward(first, after));
+        Box::pin(call.engine.entries_by_user(&call.visit, &board_id(board), &to_scope(scope), &paging))
+            .await
+            .map(EntryConnection)
+    }
+
+    /// The ledger: every accepted write, in the order of commit.
+    async fn score_events(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "Only this user's events.")] user_id: Option<ID>,
+        first: Option<i32>,
+        after: Option<String>,
+        last: Option<i32>,
+        before: Option<String>,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+    ) -> Result<ScoreEventConnection> {
+        let (call, paging) = (call(context), Paging { first, after, last, before, offset: None });
+        let events = Box::pin(call.engine.events(
+            call.caller(),
+            &board_id(board),
+            user_id.map(|id| id.0).as_deref(),
+            &paging,
+        ))
+        .await?;
+        Ok(ScoreEventConnection::new(events, ScoreEvent))
+    }
+
+    /// A board's settings. Null if there is no such board.
+    async fn board(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default_with = "default_board()")] id: Option<ID>,
+    ) -> Option<Result<Board>> {
+        let call = call(context);
+        Box::pin(call.engine.board(&call.visit, &board_id(id)))
+            .await
+            .map(|board| board.map(Board))
+            .transpose()
+    }
+
+    /// The boards that the caller may read, by id.
+    async fn boards(
+        &self,
+        context: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<BoardConnection> {
+        let call = call(context);
+        Ok(BoardConnection::new(
+            Box::pin(call.engine.boards(call.caller(), &Paging::forward(first, after))).await?,
+            Board,
+        ))
+    }
+
+    /// A user. Null if there is none with this id.
+    async fn user(&self, context: &Context<'_>, id: ID) -> Option<Result<User>> {
+        let call = call(context);
+        Box::pin(call.engine.user(call.caller(), &id))
+            .await
+            .map(|user| user.map(Arc::new).map(User))
+            .transpose()
+    }
+
+    /// Users, by name. `search` matches the start of a name in any letter case, or a whole id.
+    async fn users(
+        &self,
+        context: &Context<'_>,
+        search: Option<String>,
+        #[graphql(desc = "Only those who are hidden, or only those who are not.")] hidden: Option<bool>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<UserConnection> {
+        let (call, paging) = (call(context), Paging::forward(first, after));
+        let users =
+            Box::pin(call.engine.users(call.caller(), &search.unwrap_or_default(), hidden, &paging)).await?;
+        Ok(UserConnection::new(users, |user| User(Arc::new(user))))
+    }
+
+    /// The tokens that are still valid, except those of players, oldest first.
+    async fn tokens(
+        &self,
+        context: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<TokenConnection> {
+        let call = call(context);
+        Ok(TokenConnection::new(
+            Box::pin(call.engine.tokens(call.caller(), &Paging::forward(first, after))).await?,
+            Token::from,
+        ))
+    }
+
+    /// The caller's own token. Null without one.
+    async fn viewer(&self, context: &Context<'_>) -> Option<Token> {
+        call(context).caller().token().cloned().map(Token::from)
+    }
+}

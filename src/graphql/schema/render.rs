@@ -1,0 +1,183 @@
+//! Types that resolve in one step, straight to JSON text.
+//!
+//! A page has thousands of fields, and the executor spends a future and a map entry on each. These types
+//! have no arguments, no errors and nothing to wait for, so they need neither. `rendered!` is their one
+//! definition, for the schema and for the reply. `bind` has already applied fragments and directives.
+
+use async_graphql::parser::types::{Selection, SelectionSet};
+use async_graphql::registry::{MetaField, MetaType, Registry};
+use async_graphql::{ContextSelectionSet, ServerResult, Value};
+
+use super::Call;
+use super::scalars::DateTime;
+use crate::graphql::answer::write_string;
+use crate::model::score::Decimal;
+use crate::model::token::Rights;
+
+pub struct Output<'a> {
+    pub rights: &'a Rights,
+    bytes: Vec<u8>,
+    room: usize,
+}
+
+pub trait Render {
+    fn render(self, selection: &SelectionSet, out: &mut Output);
+}
+
+/// JSON text; empty for null.
+pub struct Raw<'a>(pub &'a [u8]);
+pub struct List<I>(pub I);
+
+impl Output<'_> {
+    /// Writes `open`, the items with commas between, and `close`. It stops early when the reply is too large.
+    fn join<T>(
+        &mut self,
+        [open, close]: &[u8; 2],
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(T, &mut Self),
+    ) {
+        self.bytes.push(*open);
+        for (position, item) in items.into_iter().enumerate() {
+            if self.bytes.len() > self.room {
+                break;
+            }
+            if position > 0 {
+                self.bytes.push(b',');
+            }
+            write(item, self);
+        }
+        self.bytes.push(*close);
+    }
+
+    /// `write` gets each selected field's name and own selection.
+    pub fn object(
+        &mut self,
+        selection: &SelectionSet,
+        mut write: impl FnMut(&str, &SelectionSet, &mut Self),
+    ) {
+        self.join(b"{}", &selection.items, |item, out| {
+            let Selection::Field(field) = &item.node else { unreachable!("bind leaves only fields") };
+            out.bytes.push(b'"');
+            out.bytes.extend_from_slice(field.node.response_key().node.as_bytes());
+            out.bytes.extend_from_slice(b"\":");
+            write(&field.node.name.node, &field.node.selection_set.node, out);
+        });
+    }
+}
+
+macro_rules! leaves {
+    ($($type:ty: |$value:ident, $bytes:ident| $write:expr;)+) => {$(
+        impl Render for $type {
+            fn render(self, _: &SelectionSet, out: &mut Output) {
+                let ($value, $bytes) = (self, &mut out.bytes);
+                $write;
+            }
+        }
+    )+};
+}
+
+leaves! {
+    u32: |number, bytes| bytes.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    f64: |number, bytes| _ = serde_json::to_writer(bytes, &number);
+    bool: |flag, bytes| bytes.extend_from_slice(if flag { b"true" } else { b"false" });
+    &str: |text, bytes| write_string(bytes, text);
+    String: |text, bytes| write_string(bytes, &text);
+    Decimal: |score, bytes| score.write(bytes);
+    DateTime: |time, bytes| write_string(bytes, &crate::model::time::timestamp(time.0).to_string());
+    Raw<'_>: |json, bytes| bytes.extend_from_slice(if json.0.is_empty() { b"null" } else { json.0 });
+}
+
+impl<T: Render> Render for Option<T> {
+    fn render(self, selection: &SelectionSet, out: &mut Output) {
+        match self {
+            Some(value) => value.render(selection, out),
+            None => Raw(&[]).render(selection, out),
+        }
+    }
+}
+
+impl<I: IntoIterator<Item: Render>> Render for List<I> {
+    fn render(self, selection: &SelectionSet, out: &mut Output) {
+        out.join(b"[]", self.0, |item, out| item.render(selection, out));
+    }
+}
+
+pub fn resolve(value: impl Render, context: &ContextSelectionSet<'_>) -> ServerResult<Value> {
+    let call = context.data_unchecked::<std::sync::Arc<Call>>();
+    let mut out =
+        Output { rights: &call.caller().rights, bytes: Vec::with_capacity(1024), room: call.room() };
+    value.render(&context.item.node, &mut out);
+    let too_large =
+        |error| context.set_error_path(async_graphql::Error::from(error).into_server_error(context.item.pos));
+    call.spend(out.bytes.len()).map_err(too_large)?;
+    Ok(Value::Binary(out.bytes.into()))
+}
+
+/// Adds an object type to the schema. Each field is its name, its type and the lines of its description.
+pub fn declare(registry: &mut Registry, name: &str, description: &[&str], fields: &[(&str, &str, &[&str])]) {
+    let describe = |lines: &[&str]| Some(lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join("\n"));
+    let field = |(name, ty, description): &(&str, &str, &[&str])| MetaField {
+        name: (*name).into(),
+        description: describe(description),
+        ty: (*ty).into(),
+        args: Default::default(),
+        deprecation: Default::default(),
+        cache_control: Default::default(),
+        external: false,
+        requires: None,
+        provides: None,
+        visible: None,
+        shareable: false,
+        inaccessible: false,
+        tags: Vec::new(),
+        override_from: None,
+        compute_complexity: None,
+        directive_invocations: Vec::new(),
+        requires_scopes: Vec::new(),
+    };
+    let object = MetaType::Object {
+        name: name.into(),
+        description: describe(description),
+        fields: fields.iter().map(field).map(|field| (field.name.clone(), field)).collect(),
+        cache_control: Default::default(),
+        extends: false,
+        shareable: false,
+        resolvable: true,
+        keys: None,
+        visible: None,
+        inaccessible: false,
+        interface_object: false,
+        tags: Vec::new(),
+        is_subscription: false,
+        rust_typename: None,
+        directive_invocations: Vec::new(),
+        requires_scopes: Vec::new(),
+    };
+    registry.types.insert(name.into(), object);
+}
+
+/// Defines object types, and a function `declare_all` that adds them to the schema.
+macro_rules! rendered {
+    ($(
+        $(#[doc = $doc:literal])+
+        $name:ident from $source:ty => |$value:pat_param, $rights:pat_param| {
+            $($(#[doc = $field_doc:literal])+ $field:ident: $type:literal = $expression:expr,)+
+        }
+    )+) => {
+        $(impl Render for $source {
+            fn render(self, selection: &async_graphql::parser::types::SelectionSet, out: &mut Output) {
+                let ($value, $rights) = (self, out.rights);
+                out.object(selection, |name, selection, out| match name {
+                    $(stringify!($field) => $expression.render(selection, out),)+
+                    _ => stringify!($name).render(selection, out), // __typename
+                });
+            }
+        })+
+
+        fn declare_all(registry: &mut async_graphql::registry::Registry) {
+            $(declare(registry, stringify!($name), &[$($doc),+], &[$((stringify!($field), $type, &[$($field_doc),+])),+]);)+
+        }
+    };
+}
+
+pub(super) use rendered;

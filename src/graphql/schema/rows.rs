@@ -1,0 +1,243 @@
+//! Pages of a ranking, and the users on them.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use async_graphql::parser::types::Field;
+use async_graphql::registry::Registry;
+use async_graphql::{ContextSelectionSet, ID, OutputType, Positioned, ServerResult, Value};
+
+use super::render::{List, Output, Raw, Render, declare, rendered, resolve};
+use super::scalars::{DateTime, Json, Score};
+use crate::engine::{Page, Ranked};
+use crate::model::access::Action;
+use crate::model::row::attributes_text;
+use crate::model::{schedule, user};
+
+/// A document that names none of these needs only the brief part of each row.
+pub const DETAIL_FIELDS: [&str; 3] = ["achievedAt", "metadata", PRIVATE_FIELD];
+/// The one field of a ranking that differs between players with the same grant.
+pub const PRIVATE_FIELD: &str = "attributes";
+
+pub struct EntryConnection(pub Page);
+pub struct SegmentConnection(pub Page);
+/// A page of one row.
+pub struct Entry(pub Page);
+#[derive(Clone)]
+pub struct User(pub Arc<user::User>);
+#[derive(Clone, Copy)]
+pub struct Period(pub schedule::Period);
+
+#[derive(Clone)]
+pub struct PageInfo {
+    pub more: (bool, bool),
+    pub start_cursor: Option<String>,
+    pub end_cursor: Option<String>,
+}
+
+struct EntryEdge<'a>(Ranked<'a>, String);
+struct SegmentEdge<'a>(Ranked<'a>, String);
+#[derive(Clone, Copy)]
+struct SegmentEntry<'a>(Ranked<'a>);
+struct Attribute<'a>(&'a str, &'a str);
+
+/// A user, from a row or from SQL.
+struct Profile<'a> {
+    id: &'a str,
+    name: &'a str,
+    metadata: &'a [u8],
+    attributes: &'a [u8],
+    hidden: bool,
+}
+
+impl<'a> Profile<'a> {
+    fn of_row(Ranked { row, .. }: &Ranked<'a>) -> Self {
+        Self {
+            id: row.id,
+            name: row.label,
+            metadata: row.details.user_metadata,
+            attributes: row.details.attributes,
+            hidden: false,
+        }
+    }
+
+    fn attributes(&self) -> impl Iterator<Item = Attribute<'a>> + use<'a> {
+        let mut parts = str::from_utf8(self.attributes).unwrap_or_default().split_terminator('\0');
+        std::iter::from_fn(move || Some(Attribute(parts.next()?, parts.next()?)))
+    }
+}
+
+fn with_cursors(page: &Page) -> impl Iterator<Item = (Ranked<'_>, String)> {
+    let cursor = page.cursor_maker();
+    page.rows().map(move |ranked| (ranked, cursor(&ranked)))
+}
+
+fn page_info(page: &Page) -> PageInfo {
+    let start_cursor = with_cursors(page).next().map(|(_, cursor)| cursor);
+    PageInfo { more: page.has_more(), start_cursor, end_cursor: page.end_cursor() }
+}
+
+rendered! {
+    /// A user's place in a ranking.
+    Entry from Ranked<'_> => |entry, _| {
+        /// 1 is best.
+        rank: "Int!" = entry.rank(),
+        /// In a trending window, as of now.
+        score: "Score!" = entry.score(),
+        /// The score as text, for clients whose numbers hold only 15 digits.
+        exactScore: "String!" = entry.score().to_string(),
+        /// One for each tiebreaker of the board.
+        tiebreaks: "[Score!]!" = List(entry.tiebreaks()),
+        /// 100 * (entries ranked better + 1) / entries: 2.5 reads 'top 2.5%'.
+        topPercent: "Float!" = entry.top_percent(),
+        /// Whose entry it is.
+        user: "User!" = Profile::of_row(&entry),
+        /// From the write that set this score. Shown to all who can read the entry.
+        metadata: "JSON" = Raw(entry.row.details.metadata),
+        /// When the write that reached this result happened.
+        achievedAt: "DateTime!" = DateTime(entry.row.details.achieved_at),
+        /// Entries of one ranking sort by this, as plain text, best first.
+        sortKey: "String!" = entry.row.key.iter().map(|byte| format!("{byte:02x}")).collect::<String>(),
+    }
+
+    /// A page of entries. One consistent snapshot.
+    EntryConnection from &EntryConnection => |EntryConnection(page), _| {
+        /// The entries on this page.
+        nodes: "[Entry!]!" = List(page.rows()),
+        /// The same, each with its cursor.
+        edges: "[EntryEdge!]!" = List(with_cursors(page).map(|(entry, cursor)| EntryEdge(entry, cursor))),
+        /// How to get the neighbouring pages.
+        pageInfo: "PageInfo!" = &page_info(page),
+        /// How many entries match, on all pages.
+        totalCount: "Int!" = page.total,
+        /// Null in a window that never resets.
+        period: "Period" = page.view.period.map(Period).as_ref(),
+    }
+
+    /// An entry with its cursor.
+    EntryEdge from EntryEdge<'_> => |EntryEdge(entry, cursor), _| {
+        /// The entry.
+        node: "Entry!" = entry,
+        /// Its place, for `after` or `before`.
+        cursor: "String!" = cursor.as_str(),
+    }
+
+    /// A segment's place among the others.
+    SegmentEntry from SegmentEntry<'_> => |SegmentEntry(segment), _| {
+        /// 1 is best.
+        rank: "Int!" = segment.rank(),
+        /// The attribute's value that its members share.
+        value: "String!" = segment.row.id,
+        /// The sum of its members' scores.
+        score: "Score!" = segment.score(),
+        /// The sum as text, for clients whose numbers hold only 15 digits.
+        exactScore: "String!" = segment.score().to_string(),
+        /// How many entries are in the sum.
+        memberCount: "Int!" = Raw(segment.row.label.as_bytes()),
+    }
+
+    /// A page of segments. One consistent snapshot.
+    SegmentConnection from &SegmentConnection => |SegmentConnection(page), _| {
+        /// The segments on this page.
+        nodes: "[SegmentEntry!]!" = List(page.rows().map(SegmentEntry)),
+        /// The same, each with its cursor.
+        edges: "[SegmentEdge!]!" = List(with_cursors(page).map(|(segment, cursor)| SegmentEdge(segment, cursor))),
+        /// How to get the next page.
+        pageInfo: "PageInfo!" = &page_info(page),
+        /// How many segments there are, on all pages.
+        totalCount: "Int!" = page.total,
+        /// Null in a window that never resets.
+        period: "Period" = page.view.period.map(Period).as_ref(),
+    }
+
+    /// A segment with its cursor.
+    SegmentEdge from SegmentEdge<'_> => |SegmentEdge(segment, cursor), _| {
+        /// The segment.
+        node: "SegmentEntry!" = SegmentEntry(segment),
+        /// Its place, for `after`.
+        cursor: "String!" = cursor.as_str(),
+    }
+
+    /// Whoever or whatever is ranked: a player, a salesperson, a product. Users are shared by all boards.
+    User from Profile<'_> => |user, rights| {
+        /// Opaque, and compared byte for byte.
+        id: "ID!" = user.id,
+        /// What to show. Names may repeat.
+        name: "String!" = user.name,
+        /// Shown to all who can read an entry of this user: an avatar, a product picture.
+        metadata: "JSON" = Raw(user.metadata),
+        /// Null unless the caller is an admin, a writer or this user.
+        attributes: "[Attribute!]" = rights.may(Action::ReadUser(user.id)).then(|| List(user.attributes())),
+        /// Null unless the caller is an admin or a writer.
+        hidden: "Boolean" = rights.may(Action::SeeHidden).then_some(user.hidden),
+    }
+
+    /// Something about a user that boards can rank by, such as their region.
+    Attribute from Attribute<'_> => |Attribute(name, value), _| {
+        /// As in a board's `segmentBy`.
+        name: "String!" = name,
+        /// The user's segment.
+        value: "String!" = value,
+    }
+
+    /// The time between two resets of a window.
+    Period from &Period => |Period(period), _| {
+        /// Its first instant.
+        startsAt: "DateTime!" = DateTime(period.start),
+        /// The first instant of the next period.
+        endsAt: "DateTime!" = DateTime(period.end),
+    }
+
+    /// Where a page lies in its list.
+    PageInfo from &PageInfo => |info, _| {
+        /// Whether `after: endCursor` would give more.
+        hasNextPage: "Boolean!" = info.more.1,
+        /// Whether there is more before this page.
+        hasPreviousPage: "Boolean!" = info.more.0,
+        /// Null on an empty page.
+        startCursor: "String" = info.start_cursor.as_deref(),
+        /// Null on an empty page.
+        endCursor: "String" = info.end_cursor.as_deref(),
+    }
+}
+
+impl Render for &Entry {
+    fn render(self, selection: &async_graphql::parser::types::SelectionSet, out: &mut Output) {
+        self.0.rows().next().render(selection, out);
+    }
+}
+
+impl Render for &User {
+    fn render(self, selection: &async_graphql::parser::types::SelectionSet, out: &mut Output) {
+        let user::User { id, name, metadata, hidden, .. } = &*self.0;
+        let (metadata, attributes) =
+            (metadata.as_deref().unwrap_or_default().as_bytes(), attributes_text(&self.0));
+        Profile { id, name, metadata, attributes: attributes.as_bytes(), hidden: *hidden }
+            .render(selection, out);
+    }
+}
+
+/// The types that resolvers return.
+macro_rules! output_types {
+    ($($name:ident),+) => {$(
+        impl OutputType for $name {
+            fn type_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn create_type_info(registry: &mut Registry) -> String {
+                for declare_scalar in [Score::create_type_info, DateTime::create_type_info, Json::create_type_info, ID::create_type_info] {
+                    declare_scalar(registry);
+                }
+                declare_all(registry);
+                Self::qualified_type_name()
+            }
+
+            async fn resolve(&self, context: &ContextSelectionSet<'_>, _: &Positioned<Field>) -> ServerResult<Value> {
+                resolve(self, context)
+            }
+        }
+    )+};
+}
+
+output_types!(Entry, EntryConnection, SegmentConnection, User, Period, PageInfo);

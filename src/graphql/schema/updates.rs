@@ -1,0 +1,190 @@
+//! What writes leave behind: their results, and the ledger's events.
+
+use async_graphql::{Context, ID, Object};
+
+use super::call;
+use super::rows::User;
+use super::scalars::{DateTime, Json, Score};
+use crate::engine::{self, Recorded};
+use crate::model::change::WindowOutcome;
+use crate::model::error::Result;
+use crate::model::event::EventKind;
+
+pub struct ScoreUpdate(pub engine::ScoreUpdate);
+
+#[derive(Clone, Copy)]
+struct WindowUpdate<'a> {
+    update: &'a engine::ScoreUpdate,
+    window: usize,
+}
+
+impl<'a> WindowUpdate<'a> {
+    fn outcome(self) -> &'a WindowOutcome {
+        &self.update.outcome.windows[self.window]
+    }
+
+    async fn read_rank(self, context: &Context<'_>) -> Option<i32> {
+        let call = call(context);
+        // Boxed, or every other field's future would be as large as this one.
+        Box::pin(call.engine.rank_after(call.caller(), self.update, self.window))
+            .await
+            .map(|rank| rank as i32)
+    }
+}
+
+impl ScoreUpdate {
+    fn window(&self, window: usize) -> WindowUpdate<'_> {
+        WindowUpdate { update: &self.0, window }
+    }
+}
+
+/// The result of a committed write; the flat fields describe the board's first window. A write that leaves
+/// a result as it was leaves its place among ties too. Repeating an `idempotencyKey` within seven days
+/// writes nothing and returns the first scores; with other arguments it is IDEMPOTENCY_CONFLICT.
+/// All admins and writers share one set of keys, and each player has their own.
+#[Object]
+impl ScoreUpdate {
+    /// Whose score it is.
+    async fn user(&self) -> User {
+        User(self.0.user.clone())
+    }
+
+    /// Just after this write.
+    async fn score(&self) -> Score {
+        Score(self.window(0).outcome().score)
+    }
+
+    /// The score as text, for clients whose numbers hold only 15 digits.
+    async fn exact_score(&self) -> String {
+        self.window(0).outcome().score.to_string()
+    }
+
+    /// Null if the user had no entry.
+    async fn previous_score(&self) -> Option<Score> {
+        self.window(0).outcome().previous.map(Score)
+    }
+
+    /// Read just after the commit. Null for a hidden user, and while the ranking can't be read.
+    async fn rank(&self, context: &Context<'_>) -> Option<i32> {
+        self.window(0).read_rank(context).await
+    }
+
+    /// Whether the score or a tiebreak is new.
+    async fn changed(&self) -> bool {
+        self.window(0).outcome().changed
+    }
+
+    /// The same for each window that the write counted in.
+    async fn windows(&self) -> Vec<WindowUpdate<'_>> {
+        (0..self.0.outcome.windows.len())
+            .map(|window| self.window(window))
+            .filter(|update| update.outcome().counted)
+            .collect()
+    }
+
+    /// Whether this repeats the answer to an earlier write with the same key.
+    async fn replayed(&self) -> bool {
+        self.0.replayed
+    }
+}
+
+/// What a write did in one window.
+#[Object]
+impl WindowUpdate<'_> {
+    /// The window's key.
+    async fn window(&self) -> &str {
+        &self.outcome().key
+    }
+
+    /// Just after this write.
+    async fn score(&self) -> Score {
+        Score(self.outcome().score)
+    }
+
+    /// Null if the user had no entry.
+    async fn previous_score(&self) -> Option<Score> {
+        self.outcome().previous.map(Score)
+    }
+
+    /// Read just after the commit. Null for a hidden user, and while the ranking can't be read.
+    async fn rank(&self, context: &Context<'_>) -> Option<i32> {
+        self.read_rank(context).await
+    }
+
+    /// Whether the score or a tiebreak is new.
+    async fn changed(&self) -> bool {
+        self.outcome().changed
+    }
+}
+
+pub struct ScoreEvent(pub Recorded);
+
+impl ScoreEvent {
+    fn decimal(&self, units: i64) -> Score {
+        Score(self.0.board.decimal(units))
+    }
+}
+
+/// One accepted write, as the ledger has it.
+#[Object]
+impl ScoreEvent {
+    /// Also its cursor.
+    async fn id(&self) -> ID {
+        self.0.event.id.into()
+    }
+
+    /// What it did.
+    async fn kind(&self) -> EventKind {
+        self.0.event.kind
+    }
+
+    /// Whose score it touched.
+    async fn user(&self) -> User {
+        User(self.0.user.clone())
+    }
+
+    /// As written. For a VOID, that of the event it undid.
+    async fn value(&self) -> Option<Score> {
+        self.0.event.value.map(|units| self.decimal(units))
+    }
+
+    /// As written.
+    async fn tiebreaks(&self) -> Vec<Score> {
+        self.0.event.tiebreaks.iter().map(|units| self.decimal(*units)).collect()
+    }
+
+    /// The score just afterwards, in the board's first window.
+    async fn score(&self) -> Option<Score> {
+        self.0.event.score.map(|units| self.decimal(units))
+    }
+
+    /// As written.
+    async fn metadata(&self, context: &Context<'_>) -> Option<Result<Json>> {
+        Json::shown(call(context), self.0.event.metadata.as_ref())
+    }
+
+    /// When it happened.
+    async fn at(&self) -> DateTime {
+        DateTime(self.0.event.at)
+    }
+
+    /// When it was committed.
+    async fn recorded_at(&self) -> DateTime {
+        DateTime(self.0.event.recorded_at)
+    }
+
+    /// The token that wrote it. Null for the admin key.
+    async fn token_id(&self) -> Option<ID> {
+        self.0.event.token_id.clone().map(ID)
+    }
+
+    /// Whether it has been undone.
+    async fn voided(&self) -> bool {
+        self.0.event.voided
+    }
+
+    /// For a VOID, the event that it undid.
+    async fn voids(&self) -> Option<ID> {
+        self.0.event.voids.map(ID::from)
+    }
+}

@@ -1,0 +1,180 @@
+//! GraphQL over HTTP, as its specification has it.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::http::{HeaderMap, Method, StatusCode};
+use axum::response::{IntoResponse, Redirect, Response};
+use bytes::Bytes;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use hyper::body::{Body as _, Incoming};
+
+use super::App;
+use crate::graphql::{Answer, OperationType, Request};
+use crate::model::error::{Code, Error, error};
+use crate::model::token::Role;
+
+/// Room for a batch of 1,000 with all its metadata.
+const BACKEND_BODY_BYTES: usize = 10 << 20;
+/// For everyone else, and for a socket's messages. Room for 1,000 of the longest ids.
+pub const BODY_BYTES: usize = 512 << 10;
+const COMPRESS_FROM: usize = 2 << 10;
+const GRAPHQL_RESPONSE: &str = "application/graphql-response+json";
+const METHODS: HeaderValue = HeaderValue::from_static("GET, POST, OPTIONS");
+/// Tokens are sent by hand and never as cookies, so any page may call.
+const ANY_ORIGIN: HeaderValue = HeaderValue::from_static("*");
+
+/// A request that never reached GraphQL.
+struct Rejection(StatusCode, Error);
+
+fn text(headers: &HeaderMap, name: HeaderName) -> &str {
+    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+/// Whether a header such as `Accept` lists this, and not with `q=0`.
+fn lists(header: &str, wanted: &str) -> bool {
+    header.split(',').any(|item| {
+        let mut parts = item.split(';').map(str::trim);
+        parts.next().is_some_and(|name| name.eq_ignore_ascii_case(wanted))
+            && !parts
+                .any(|parameter| parameter.strip_prefix("q=").is_some_and(|weight| weight.parse() == Ok(0.0)))
+    })
+}
+
+pub async fn respond(app: &App, request: hyper::Request<Incoming>) -> Response {
+    let (head, body) = request.into_parts();
+    let accept = text(&head.headers, header::ACCEPT);
+    match head.method {
+        Method::OPTIONS => return preflight(&head.headers),
+        Method::GET if head.uri.query().is_none() && lists(accept, "text/html") => {
+            return Redirect::to("graphiql").into_response();
+        }
+        _ => {}
+    }
+    let modern = lists(accept, GRAPHQL_RESPONSE);
+    let (status, answer) = match answer(app, &head, body).await {
+        // Clients of persisted queries look for their cue only in a success.
+        Ok(answer) if answer.has_data || !modern || answer.code == Some(Code::PersistedQueryNotFound) => {
+            (StatusCode::OK, answer)
+        }
+        Ok(answer) => (StatusCode::BAD_REQUEST, answer),
+        Err(Rejection(status, error)) => (status, Answer::refused(error)),
+    };
+    app.api.note_sent(&answer);
+
+    let gzip =
+        answer.body.len() >= COMPRESS_FROM && lists(text(&head.headers, header::ACCEPT_ENCODING), "gzip");
+    let mut response = Response::new(Body::from(if gzip { answer.gzipped() } else { answer.body.clone() }));
+    *response.status_mut() = status;
+    // The request's map has its room already.
+    *response.headers_mut() = head.headers;
+    let headers = response.headers_mut();
+    headers.clear();
+    let mut set = |name, value| _ = headers.insert(name, HeaderValue::from_static(value));
+    set(
+        header::CONTENT_TYPE,
+        if modern {
+            "application/graphql-response+json; charset=utf-8"
+        } else {
+            "application/json; charset=utf-8"
+        },
+    );
+    if gzip {
+        set(header::CONTENT_ENCODING, "gzip");
+    }
+    if head.method == Method::GET {
+        set(header::CACHE_CONTROL, "no-store");
+    }
+    match status {
+        StatusCode::UNAUTHORIZED => set(header::WWW_AUTHENTICATE, "Bearer"),
+        StatusCode::METHOD_NOT_ALLOWED => {
+            set(header::ALLOW, if head.method == Method::GET { "POST" } else { "GET, POST, OPTIONS" })
+        }
+        _ => {}
+    }
+    headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, ANY_ORIGIN);
+    response
+}
+
+fn preflight(asked: &HeaderMap) -> Response {
+    let wanted = asked.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
+    let headers = [
+        (header::ACCESS_CONTROL_ALLOW_ORIGIN, ANY_ORIGIN),
+        (header::ACCESS_CONTROL_ALLOW_METHODS, METHODS),
+        (
+            header::ACCESS_CONTROL_ALLOW_HEADERS,
+            wanted.unwrap_or(HeaderValue::from_static("authorization, content-type")),
+        ),
+        (header::ACCESS_CONTROL_MAX_AGE, HeaderValue::from_static("86400")),
+        (header::VARY, HeaderValue::from_static("access-control-request-headers")),
+    ];
+    (StatusCode::NO_CONTENT, headers).into_response()
+}
+
+async fn answer(
+    app: &App,
+    head: &axum::http::request::Parts,
+    body: Incoming,
+) -> Result<Arc<Answer>, Rejection> {
+    let authorization =
+        head.headers.get(header::AUTHORIZATION).map(|value| String::from_utf8_lossy(value.as_bytes()));
+    let caller = app.api.engine.authenticate(authorization.as_deref()).await.map_err(|error| {
+        Rejection(
+            if error.code.is_outage() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::UNAUTHORIZED },
+            error,
+        )
+    })?;
+    let request = match head.method {
+        Method::GET => Request::from_url_query(head.uri.query().unwrap_or_default()),
+        Method::POST => {
+            if !lists(text(&head.headers, header::CONTENT_TYPE), "application/json") {
+                let error = error!(BadUserInput, "Send the request with `Content-Type: application/json`.");
+                return Err(Rejection(StatusCode::UNSUPPORTED_MEDIA_TYPE, error));
+            }
+            let backend = matches!(caller.rights.role, Some(Role::Admin | Role::Writer));
+            Request::from_json(
+                &read_body(app, body, if backend { BACKEND_BODY_BYTES } else { BODY_BYTES }).await?,
+            )
+        }
+        _ => {
+            return Err(Rejection(
+                StatusCode::METHOD_NOT_ALLOWED,
+                error!(BadUserInput, "Use POST, or GET for a query."),
+            ));
+        }
+    };
+    let prepared =
+        match app.api.prepare(request.map_err(|error| Rejection(StatusCode::BAD_REQUEST, error))?).await {
+            Ok(prepared) => prepared,
+            Err(refusal) => return Ok(Answer::refused(refusal)),
+        };
+    if head.method == Method::GET && prepared.kind == OperationType::Mutation {
+        return Err(Rejection(
+            StatusCode::METHOD_NOT_ALLOWED,
+            error!(BadUserInput, "A mutation must be sent with POST."),
+        ));
+    }
+    Ok(app.api.run(&caller, &prepared).await)
+}
+
+async fn read_body(app: &App, body: Incoming, limit: usize) -> Result<Bytes, Rejection> {
+    let too_large = || {
+        Rejection(StatusCode::PAYLOAD_TOO_LARGE, error!(LimitExceeded, "The request is over {limit} bytes."))
+    };
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+    let patience = app.limits.request_timeout;
+    match tokio::time::timeout(patience, Limited::new(body, limit).collect()).await {
+        Ok(Ok(body)) => Ok(body.to_bytes()),
+        Ok(Err(cause)) if cause.is::<LengthLimitError>() => Err(too_large()),
+        Ok(Err(_)) => {
+            Err(Rejection(StatusCode::BAD_REQUEST, error!(BadUserInput, "The request's body was cut short.")))
+        }
+        Err(_) => Err(Rejection(
+            StatusCode::REQUEST_TIMEOUT,
+            error!(LimitExceeded, "The request took over {patience:?} to arrive."),
+        )),
+    }
+}

@@ -1,0 +1,322 @@
+//! One websocket, from the upgrade to the close. An idle one costs a few kilobytes, so what it awaits
+//! only now and then is boxed.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_graphql_axum::GraphQLProtocol;
+use axum::extract::State;
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::SinkExt;
+use tokio::time::{Instant, timeout};
+
+use super::App;
+use super::protocol::{self, Close, Incoming, Protocol};
+use super::request::BODY_BYTES;
+use crate::engine::Caller;
+use crate::graphql::{Answer, Delivery, Letter, OperationType, Outbox, Port, Request, Subscribed};
+use crate::model::error::error;
+
+const OPERATIONS: usize = 100;
+const READ_BUFFER: usize = 1 << 10;
+/// How long a client gets to answer a close frame.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+pub async fn upgrade(
+    State(app): State<Arc<App>>,
+    known_protocol: Result<GraphQLProtocol, StatusCode>,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    if let Err(status) = known_protocol {
+        return (status, format!("Ask for one of the subprotocols {}.\n", Protocol::NAMES.join(" and ")))
+            .into_response();
+    }
+    let authorization =
+        headers.get(header::AUTHORIZATION).map(|value| String::from_utf8_lossy(value.as_bytes()).into());
+    let tracked = app.tasks.token();
+    let upgrade =
+        upgrade.protocols(Protocol::NAMES).read_buffer_size(READ_BUFFER).write_buffer_size(16 << 10);
+    upgrade.max_message_size(BODY_BYTES).max_frame_size(BODY_BYTES).on_upgrade(move |socket| {
+        let legacy = socket.protocol().is_some_and(|name| name == Protocol::NAMES[1]);
+        let protocol = if legacy { Protocol::Legacy } else { Protocol::Current };
+        let (outbox, operations) = Default::default();
+        let mut session = Box::new(Session {
+            app,
+            socket,
+            protocol,
+            authorization,
+            caller: None,
+            outbox,
+            operations,
+            started: 0,
+        });
+        async move {
+            session.run().await;
+            drop(tracked);
+        }
+    })
+}
+
+struct Operation {
+    id: Box<str>,
+    number: u64,
+    /// `None` for a query or a mutation, which runs to its end.
+    subscription: Option<Subscribed>,
+    /// The client has cancelled a query or a mutation. It counts until it ends.
+    abandoned: bool,
+}
+
+struct Session {
+    app: Arc<App>,
+    socket: WebSocket,
+    protocol: Protocol,
+    /// From the upgrade request, for clients that can set headers.
+    authorization: Option<String>,
+    /// Set once the client is acknowledged.
+    caller: Option<Arc<Caller>>,
+    outbox: Arc<Outbox>,
+    operations: Vec<Operation>,
+    started: u64,
+}
+
+/// `None` if the client has gone.
+type Ending = Option<Close>;
+
+impl Session {
+    async fn run(&mut self) {
+        let app = self.app.clone();
+        let ending = match app.sockets.try_acquire() {
+            Ok(_room) => {
+                app.api.engine.metrics.sockets.inc();
+                let Err(ending) = self.converse(&app).await;
+                app.api.engine.metrics.sockets.dec();
+                ending
+            }
+            Err(_) => Some(protocol::TRY_LATER),
+        };
+        self.operations.clear();
+        let farewell = async {
+            if let Some(Close(code, reason)) = ending {
+                let _ = self
+                    .socket
+                    .send(Message::Close(Some(CloseFrame { code, reason: (&*reason).into() })))
+                    .await;
+            }
+            // Closing with input unread would reset the connection, and the client might lose the code.
+            while let Some(Ok(_)) = self.socket.recv().await {}
+        };
+        let _ = Box::pin(timeout(FAREWELL, farewell)).await;
+    }
+
+    async fn converse(&mut self, app: &App) -> Result<std::convert::Infallible, Ending> {
+        let (limits, outbox) = (app.limits, self.outbox.clone());
+        let mut revocations = app.api.engine.revocations();
+        let mut stopped = pin!(app.stop.cancelled());
+        let mut alarm = pin!(tokio::time::sleep(limits.init_timeout));
+        let (mut next_ping, mut unanswered_pings) = (Instant::now() + limits.ping_interval, 0);
+        loop {
+            tokio::select! {
+                letters = outbox.take() => self.deliver(letters).await?,
+                message = self.socket.recv() => {
+                    let greeted = self.caller.is_some();
+                    Box::pin(self.receive(message)).await?;
+                    unanswered_pings = 0;
+                    if !greeted && self.caller.is_some() {
+                        alarm.as_mut().reset(self.next_alarm(next_ping));
+                    }
+                }
+                _ = revocations.changed() => Box::pin(self.check_token()).await?,
+                () = &mut stopped => return Box::pin(self.finish_writes()).await,
+                () = &mut alarm => {
+                    self.caller.as_ref().ok_or(protocol::NO_INIT)?;
+                    Box::pin(self.check_token()).await?;
+                    if Instant::now() >= next_ping {
+                        if unanswered_pings == 2 {
+                            return Err(Some(protocol::SILENT));
+                        }
+                        // A ping of the websocket itself, which browsers answer without the page's help.
+                        Box::pin(self.send([Message::Ping(Default::default())])).await?;
+                        (next_ping, unanswered_pings) = (Instant::now() + limits.ping_interval, unanswered_pings + 1);
+                    }
+                    alarm.as_mut().reset(self.next_alarm(next_ping));
+                }
+            }
+        }
+    }
+
+    fn next_alarm(&self, next_ping: Instant) -> Instant {
+        let left = self
+            .caller
+            .as_ref()
+            .and_then(|caller| caller.expires_at())
+            .map(|end| end.saturating_sub(self.app.api.engine.now()));
+        let left = left
+            .map(|micros| Duration::from_micros(micros.max(1_000) as u64).min(self.app.limits.ping_interval));
+        left.map_or(next_ping, |left| next_ping.min(Instant::now() + left))
+    }
+
+    /// A client that does not read is dropped.
+    async fn send(&mut self, messages: impl IntoIterator<Item = Message>) -> Result<(), Ending> {
+        let sending = async {
+            for message in messages {
+                self.socket.feed(message).await?;
+            }
+            self.socket.flush().await
+        };
+        timeout(self.app.limits.request_timeout, sending).await.ok().and_then(Result::ok).ok_or(None)
+    }
+
+    async fn deliver(&mut self, letters: Vec<Letter>) -> Result<(), Ending> {
+        let (protocol, mut messages) = (self.protocol, Vec::new());
+        for Letter { operation, delivery, .. } in &letters {
+            let Some(position) = self.operations.iter().position(|known| known.number == *operation) else {
+                continue;
+            };
+            let Operation { id, abandoned, .. } = &self.operations[position];
+            match delivery {
+                _ if *abandoned => {}
+                Delivery::Latest(answer) => messages.push(protocol.next(id, answer)),
+                Delivery::Events(answers) => {
+                    messages.extend(answers.iter().map(|answer| protocol.next(id, answer)))
+                }
+                Delivery::Last(answer) => {
+                    messages.extend([protocol.next(id, answer), protocol::complete(id)])
+                }
+                Delivery::Failed(answer) => messages.push(protocol.error(id, answer)),
+            }
+            if let Delivery::Last(answer) | Delivery::Failed(answer) = delivery {
+                self.app.api.note_sent(answer);
+                self.operations.swap_remove(position);
+            }
+        }
+        self.send(messages).await
+    }
+
+    async fn receive(&mut self, message: Option<Result<Message, axum::Error>>) -> Result<(), Ending> {
+        let bytes = match message.ok_or(None)? {
+            Ok(Message::Ping(_) | Message::Pong(_)) => return Ok(()),
+            Ok(Message::Close(_)) => return Err(None),
+            Ok(message) => message.into_data(),
+            Err(cause) => {
+                let too_large =
+                    matches!(cause.into_inner().downcast_ref(), Some(tungstenite::Error::Capacity(_)));
+                return Err(Some(if too_large {
+                    protocol::TOO_LARGE
+                } else {
+                    Close::bad_message("it is not a valid frame")
+                }));
+            }
+        };
+        match self.protocol.parse(&bytes)? {
+            Incoming::Init { authorization } => self.greet(authorization).await,
+            Incoming::Subscribe { id, request } => self.start(id, request).await,
+            Incoming::Complete { id } => {
+                self.cancel(&id);
+                self.send((self.protocol == Protocol::Legacy).then(|| protocol::complete(&id))).await
+            }
+            Incoming::Ping(payload) => self.send([protocol::pong(payload.as_deref())]).await,
+            Incoming::Pong => Ok(()),
+            Incoming::Terminate => Err(Some(protocol::DONE)),
+        }
+    }
+
+    async fn greet(&mut self, authorization: Option<String>) -> Result<(), Ending> {
+        if self.caller.is_some() {
+            return Err(Some(protocol::SECOND_INIT));
+        }
+        let authorization = authorization.or(self.authorization.take());
+        match self.app.api.engine.authenticate(authorization.as_deref()).await {
+            Ok(caller) => {
+                self.caller = Some(caller);
+                self.send([protocol::acknowledge()]).await
+            }
+            Err(error) => {
+                let close = if error.code.is_outage() { protocol::TRY_LATER } else { protocol::FORBIDDEN };
+                self.send(self.protocol.refusal(&Answer::refused(error))).await?;
+                Err(Some(close))
+            }
+        }
+    }
+
+    fn cancel(&mut self, id: &str) {
+        self.operations.retain_mut(|operation| {
+            operation.abandoned |= *operation.id == *id;
+            !operation.abandoned || operation.subscription.is_none()
+        });
+    }
+
+    async fn start(&mut self, id: Box<str>, request: Request) -> Result<(), Ending> {
+        let (api, caller) = (self.app.api.clone(), self.caller.clone().ok_or(protocol::UNAUTHORIZED)?);
+        if self.operations.iter().any(|operation| operation.id == id && !operation.abandoned) {
+            match self.protocol {
+                Protocol::Current => return Err(Some(Close::id_in_use(id.trim_matches('"')))),
+                Protocol::Legacy => self.cancel(&id),
+            }
+        }
+        if api.engine.admit(&caller).await.is_err() {
+            return self.check_token().await;
+        }
+        self.started += 1;
+        let port = Port { outbox: self.outbox.clone(), operation: self.started };
+        let started = match api.prepare(request).await {
+            Err(refusal) => Err(Answer::refused(refusal)),
+            Ok(_) if self.operations.len() >= OPERATIONS => Err(Answer::refused(error!(
+                LimitExceeded,
+                "A socket may have {OPERATIONS} operations open. Complete one first."
+            ))),
+            Ok(prepared) if prepared.kind == OperationType::Subscription => {
+                api.subscribe(&caller, &prepared, port).await.map(Some).map_err(Answer::refused)
+            }
+            Ok(prepared) => {
+                // On a task of its own: others may share its execution, and must not wait for this client.
+                let api = api.clone();
+                self.app.tasks.spawn(async move {
+                    let room = port.room().await;
+                    let answer = api.run(&caller, &prepared).await;
+                    port.send(
+                        if answer.has_data { Delivery::Last(answer) } else { Delivery::Failed(answer) },
+                        room,
+                    );
+                });
+                Ok(None)
+            }
+        };
+        match started {
+            Ok(subscription) => {
+                self.operations.reserve_exact(1);
+                self.operations.push(Operation { id, number: self.started, subscription, abandoned: false });
+                Ok(())
+            }
+            Err(answer) => {
+                api.note_sent(&answer);
+                self.send([self.protocol.error(&id, &answer)]).await
+            }
+        }
+    }
+
+    /// When the token has ended, so do its subscriptions and the socket.
+    async fn check_token(&mut self) -> Result<(), Ending> {
+        let Some(Err(error)) = self.caller.as_ref().map(|caller| self.app.api.engine.check_token(caller))
+        else {
+            return Ok(());
+        };
+        let answer = Answer::refused(error);
+        let subscriptions = self.operations.extract_if(.., |operation| operation.subscription.is_some());
+        let errors: Vec<_> =
+            subscriptions.map(|operation| self.protocol.error(&operation.id, &answer)).collect();
+        self.send(errors).await?;
+        Err(Some(protocol::FORBIDDEN))
+    }
+
+    async fn finish_writes(&mut self) -> Result<std::convert::Infallible, Ending> {
+        self.operations.retain(|operation| operation.subscription.is_none());
+        while !self.operations.is_empty() {
+            self.deliver(self.outbox.clone().take().await).await?;
+        }
+        Err(Some(protocol::STOPPING))
+    }
+}

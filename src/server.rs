@@ -1,0 +1,143 @@
+//! Puts a node together, and takes it apart in the right order.
+
+use std::io::Write as _;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use base64::Engine as _;
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use crate::engine::{Engine, EngineSettings, ProviderSettings};
+use crate::graphql::Api;
+use crate::http::{Limits, Site};
+use crate::settings::{ADMIN_KEY_FILE, Settings};
+
+const SHORTEST_ADMIN_KEY: usize = 16;
+/// Room for thousands of clients that reconnect at once.
+const BACKLOG: u32 = 8_192;
+
+/// A running node.
+pub struct Server {
+    address: SocketAddr,
+    admin_key: String,
+    engine: Arc<Engine>,
+    stop: CancellationToken,
+    serving: JoinHandle<()>,
+}
+
+/// An empty environment variable counts as unset.
+fn given(setting: &Option<String>) -> Option<&str> {
+    setting.as_deref().map(str::trim).filter(|value| !value.is_empty())
+}
+
+impl Server {
+    pub async fn start(settings: Settings) -> Result<Self> {
+        let provider = provider(&settings)?;
+        let pages = Site::pages(settings.graphiql_assets.clone())?;
+        let (database_url, directory) = (given(&settings.database_url), &settings.data_dir);
+        if database_url.is_none() || given(&settings.admin_key).is_none() {
+            create_private_directory(directory)
+                .with_context(|| format!("can't create the data directory {}", directory.display()))?;
+        }
+        let admin_key = match given(&settings.admin_key) {
+            Some(key) => key.to_owned(),
+            None => stored_admin_key(directory)
+                .with_context(|| format!("can't keep the admin key in {}", directory.display()))?,
+        };
+        ensure!(
+            admin_key.len() >= SHORTEST_ADMIN_KEY && admin_key.bytes().all(|byte| byte.is_ascii_graphic()),
+            "the admin key (RANKWIRE_ADMIN_KEY, or {ADMIN_KEY_FILE}) needs {SHORTEST_ADMIN_KEY} or more ASCII characters, and no spaces"
+        );
+
+        let listener = listen(settings.listen)
+            .with_context(|| format!("can't listen on {} (RANKWIRE_LISTEN)", settings.listen))?;
+        let engine = Engine::start(EngineSettings {
+            database_url,
+            sqlite_file: &directory.join("rankwire.sqlite"),
+            redis_url: given(&settings.redis_url),
+            admin_key: &admin_key,
+            provider,
+            write_queue: settings.write_queue,
+            clock: settings.clock.clone(),
+        })
+        .await?;
+        let Settings { max_sockets, request_timeout, init_timeout, ping_interval, .. } = settings;
+        let limits = Limits { max_sockets, request_timeout, init_timeout, ping_interval };
+        let (address, stop) = (listener.local_addr()?, CancellationToken::new());
+        let serving =
+            tokio::spawn(Site::new(Api::new(engine.clone()), limits, pages, stop.clone()).serve(listener));
+        Ok(Self { address, admin_key, engine, stop, serving })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    pub fn admin_key(&self) -> &str {
+        &self.admin_key
+    }
+
+    /// The database and the index, in words.
+    pub fn stores(&self) -> &[String; 2] {
+        &self.engine.stores
+    }
+
+    /// Answers the requests in hand, and finishes the writes that it has accepted.
+    pub async fn stop(self) {
+        self.stop.cancel();
+        let _ = self.serving.await;
+        self.engine.stop().await;
+    }
+}
+
+fn provider(settings: &Settings) -> Result<Option<ProviderSettings>> {
+    let boards: Vec<_> =
+        settings.jwt_boards.iter().map(|id| id.trim().to_owned()).filter(|id| !id.is_empty()).collect();
+    match [&settings.jwks_url, &settings.jwt_issuer, &settings.jwt_audience]
+        .map(|setting| given(setting).map(str::to_owned))
+    {
+        [Some(jwks_url), Some(issuer), Some(audience)] => {
+            Ok(Some(ProviderSettings { jwks_url, issuer, audience, boards }))
+        }
+        [None, None, None] if boards.is_empty() => Ok(None),
+        _ => bail!(
+            "a sign-in provider needs all of RANKWIRE_JWKS_URL, RANKWIRE_JWT_ISSUER and RANKWIRE_JWT_AUDIENCE"
+        ),
+    }
+}
+
+fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // On Windows this would let two servers share a port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+fn create_private_directory(path: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+fn stored_admin_key(directory: &Path) -> Result<String> {
+    let path = directory.join(ADMIN_KEY_FILE);
+    if !path.exists() {
+        // It is made with mode 0600, and appears whole or not at all.
+        let mut file = tempfile::NamedTempFile::new_in(directory)?;
+        writeln!(
+            file,
+            "rwa_{}",
+            base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(rand::random::<[u8; 30]>())
+        )?;
+        file.as_file().sync_all()?;
+        // If another node got there first, its key is the one to read.
+        let _ = file.persist_noclobber(&path);
+    }
+    Ok(std::fs::read_to_string(path)?.trim().to_owned())
+}

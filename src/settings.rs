@@ -1,0 +1,104 @@
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, FromArgMatches};
+
+use crate::ManualClock;
+
+/// The file in the data directory that holds the generated admin key.
+pub const ADMIN_KEY_FILE: &str = "admin.key";
+
+/// A server's settings. Each is a flag and an environment variable.
+#[derive(Args, Clone)]
+pub struct Settings {
+    /// The address to serve on. Only this machine can reach the default; use 0.0.0.0:8000 for others
+    #[arg(long, env = "RANKWIRE_LISTEN", default_value = "127.0.0.1:8000", value_parser = address, value_name = "ADDRESS")]
+    pub listen: SocketAddr,
+
+    /// Where the SQLite database and the generated admin key are kept
+    #[arg(long, env = "RANKWIRE_DATA_DIR", default_value = "./rankwire-data", value_name = "DIR")]
+    pub data_dir: PathBuf,
+
+    /// postgres://… or mysql://… [default: SQLite in the data directory]
+    #[arg(long, env = "RANKWIRE_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    pub database_url: Option<String>,
+
+    /// redis://… or rediss://…; for a cluster, one or more, separated by commas [default: an index in this process]
+    #[arg(long, env = "RANKWIRE_REDIS_URL", hide_env_values = true, value_name = "URL")]
+    pub redis_url: Option<String>,
+
+    /// The key that may do everything, 16 characters or more [default: generated into the data directory]
+    #[arg(long, env = "RANKWIRE_ADMIN_KEY", hide_env_values = true, value_name = "KEY")]
+    pub admin_key: Option<String>,
+
+    /// A node_modules folder to serve GraphiQL's files from [default: a CDN]
+    #[arg(long, env = "RANKWIRE_GRAPHIQL_ASSETS", value_name = "DIR")]
+    pub graphiql_assets: Option<PathBuf>,
+
+    /// Where a sign-in provider publishes its keys. Its JWTs then count as players' tokens
+    #[arg(long, env = "RANKWIRE_JWKS_URL", value_name = "URL")]
+    pub jwks_url: Option<String>,
+
+    /// The `iss` that the provider's JWTs must have
+    #[arg(long, env = "RANKWIRE_JWT_ISSUER", value_name = "ISSUER")]
+    pub jwt_issuer: Option<String>,
+
+    /// The `aud` that the provider's JWTs must have
+    #[arg(long, env = "RANKWIRE_JWT_AUDIENCE", value_name = "AUDIENCE")]
+    pub jwt_audience: Option<String>,
+
+    /// The private boards that the provider's players may read, separated by commas
+    #[arg(long, env = "RANKWIRE_JWT_BOARDS", value_delimiter = ',', value_name = "IDS")]
+    pub jwt_boards: Vec<String>,
+
+    /// How many websockets may be open
+    #[arg(long, env = "RANKWIRE_MAX_SOCKETS", default_value = "50000", value_parser = count(), value_name = "COUNT")]
+    pub max_sockets: usize,
+
+    /// How many changes may wait to be written
+    #[arg(long, env = "RANKWIRE_WRITE_QUEUE", default_value = "20000", value_parser = count(), value_name = "COUNT")]
+    pub write_queue: usize,
+
+    /// How long a client may take to send a request or to read a message, and a connection may lie idle
+    #[arg(long, env = "RANKWIRE_REQUEST_TIMEOUT", default_value = "30s", value_parser = duration, value_name = "TIME")]
+    pub request_timeout: Duration,
+
+    /// How long a new websocket may take to send connection_init
+    #[arg(long, env = "RANKWIRE_INIT_TIMEOUT", default_value = "10s", value_parser = duration, value_name = "TIME")]
+    pub init_timeout: Duration,
+
+    /// How often a websocket is pinged. One that misses two pings is closed
+    #[arg(long, env = "RANKWIRE_PING_INTERVAL", default_value = "25s", value_parser = duration, value_name = "TIME")]
+    pub ping_interval: Duration,
+
+    /// Stands in for the database's clock.
+    #[arg(skip)]
+    pub clock: Option<ManualClock>,
+}
+
+/// The defaults above, whatever the environment holds.
+impl Default for Settings {
+    fn default() -> Self {
+        let command =
+            Self::augment_args(clap::Command::new("rankwire")).mut_args(|argument| argument.env(None));
+        Self::from_arg_matches(&command.get_matches_from(["rankwire"])).expect("the defaults are valid")
+    }
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found =
+        std::net::ToSocketAddrs::to_socket_addrs(text).ok().and_then(|mut addresses| addresses.next());
+    found.ok_or("give a host and a port, such as 127.0.0.1:8000")
+}
+
+fn count() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=100_000_000)
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let length = text.parse::<jiff::SignedDuration>().ok().and_then(|length| Duration::try_from(length).ok());
+    let sensible = Duration::from_millis(1)..=Duration::from_secs(86_400);
+    length.filter(|length| sensible.contains(length)).ok_or("give a time of up to 24h, such as 30s or 500ms")
+}
