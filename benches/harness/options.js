@@ -12,6 +12,7 @@ const USAGE = `Usage: benches/run [headline | breadth | recovery | soak] [option
   --sockets N         websockets (5000; 10000 where each watches its own user; soak 1000)
   --no-baseline       headline: Rankwire alone
   --embedded          Rankwire on SQLite and its in-process index
+  --sql-seed          write the main board straight into PostgreSQL, which is quicker than the API
   --data DIR          keep the loaded data here, and use it again (default: load anew, then delete)
   --out FILE          write the results as JSON, and beside it the headline's chart
   --server-cpus LIST  cores of the server, Redis and PostgreSQL (0)
@@ -21,7 +22,7 @@ RANKWIRE_BIN and LOAD_BIN name a built server and load generator; else cargo bui
 
 const DEFAULT_SECONDS = { headline: 4, breadth: 2, recovery: 0, soak: 600 };
 const TEXT_OPTIONS = 'only size board-size seconds rounds connections sockets data out server-cpus load-cpus';
-const FLAGS = 'list no-baseline embedded help';
+const FLAGS = 'list no-baseline embedded sql-seed help';
 
 /** @param {string | undefined} text such as `2.5`, `10k` or `1M` */
 function number(text) {
@@ -61,6 +62,7 @@ export function readOptions() {
     sockets: number(values.sockets),
     baseline: mode === 'headline' && !values['no-baseline'],
     embedded: Boolean(values.embedded),
+    sqlSeed: Boolean(values['sql-seed']),
     data: values.data,
     out: values.out,
     serverCpus: values['server-cpus'] ?? '0',

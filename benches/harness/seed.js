@@ -1,4 +1,5 @@
 // Fills boards through the API. What a kept data directory already holds is not written again.
+import { readFileSync } from 'node:fs';
 import { say } from './report.js';
 
 /** @typedef {import("./stack.js").Rankwire} Rankwire */
@@ -53,8 +54,17 @@ async function fill(stack, board, size, change) {
 }
 
 /** Puts the users u1…uN on the board `default`. */
-export function seedUsers(stack) {
-  return fill(stack, 'default', stack.options.size, (n) => ({ options: { user: { name: `Player ${n}` } } }));
+export async function seedUsers(stack) {
+  const { postgres, redis, options } = stack;
+  if (options.sqlSeed && postgres && (await stack.count('default')) === 0) {
+    const script = readFileSync(new URL('seed.sql', import.meta.url), 'utf8').replaceAll(':size', options.size);
+    await stack.restart(async () => {
+      await postgres.sql(stack.database, script);
+      await stack.settle();
+      await redis.call('FLUSHALL');
+    });
+  }
+  await fill(stack, 'default', options.size, (n) => ({ options: { user: { name: `Player ${n}` } } }));
 }
 
 const exists = async (stack, id) => (await stack.ask('query($id: ID) { board(id: $id) { id } }', { id })).board;
