@@ -82,7 +82,15 @@ const reads = [
   load('single-increment', ({ userId }) => increment({ userId }), alone),
 ];
 
-const manyBoards = (stack) => seedBoards(stack, { prefix: 'many', boards: 1000, size: 20 });
+/** A ranking enters the index when it is first read, which is not what the scenarios time. */
+const readOnce = (stack, count, ranking) =>
+  stack.node.daemon.retry(() => askAll(stack, 'query', count, (n) => `top(${ranking(n)}) { totalCount }`));
+
+async function manyBoards(stack) {
+  await seedBoards(stack, { prefix: 'many', boards: 1000, size: 20 });
+  await readOnce(stack, 1000, (n) => `board: "many${n}"`);
+}
+
 const onManyBoards = { board: 'many<1..1000>', userId: anyUser(20) };
 
 const writes = [
@@ -135,10 +143,11 @@ const regionScope = (number) => ({ segment: { attribute: 'region', value: `r${nu
 
 async function seedRegions(stack) {
   await seedBoard(stack, { id: 'regions', settings: { segmentBy: ['region'] }, change: withAttributes });
-  // A ranking enters the index when it is first read, which is not what these scenarios time.
-  const read = (n) =>
-    `top(board: "regions", scope: { segment: { attribute: "region", value: "r${n}" } }) { totalCount }`;
-  await stack.node.daemon.retry(() => askAll(stack, 'query', regionCount(stack.options), read));
+  await readOnce(
+    stack,
+    regionCount(stack.options),
+    (n) => `board: "regions", scope: { segment: { attribute: "region", value: "r${n}" } }`,
+  );
 }
 
 const regional = (options) => ({ board: 'regions', scope: regionScope(`<1..${regionCount(options)}>`) });

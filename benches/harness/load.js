@@ -23,11 +23,11 @@ async function withGenerator({ loadBin }, work) {
   }
 }
 
-function checkReplies({ failures, firstFailure, samples }, operations) {
+function checkReplies({ failures, firstFailure, samples }, operations, stack) {
   if (failures) throw new Error(`${failures} requests failed, the first with ${firstFailure.slice(0, 500)}`);
   for (const { operation, request, reply } of samples) {
     try {
-      operations[operation].check(Object.values(JSON.parse(reply).data)[0], JSON.parse(request).variables);
+      operations[operation].check(Object.values(JSON.parse(reply).data)[0], JSON.parse(request).variables, stack);
     } catch (cause) {
       throw new Error(`${request.slice(0, 500)} was answered with ${reply.slice(0, 1500)}`, { cause });
     }
@@ -45,7 +45,7 @@ export async function sendRequests(stack, operations, plan) {
   const bodies = operations.map(({ body }) => body);
   const requests = { addresses: [stack.node.address], token: stack.token, bodies, connections, seconds, ...plan };
   const [report, cpu] = await stack.withCpu(() => withGenerator(stack.options, (tell) => tell({ requests })));
-  checkReplies(report, operations);
+  checkReplies(report, operations, stack);
   const { count, ...latencies } = report.latencies;
   const perRequest = Object.entries(cpu).map(([name, used]) => [`${name}Cpu`, (used * 1e6) / count]);
   return { perSecond: count / report.seconds, ...latencies, ...Object.fromEntries(perRequest), loadBusy: report.busy };

@@ -8,13 +8,16 @@ import { stopAll } from './processes.js';
 import { say } from './report.js';
 import { Baseline, Rankwire } from './stack.js';
 
-/** Builds a cargo target with optimisation, and gives the path of its program. */
-async function build(kind, name) {
-  say(`Building ${name}`);
-  const args = ['build', '--release', '--locked', '--message-format=json-render-diagnostics', kind, name];
-  const messages = (await output('cargo', args, { cwd: new URL('../..', import.meta.url), timeout: 0 })).split('\n');
-  return messages.map((line) => JSON.parse(line)).find(({ executable, target }) => executable && target.name === name)
-    .executable;
+/** The paths of the server and the load generator, built unless both are given. */
+async function programs() {
+  const { RANKWIRE_BIN, LOAD_BIN } = process.env;
+  if (RANKWIRE_BIN && LOAD_BIN) return { serverBin: RANKWIRE_BIN, loadBin: LOAD_BIN };
+  say('Building Rankwire and the load generator');
+  const args = 'build --release --locked --bin rankwire --bench load --message-format json-render-diagnostics';
+  const lines = await output('cargo', args.split(' '), { cwd: new URL('../..', import.meta.url), timeout: 0 });
+  const built = lines.split('\n').map((line) => JSON.parse(line));
+  const pathOf = (name) => built.find(({ executable, target }) => executable && target.name === name).executable;
+  return { serverBin: RANKWIRE_BIN ?? pathOf('rankwire'), loadBin: LOAD_BIN ?? pathOf('load') };
 }
 
 /** Not in /tmp, which is often held in memory, where fsync costs nothing. */
@@ -26,8 +29,7 @@ function scratchFolder() {
 }
 
 async function measure(mode, picked, options) {
-  options.serverBin = process.env.RANKWIRE_BIN ?? (await build('--bin', 'rankwire'));
-  options.loadBin = process.env.LOAD_BIN ?? (await build('--bench', 'load'));
+  Object.assign(options, await programs());
   const machine = `${cpus()[0].model}, ${cpus().length} cores`;
   await output('taskset', ['--all-tasks', '--pid', '--cpu-list', options.loadCpus, String(process.pid)]);
 

@@ -5,7 +5,8 @@ import assert from 'node:assert/strict';
 /**
  * @typedef {object} Operation
  * @property {string} body
- * @property {(result: any, variables: any) => void} check is given the root field's value
+ * @property {(result: any, variables: any, stack: import('./stack.js').Stack) => void} check
+ *   is given the root field's value
  */
 
 const ROW = 'rank score user { id name }';
@@ -75,9 +76,9 @@ export const rank = (variables, more = '') =>
 
 /** The eleven entries around a user. */
 export const around = (variables) =>
-  operation('query', 'around', variables, PAGE, ({ nodes }, { userId }) => {
-    checkRows(nodes, 11);
-    assert.ok(nodes.some((row) => row.user.id === userId));
+  operation('query', 'around', variables, PAGE, ({ nodes }, { userId }, { exactAround }) => {
+    checkRows(nodes, exactAround ? 11 : nodes.length);
+    assert.ok(nodes.some((row) => !exactAround || row.user.id === userId));
   });
 
 /** Ten entries, or as many as `rows`, from a highest score down. */

@@ -18,7 +18,7 @@ const USAGE = `Usage: benches/run [headline | breadth | recovery | soak] [option
   --server-cpus LIST  cores of the server, Redis and PostgreSQL (0)
   --load-cpus LIST    cores of the load (1)
 
-RANKWIRE_BIN and LOAD_BIN name a built server and load generator; else cargo builds them.`;
+RANKWIRE_BIN and LOAD_BIN name a built server and load generator; unless both are set, cargo builds them.`;
 
 const DEFAULT_SECONDS = { headline: 4, breadth: 2, recovery: 0, soak: 600 };
 const TEXT_OPTIONS = 'only size board-size seconds rounds connections sockets data out server-cpus load-cpus';

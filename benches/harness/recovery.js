@@ -9,8 +9,10 @@ export const scenarios = [
 ];
 
 async function slowestRedisMs(redis) {
-  const calls = JSON.parse(await redis.call('--quoted-json', 'SLOWLOG', 'GET', '-1'));
-  return calls.length ? calls.reduce((slowest, [, , time]) => Math.max(slowest, time), 0) / 1000 : 'under 1';
+  const log = await redis.call('--no-raw', 'SLOWLOG', 'GET', '-1');
+  // An entry's third item is its microseconds.
+  const times = [...log.matchAll(/^ +3\) \(integer\) (\d+)$/gm)].map(([, time]) => Number(time));
+  return times.length ? times.reduce((slowest, time) => Math.max(slowest, time)) / 1000 : 'under 1';
 }
 
 /** Runs the scenarios, prints a row for each and gives their figures. */

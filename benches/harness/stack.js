@@ -86,6 +86,8 @@ export class Stack {
 export class Baseline extends Stack {
   /** Its subscriptions send nothing until something changes. */
   firstResult = false;
+  /** It reads `around` in two steps, between which the user may move, and its last page is short. */
+  exactAround = false;
 
   constructor(options) {
     super('Baseline', options);
@@ -112,6 +114,7 @@ export class Baseline extends Stack {
 
 export class Rankwire extends Stack {
   firstResult = true;
+  exactAround = true;
 
   constructor(options) {
     super('Rankwire', options);
