@@ -1,5 +1,6 @@
 //! The API's types and resolvers. They turn arguments into the model's terms and call the engine.
 
+mod arguments;
 mod boards;
 mod connections;
 mod inputs;

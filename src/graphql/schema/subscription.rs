@@ -35,6 +35,7 @@ impl Feeds {
         &self,
         context: &Context<'_>,
         #[graphql(desc = "Only this user's events.")] user_id: Option<ID>,
+        #[graphql(desc = "The id of the last event received, to resume with no gap and no repeat.")]
         after: Option<String>,
         #[graphql(default_with = "default_board()")] board: Option<ID>,
     ) -> impl Stream<Item = ScoreEvent> + use<> {
@@ -62,6 +63,8 @@ impl SubscriptionType for Subscription {
                 fields.shift_insert(position, field.name.clone(), field);
             }
         }
+        // This is the last root to be declared.
+        super::arguments::describe_arguments(registry);
         declared
     }
 
