@@ -1,0 +1,28 @@
+//! Black-box tests of the API: real servers, real HTTP and websockets, a database per test.
+//!
+//! `RANKWIRE_TEST_DATABASE_URL` (an admin URL) and `RANKWIRE_TEST_REDIS_URL` choose the back end; unset,
+//! it is SQLite and the in-process index. Tests that damage Redis start a `redis-server` of their own.
+
+mod harness;
+
+mod bad_input;
+mod batches;
+mod boards;
+mod caching;
+mod docs;
+mod idempotency;
+mod ledger;
+mod live;
+mod model;
+mod nodes;
+mod order;
+mod pages;
+mod periods;
+mod rolling;
+mod schema;
+mod scores;
+mod segments;
+mod traps;
+mod trending;
+mod users;
+mod voiding;

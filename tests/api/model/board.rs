@@ -1,0 +1,192 @@
+//! A board as its ledger: every entry is worked out again from all the events, whenever it is needed.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
+use rand::RngExt;
+use rand::rngs::StdRng;
+use rand::seq::SliceRandom;
+
+use super::Users;
+use super::window::{HALF_LIFE_MINUTES, Hour, Window};
+use crate::harness::{Value, json};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flavour {
+    Calendar,
+    Rolling,
+    Trending,
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub kind: &'static str,
+    pub user: &'static str,
+    /// What was written, with the time and sequence number of the write.
+    pub written: Entry,
+    pub recorded_at: Hour,
+    pub voided: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    /// In units of the board's last decimal place. A whole number, except in a trending window.
+    pub score: f64,
+    pub tiebreaks: Vec<i64>,
+    pub sequence: u64,
+    pub at: Hour,
+}
+
+impl Entry {
+    fn plus(&self, other: &Self) -> Self {
+        let tiebreaks =
+            self.tiebreaks.iter().zip(&other.tiebreaks).map(|(ours, theirs)| ours + theirs).collect();
+        Self { score: self.score + other.score, tiebreaks, ..*other }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.score == 0.0 && self.tiebreaks.iter().all(|&tiebreak| tiebreak == 0)
+    }
+}
+
+#[derive(Clone)]
+pub struct Board {
+    pub id: &'static str,
+    pub flavour: Flavour,
+    pub ties: &'static str,
+    pub windows: Vec<Window>,
+    /// Whether the lowest leads: for the score, then for each tiebreaker.
+    pub lowest_first: Vec<bool>,
+    decimals: i32,
+    pub events: Vec<Event>,
+    /// The region that each entry counts in.
+    regions: HashMap<(Window, i64, &'static str), Option<&'static str>>,
+}
+
+impl Board {
+    /// Six seeds in a row give every tie rule in both orders.
+    pub fn random(id: &'static str, flavour: Flavour, seed: u64, random: &mut StdRng) -> Self {
+        let mut lowest_first = vec![seed % 2 == 1];
+        lowest_first.extend((0..random.random_range(0..3)).map(|_| random.random_bool(0.5)));
+        let mut windows = match flavour {
+            Flavour::Calendar => vec![Window::AllTime, Window::Daily, Window::TwiceDaily],
+            Flavour::Rolling => vec![Window::Rolling, Window::Daily],
+            Flavour::Trending => {
+                lowest_first = vec![false];
+                vec![Window::Trending, Window::AllTime]
+            }
+        };
+        windows.shuffle(random);
+        let ties = ["EARLIEST", "SHARED", "DENSE"][seed as usize % 3];
+        let decimals = random.random_range(0..3);
+        Self {
+            id,
+            flavour,
+            ties,
+            windows,
+            lowest_first,
+            decimals,
+            events: Vec::new(),
+            regions: HashMap::new(),
+        }
+    }
+
+    pub fn settings(&self) -> String {
+        let order = |column: usize| if self.lowest_first[column] { "LOWEST_FIRST" } else { "HIGHEST_FIRST" };
+        let tiebreakers: String = (1..self.lowest_first.len())
+            .map(|n| format!(r#"{{name: "t{n}", order: {}}}"#, order(n)))
+            .collect();
+        let windows: String = self.windows.iter().map(|window| window.input()).collect();
+        format!(
+            r#"order: {}, ties: {}, decimals: {}, tiebreakers: [{tiebreakers}], windows: [{windows}], segmentBy: ["region"]"#,
+            order(0),
+            self.ties,
+            self.decimals
+        )
+    }
+
+    /// A score as the API shows it.
+    pub fn number(&self, units: f64) -> Value {
+        let value = units.round() / 10f64.powi(self.decimals);
+        if value.fract() == 0.0 { json!(value as i64) } else { json!(value) }
+    }
+
+    pub fn numbers(&self, units: &[i64]) -> Value {
+        units.iter().map(|&units| self.number(units as f64)).collect()
+    }
+
+    /// `Less` means better.
+    pub fn compare(&self, left: &Entry, right: &Entry) -> Ordering {
+        let tiebreaks = left.tiebreaks.iter().zip(&right.tiebreaks).map(|(left, right)| left.cmp(right));
+        let columns = [left.score.partial_cmp(&right.score).unwrap()].into_iter().chain(tiebreaks);
+        let directed = columns
+            .zip(&self.lowest_first)
+            .map(|(order, &lowest)| if lowest { order } else { order.reverse() });
+        directed.fold(Ordering::Equal, Ordering::then)
+    }
+
+    pub fn entry(&self, window: Window, period: i64, user: &str, now: Hour) -> Option<Entry> {
+        let own: Vec<_> = self.events.iter().filter(|event| event.user == user && !event.voided).collect();
+        let since_removal = own.rsplit(|event| event.kind == "REMOVE").next().unwrap();
+        let counted = since_removal.iter().copied().filter(|event| {
+            let at = event.written.at;
+            event.kind != "VOID" && window.period(at) == period && window.counts(at, event.recorded_at)
+        });
+        match window {
+            Window::Rolling => rolling_entry(&counted.collect::<Vec<_>>(), now),
+            Window::Trending => trending_entry(counted, now),
+            _ => counted.fold(None, |entry, event| Some(self.after(entry, event))),
+        }
+    }
+
+    fn after(&self, entry: Option<Entry>, event: &Event) -> Entry {
+        let Some(entry) = entry else { return event.written.clone() };
+        let candidate =
+            if event.kind == "INCREMENT" { entry.plus(&event.written) } else { event.written.clone() };
+        match self.compare(&candidate, &entry) {
+            Ordering::Less => candidate,
+            Ordering::Greater if event.kind != "BEST" => candidate,
+            _ => entry,
+        }
+    }
+
+    pub fn region(&self, window: Window, period: i64, user: &'static str) -> Option<&'static str> {
+        self.regions[&(window, period, user)]
+    }
+
+    /// New entries and those of open periods take their user's region; the others keep theirs.
+    pub fn settle_regions(&mut self, users: &Users, now: Hour) {
+        let mut regions = HashMap::new();
+        for event in &self.events {
+            for &window in &self.windows {
+                let (period, user) = (window.period(event.written.at), event.user);
+                let place = (window, period, user);
+                if !regions.contains_key(&place) && self.entry(window, period, user, now).is_some() {
+                    let kept = self.regions.get(&place).filter(|_| period < window.period(now));
+                    regions.insert(place, kept.copied().unwrap_or(users[user].region));
+                }
+            }
+        }
+        self.regions = regions;
+    }
+}
+
+fn rolling_entry(events: &[&Event], now: Hour) -> Option<Entry> {
+    let alive = |event: &Event, at| Window::Rolling.counts(event.written.at, at);
+    let sum = events.iter().filter(|event| alive(event, now)).map(|event| event.written.clone());
+    let sum = sum.reduce(|sum, written| sum.plus(&written))?;
+    let changed_it = |&n: &usize| {
+        !events[n].written.is_zero()
+            || !events[..n].iter().any(|earlier| alive(earlier, events[n].recorded_at))
+    };
+    let last_change = &events[(0..events.len()).rfind(changed_it).unwrap()].written;
+    Some(Entry { sequence: last_change.sequence, at: last_change.at, ..sum })
+}
+
+fn trending_entry<'a>(events: impl Iterator<Item = &'a Event>, now: Hour) -> Option<Entry> {
+    let decayed = events.filter(|event| !event.written.is_zero()).map(|Event { written, .. }| {
+        let half_lives = (now - written.at) as f64 * 60.0 / HALF_LIFE_MINUTES as f64;
+        Entry { score: written.score * 0.5f64.powf(half_lives), ..written.clone() }
+    });
+    decayed.reduce(|sum, entry| sum.plus(&entry)).filter(|entry| entry.score >= 0.5)
+}

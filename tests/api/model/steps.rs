@@ -1,0 +1,252 @@
+//! Every kind of operation, done to both the server and the model.
+
+use rand::RngExt;
+
+use super::board::{Entry, Event, Flavour};
+use super::ranking::Scope;
+use super::reads::assert_same;
+use super::window::{ROLLING_HOURS, Window, instant};
+use super::{REGIONS, Run, USERS, User};
+use crate::harness::*;
+
+impl Run {
+    pub async fn step(&mut self) {
+        let (user, board) = (self.pick(&USERS), self.pick_board());
+        match self.random.random_range(0..100) {
+            0..48 => self.write(user, board).await,
+            48..64 => self.write_batch().await,
+            64..72 => self.void(board).await,
+            72..80 => self.save_user(user).await,
+            80..87 => self.toggle_hidden(user).await,
+            87..92 => self.remove_score(user, board).await,
+            92..94 => self.erase(user).await,
+            94..99 => self.let_time_pass().await,
+            _ => self.clear(board).await,
+        }
+        self.settle_regions();
+    }
+
+    fn settle_regions(&mut self) {
+        for board in &mut self.boards {
+            board.settle_regions(&self.users, self.now);
+        }
+    }
+
+    async fn send(&self, mutation: &str) -> Value {
+        println!("hour {}: {mutation}", self.now);
+        self.app.mutate(mutation).await
+    }
+
+    /// Renames or transfers the user in the model, and gives the `UserInput` that does the same.
+    fn change_user(&mut self, id: &'static str) -> String {
+        self.sequence += 1;
+        let name = format!("name {}", self.sequence);
+        let region = (!self.one_in(5)).then(|| self.pick(&REGIONS));
+        let attributes = format!(r#"attributes: [{{name: "region", value: {}}}]"#, json!(region));
+        let rename = self.one_in(3);
+        match self.users.get_mut(id) {
+            Some(user) if rename => {
+                user.name.clone_from(&name);
+                format!(r#"{{name: "{name}"}}"#)
+            }
+            Some(user) => {
+                user.region = region;
+                format!("{{{attributes}}}")
+            }
+            None => {
+                self.users.insert(id, User { name: name.clone(), hidden: false, region });
+                format!(r#"{{name: "{name}", {attributes}}}"#)
+            }
+        }
+    }
+
+    /// Small values, so that ties are common; trending values are spread out, so that none is near another.
+    fn random_write(&mut self, board: usize) -> (&'static str, Entry) {
+        let (flavour, columns) = (self.boards[board].flavour, self.boards[board].lowest_first.len());
+        let kind =
+            if flavour == Flavour::Calendar { self.pick(&["INCREMENT", "SET", "BEST"]) } else { "INCREMENT" };
+        let score: i32 = match flavour {
+            Flavour::Trending => self.random.random_range(-30..300).max(0),
+            _ => self.random.random_range(-2..4),
+        };
+        let tiebreaks = (1..columns).map(|_| self.pick(&[-1, 0, 0, 0, 1])).collect();
+        let lateness = if self.one_in(4) { self.random.random_range(1..60) } else { 0 };
+        self.sequence += 1;
+        (kind, Entry { score: score.into(), tiebreaks, sequence: self.sequence, at: self.now - lateness })
+    }
+
+    /// Makes a change in the model. Gives its operator, value and options, and its `ScoreUpdate.windows`.
+    fn change(
+        &mut self,
+        user: &'static str,
+        index: usize,
+    ) -> (&'static str, Value, String, Vec<(Scope, Value)>) {
+        let saved = !self.users.contains_key(user) || self.one_in(8);
+        let input = if saved { self.change_user(user) } else { "null".into() };
+        let (kind, written) = self.random_write(index);
+        let (board, now) = (&mut self.boards[index], self.now);
+        let (value, tiebreaks) = (board.number(written.score), board.numbers(&written.tiebreaks));
+        let Entry { sequence, at, .. } = written;
+        let options = format!(
+            r#"{{user: {input}, tiebreaks: {tiebreaks}, metadata: {sequence}, at: "{}"}}"#,
+            instant(at)
+        );
+
+        let before = board.clone();
+        board.events.push(Event { kind, user, written, recorded_at: now, voided: false });
+        let update = |&window: &Window| {
+            let period = window.period(at);
+            let [old, new] = [&before, &*board].map(|board| board.entry(window, period, user, now));
+            let mut update = json!({ "window": format!("{window:?}"), "score": board.number(new.as_ref().map_or(0.0, |new| new.score)) });
+            // What a write reports about an entry that has faded is left open.
+            if window != Window::Trending {
+                update["previousScore"] = json!(old.map(|old| board.number(old.score)));
+                update["changed"] = json!(new.unwrap().sequence == sequence);
+            }
+            (Scope { board: index, window, period, region: None }, update)
+        };
+        let updates = board.windows.iter().filter(|window| window.counts(at, now)).map(update).collect();
+        self.settle_regions();
+        (kind, value, format!(r#"userId: "{user}", board: "{}", options: {options}"#, before.id), updates)
+    }
+
+    async fn write(&mut self, user: &'static str, board: usize) {
+        let (kind, value, arguments, mut updates) = self.change(user, board);
+        for (scope, update) in &mut updates {
+            let ranking = self.ranking(*scope);
+            update["rank"] = json!(ranking.position(user).map(|position| ranking.rank(position)));
+        }
+        let field = match kind {
+            "INCREMENT" => "incrementScore(by",
+            "SET" => "setScore(score",
+            _ => "submitBestScore(score",
+        };
+        let key = json!(self.one_in(4).then(|| self.sequence.to_string()));
+        let selection = "windows { window score previousScore changed rank }";
+        let mutation = format!("{field}: {value}, {arguments}, idempotencyKey: {key}) {{ {selection} }}");
+        for _ in 0..if key.is_null() { 1 } else { 2 } {
+            assert_updates(&self.send(&mutation).await, &updates);
+        }
+    }
+
+    async fn write_batch(&mut self) {
+        let before = (self.users.clone(), self.boards.clone());
+        let (mut changes, mut updates) = (String::new(), Vec::new());
+        for _ in 0..self.random.random_range(2..7) {
+            let (user, board) = (self.pick(&USERS), self.pick_board());
+            let (kind, value, arguments, windows) = self.change(user, board);
+            changes += &format!("\n  {{operator: {kind}, value: {value}, {arguments}}}");
+            updates.push(windows);
+        }
+        let mutation = |changes| {
+            format!(
+                "applyScores(changes: [{changes}]) {{ windows {{ window score previousScore changed }} }}"
+            )
+        };
+        if self.one_in(4) {
+            (self.users, self.boards) = before;
+            let spoilt = mutation(changes + r#"{userId: "ghost", value: 1, board: "other"}"#);
+            println!("refused: {spoilt}");
+            assert_eq!(self.app.refused_mutation(&spoilt).await, "NOT_FOUND");
+        } else {
+            let reply = self.send(&mutation(changes)).await;
+            for (n, windows) in updates.iter().enumerate() {
+                assert_updates(&reply[n], windows);
+            }
+        }
+    }
+
+    async fn void(&mut self, board: usize) {
+        let ids = self.compare_ledger(board).await;
+        let mut chosen = Vec::new();
+        let recent = ids.len().saturating_sub(20)..ids.len();
+        for n in recent {
+            let event = self.boards[board].events[n].clone();
+            if !event.voided && !["VOID", "REMOVE"].contains(&event.kind) && self.one_in(6) {
+                self.boards[board].events[n].voided = true;
+                self.record(board, "VOID", event.user);
+                println!("voiding {event:?}");
+                chosen.push(&ids[n]);
+            }
+        }
+        self.send(&format!(
+            r#"voidScoreEvents(ids: {chosen:?}, board: "{}") {{ id }}"#,
+            self.boards[board].id
+        ))
+        .await;
+    }
+
+    fn record(&mut self, board: usize, kind: &'static str, user: &'static str) {
+        let written = Entry { at: self.now, ..Entry::default() };
+        self.boards[board].events.push(Event { kind, user, written, recorded_at: self.now, voided: false });
+    }
+
+    async fn save_user(&mut self, user: &'static str) {
+        let input = self.change_user(user);
+        self.send(&format!(r#"saveUser(id: "{user}", user: {input}) {{ id }}"#)).await;
+    }
+
+    /// Prefers showing to hiding, so that the boards stay full.
+    async fn toggle_hidden(&mut self, id: &'static str) {
+        let hidden = self.users.iter().find(|(_, user)| user.hidden).map(|(&id, _)| id);
+        let id = hidden.filter(|_| !self.one_in(3)).unwrap_or(id);
+        if let Some(user) = self.users.get_mut(id) {
+            user.hidden = !user.hidden;
+            let mutation = format!(r#"hideUser(id: "{id}", hidden: {}) {{ id }}"#, user.hidden);
+            self.send(&mutation).await;
+        }
+    }
+
+    async fn remove_score(&mut self, user: &'static str, index: usize) {
+        let board = &self.boards[index];
+        let has_entry = |&window: &Window| {
+            window
+                .readable_periods(self.now)
+                .any(|period| board.entry(window, period, user, self.now).is_some())
+        };
+        let removed = self.send(&format!(r#"removeScore(userId: "{user}", board: "{}")"#, board.id)).await;
+        assert_eq!(removed, board.windows.iter().any(has_entry));
+        if removed == true {
+            self.record(index, "REMOVE", user);
+        }
+    }
+
+    async fn erase(&mut self, user: &'static str) {
+        assert_eq!(
+            self.send(&format!(r#"removeUser(id: "{user}")"#)).await,
+            self.users.remove(user).is_some()
+        );
+        for board in &mut self.boards {
+            board.events.retain(|event| event.user != user);
+        }
+    }
+
+    async fn clear(&mut self, board: usize) {
+        self.boards[board].events.clear();
+        self.send(&format!(r#"clearBoard(id: "{}") {{ id }}"#, self.boards[board].id)).await;
+    }
+
+    async fn let_time_pass(&mut self) {
+        self.now += self.pick(&[1, 5, 12, 24, 30]);
+        if self.boards[0].flavour != Flavour::Rolling {
+            return self.app.travel_to(&instant(self.now)).await;
+        }
+        // Expiry runs in the background. It is done when a last, old increment has left too.
+        let last = self.now - ROLLING_HOURS - 1;
+        self.app.increment("marker", 1).at(&instant(last)).await;
+        self.app.travel_to(&instant(self.now)).await;
+        let marker = r#"rank(userId: "marker", scope: {window: "Rolling"}) { rank }"#;
+        eventually(async || self.app.query(marker).await, Value::Null).await;
+        self.app.erase("marker").await;
+    }
+}
+
+/// Compares the fields that the model has an opinion on.
+fn assert_updates(reply: &Value, expected: &[(Scope, Value)]) {
+    assert_eq!(reply["windows"].as_array().unwrap().len(), expected.len(), "{reply}");
+    for (n, (_, update)) in expected.iter().enumerate() {
+        for (field, value) in update.as_object().unwrap() {
+            assert_same(&reply["windows"][n][field], value, &format!("{field} of {update}"));
+        }
+    }
+}
