@@ -186,7 +186,10 @@ impl MigrationTrait for Migration {
 
             for (suffix, columns) in spec.indexes {
                 let index_name = format!("{name}_{suffix}");
-                if backend == DbBackend::MySql && manager.has_index(&name, &index_name).await? {
+                let exists = format!(
+                    "FROM information_schema.statistics WHERE table_schema = DATABASE() AND index_name = '{index_name}'"
+                );
+                if backend == DbBackend::MySql && mysql_finds(manager, &exists).await? {
                     continue;
                 }
                 let mut index = Index::create().name(index_name).table(name.clone()).take();
@@ -203,18 +206,19 @@ impl MigrationTrait for Migration {
     }
 }
 
+async fn mysql_finds(manager: &SchemaManager<'_>, source: &str) -> Result<bool, DbErr> {
+    let query = Statement::from_string(DbBackend::MySql, format!("SELECT 1 {source}"));
+    Ok(manager.get_connection().query_one_raw(query).await?.is_some())
+}
+
 /// Default collations fold case, accents or trailing spaces, and ids must not.
 async fn text_types(manager: &SchemaManager<'_>) -> Result<(&'static str, &'static str), DbErr> {
     Ok(match manager.get_database_backend() {
         DbBackend::Postgres => (r#"text COLLATE "C""#, "text"),
         DbBackend::MySql => {
-            let probe = Statement::from_string(
-                DbBackend::MySql,
-                "SELECT 1 FROM DUAL WHERE VERSION() LIKE '%MariaDB%'",
-            );
-            let id = match manager.get_connection().query_one_raw(probe).await? {
-                Some(_) => "varchar(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_nopad_bin",
-                None => "varchar(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin",
+            let id = match mysql_finds(manager, "FROM DUAL WHERE VERSION() LIKE '%MariaDB%'").await? {
+                true => "varchar(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_nopad_bin",
+                false => "varchar(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin",
             };
             (id, "longtext CHARACTER SET utf8mb4")
         }

@@ -48,6 +48,8 @@ pub struct State {
     pub credentials: Credentials,
     /// The head as last read, and when it was asked for.
     heard: Option<(Head, Instant)>,
+    /// Boards that have changed or ended, and that the index has yet to be seen to know of. By incarnation.
+    pub unsettled: HashMap<Seq, Arc<Tracked>>,
 }
 
 #[derive(Default)]
@@ -65,12 +67,14 @@ pub struct Catalog {
 impl State {
     fn put_board(&mut self, id: &str, board: Option<Board>, version: Seq) {
         let old = self.boards.remove(id).and_then(|old| self.by_incarnation.remove(&old.board.incarnation()));
+        self.unsettled.extend(old.clone().map(|old| (old.board.incarnation(), old)));
         let Some(board) = board else { return };
         let same = old.filter(|old| old.board.incarnation() == board.incarnation());
         let progress: Arc<Progress> = same.map(|old| old.progress.clone()).unwrap_or_default();
         progress.floor.fetch_max(version, SeqCst);
         let tracked = Arc::new(Tracked { board: Arc::new(board), progress });
         self.by_incarnation.insert(tracked.board.incarnation(), tracked.clone());
+        self.unsettled.insert(tracked.board.incarnation(), tracked.clone());
         self.boards.insert(id.into(), tracked);
     }
 }
@@ -190,7 +194,7 @@ impl Engine {
         {
             let mut state = catalog.state.write();
             if last.is_none() {
-                *state = State::default();
+                *state = State { unsettled: std::mem::take(&mut state.unsettled), ..State::default() };
             }
             for (board, stored) in boards {
                 state.put_board(&stored.id, board, stored.version);
@@ -200,9 +204,10 @@ impl Engine {
                 revoked |= state.credentials.put(id, credential);
             }
             for (incarnation, version) in versions {
-                let Some(tracked) = state.by_incarnation.get(&incarnation) else { continue };
+                let Some(tracked) = state.by_incarnation.get(&incarnation).cloned() else { continue };
                 tracked.progress.floor.fetch_max(version, SeqCst);
                 changed.push(tracked.board.id.clone());
+                state.unsettled.insert(incarnation, tracked);
             }
             catalog.highest_seq.fetch_max(head.seq, SeqCst);
             state.heard = Some((head, asked));

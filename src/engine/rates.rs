@@ -15,6 +15,19 @@ struct Minute {
     writes: u32,
 }
 
+pub struct Charge {
+    counter: Arc<Mutex<Minute>>,
+    writes: u32,
+}
+
+impl Charge {
+    /// For writes that were not made after all.
+    pub fn refund(self) {
+        let mut minute = self.counter.lock();
+        minute.writes = minute.writes.saturating_sub(self.writes);
+    }
+}
+
 pub struct Rates(Cache<(Option<String>, String), Arc<Mutex<Minute>>>);
 
 impl Default for Rates {
@@ -32,12 +45,12 @@ impl Rates {
         writes: u32,
         per_minute: u32,
         now: Time,
-    ) -> Result<()> {
+    ) -> Result<Charge> {
         let key = (board_id.map(str::to_owned), user_id.to_owned());
-        let minute = self.0.get_or_insert_with(&key, || {
+        let counter = self.0.get_or_insert_with(&key, || {
             Result::<_>::Ok(Arc::new(Mutex::new(Minute { began: now, writes: 0 })))
         })?;
-        let mut minute = minute.lock();
+        let mut minute = counter.lock();
         if now >= minute.began + MINUTE {
             *minute = Minute { began: now, writes: 0 };
         }
@@ -48,6 +61,6 @@ impl Rates {
             "A player may make {per_minute} such writes a minute. Try again in {wait} seconds."
         );
         minute.writes += writes;
-        Ok(())
+        Ok(Charge { counter: counter.clone(), writes })
     }
 }

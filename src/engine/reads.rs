@@ -27,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// A write's rank is not worth a wait for a load that has already run this long.
 const BRIEF_PATIENCE: Duration = Duration::from_secs(2);
 /// The index trails a commit by a moment. Only after this long is its writer taken to have failed.
-const PUBLISHED_WITHIN: Duration = Duration::from_millis(100);
+pub const PUBLISHED_WITHIN: Duration = Duration::from_millis(100);
 
 /// Who reads, and what they want back.
 pub struct Visit {

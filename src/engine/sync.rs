@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::Engine;
-use super::catalog::Progress;
+use super::catalog::{Progress, Tracked};
 use crate::index::{Change, Moves};
 use crate::model::Seq;
 use crate::model::board::Board;
@@ -37,6 +37,34 @@ impl Engine {
         let (engine, board, progress) = (self.clone(), board.clone(), progress.clone());
         let task = self.spawn(async move { progress.catching_up.run(engine.mend(&board, &progress)).await });
         task.await.map_err(Error::internal)?.unwrap_or_else(|| Err(board_changed()))
+    }
+
+    /// Makes sure that the index has heard of the changes that SQL reported. Readers would mend it too,
+    /// but an erased name must leave Redis even if nobody reads.
+    pub(super) async fn settle(self: &Arc<Self>) -> Result<()> {
+        let unsettled = std::mem::take(&mut self.catalog.state.write().unsettled);
+        let mut rest = unsettled.into_iter();
+        while let Some((incarnation, tracked)) = rest.next() {
+            if let Err(error) = self.settle_board(&tracked).await {
+                self.catalog.state.write().unsettled.extend(rest.chain([(incarnation, tracked)]));
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    async fn settle_board(self: &Arc<Self>, Tracked { board, progress }: &Tracked) -> Result<()> {
+        let floor = progress.floor.load(SeqCst);
+        let Some(head) = self.index.head(board).await? else { return Ok(()) };
+        if head.version < floor || self.catalog.incarnation(board.incarnation()).is_none() {
+            // Its writer is most likely about to publish.
+            tokio::time::sleep(super::reads::PUBLISHED_WITHIN).await;
+            let behind = self.index.head(board).await?.is_some_and(|later| later.version == head.version);
+            if behind {
+                self.catch_up(board, progress).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn mend(&self, board: &Arc<Board>, progress: &Progress) -> Result<()> {

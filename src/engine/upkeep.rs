@@ -16,6 +16,7 @@ const WARM_BOARDS: usize = 8;
 impl Engine {
     pub(super) fn start_upkeep(self: &Arc<Self>) {
         self.repeat(|engine| async move { engine.refresh().await.map(|()| false) });
+        self.repeat(|engine| async move { engine.settle().await.map(|()| false) });
         self.repeat(|engine| async move { engine.expire_due().await });
         self.repeat(|engine| async move { engine.do_due_chore().await });
         self.repeat(|engine| async move { engine.index.sweep(engine.now()).await });

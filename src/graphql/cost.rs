@@ -4,7 +4,7 @@ use async_graphql::parser::types::Field;
 use async_graphql_value::Value;
 
 use super::bind::{Bound, fields};
-use super::limits::{ROWS, VALUES};
+use super::limits::{INTROSPECTED_VALUES, ROWS, VALUES};
 use crate::model::error::Result;
 use crate::model::limits::{DEFAULT_PAGE, LIST, at_most};
 
@@ -34,18 +34,20 @@ fn items(name: &str) -> usize {
 
 fn values(field: &Field, items_each: usize) -> usize {
     let inner = fields(&field.selection_set.node).map(|inner| values(inner, items(&inner.name.node)));
-    // A long alias is repeated in every row.
-    let own = 1 + field.response_key().node.len() / 32;
+    // A description is a long value, and a long alias is repeated in every row.
+    let own = if field.name.node == "description" { 8 } else { 1 } + field.response_key().node.len() / 32;
     inner.fold(0, usize::saturating_add).saturating_mul(items_each).saturating_add(own)
 }
 
 pub fn check_cost(operation: &Bound) -> Result<()> {
-    let (mut all_rows, mut all_values) = (0, 0_usize);
+    let (mut all_rows, mut all_values, mut introspected) = (0, 0_usize, 0_usize);
     for field in operation.root_fields() {
         let rows = rows(field);
         all_rows += rows;
-        all_values = all_values.saturating_add(values(field, rows));
+        let sum = if field.name.node.starts_with("__") { &mut introspected } else { &mut all_values };
+        *sum = sum.saturating_add(values(field, rows));
     }
+    at_most("The number of values that the introspection asks for", introspected, INTROSPECTED_VALUES)?;
     at_most("The number of rows that the operation asks for", all_rows, ROWS)?;
     at_most("The number of values that the operation asks for (rows times fields)", all_values, VALUES)
 }

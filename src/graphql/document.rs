@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextValidation};
 use async_graphql::parser::types::{
-    BaseType, DocumentOperations, ExecutableDocument, OperationDefinition, Type,
+    BaseType, DocumentOperations, ExecutableDocument, InlineFragment, OperationDefinition, Selection,
+    SelectionSet, Type,
 };
 use async_graphql::registry::Registry;
 use async_graphql::{Positioned, ServerError, ValidationResult};
@@ -13,6 +14,7 @@ use futures_util::FutureExt;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use sha2::{Digest, Sha256};
+use tokio::sync::Semaphore;
 
 use super::answer::Refusal;
 use super::request::Request;
@@ -88,6 +90,8 @@ pub struct Documents {
     by_text: Cache<String, Arc<Document>, ByText>,
     by_hash: Cache<String, Arc<Document>, ByText>,
     next_id: AtomicU64,
+    /// Parsing a large document takes megabytes, so they take turns.
+    large: Arc<Semaphore>,
 }
 
 fn named_type(ty: &Type) -> &str {
@@ -95,6 +99,35 @@ fn named_type(ty: &Type) -> &str {
         BaseType::Named(name) => name,
         BaseType::List(item) => named_type(item),
     }
+}
+
+/// The library's validation passes over `__typename` with its directives, so they move to a fragment.
+fn for_validation(mut syntax: ExecutableDocument) -> ExecutableDocument {
+    fn lift(set: &mut SelectionSet) {
+        for item in &mut set.items {
+            match &mut item.node {
+                Selection::Field(field)
+                    if field.node.name.node == "__typename" && !field.node.directives.is_empty() =>
+                {
+                    let directives = std::mem::take(&mut field.node.directives);
+                    let selection_set = item.position_node(SelectionSet { items: vec![item.clone()] });
+                    let fragment = InlineFragment { type_condition: None, directives, selection_set };
+                    item.node = Selection::InlineFragment(item.position_node(fragment));
+                }
+                Selection::Field(field) => lift(&mut field.node.selection_set.node),
+                Selection::InlineFragment(fragment) => lift(&mut fragment.node.selection_set.node),
+                Selection::FragmentSpread(_) => {}
+            }
+        }
+    }
+    match &mut syntax.operations {
+        DocumentOperations::Single(only) => lift(&mut only.node.selection_set.node),
+        DocumentOperations::Multiple(named) => {
+            named.values_mut().for_each(|one| lift(&mut one.node.selection_set.node))
+        }
+    }
+    syntax.fragments.values_mut().for_each(|fragment| lift(&mut fragment.node.selection_set.node));
+    syntax
 }
 
 impl Documents {
@@ -119,6 +152,7 @@ impl Documents {
             by_text: cache(),
             by_hash: cache(),
             next_id: AtomicU64::new(0),
+            large: Arc::new(Semaphore::new(1)),
         })
     }
 
@@ -133,8 +167,9 @@ impl Documents {
             Some(document) => document,
             None if text.len() <= PARSED_IN_PLACE => self.prepare(text)?,
             None => {
+                let turn = self.large.clone().acquire_owned().await;
                 let (documents, text) = (self.clone(), text.clone());
-                tokio::task::spawn_blocking(move || documents.prepare(&text))
+                tokio::task::spawn_blocking(move || (documents.prepare(&text), turn).0)
                     .await
                     .map_err(Error::internal)??
             }
@@ -164,7 +199,7 @@ impl Documents {
             require!(known, BadUserInput, "There is no input type \"{name}\".");
         }
         let mut request = async_graphql::Request::new("");
-        request.set_parsed_query(syntax.clone());
+        request.set_parsed_query(for_validation(syntax.clone()));
         let verdict = self
             .validator
             .execute(request)

@@ -1,6 +1,8 @@
 //! Limits on the size of a GraphQL operation. Each is well above what real clients send.
 
 pub const DOCUMENT_BYTES: usize = 256 << 10;
+/// Names, values and brackets in a document. A batch of 1,000 changes written out has some 15,000.
+pub const TOKENS: usize = 60_000;
 /// Brackets within brackets, and selections within selections through fragments.
 pub const NESTING: usize = 32;
 /// Fields, spreads and directives in a document, with its fragments expanded.
@@ -13,6 +15,8 @@ pub const ARGUMENT_BYTES: usize = 32 << 20;
 pub const ROWS: usize = 10_000;
 /// Rows times the fields selected on them.
 pub const VALUES: usize = 500_000;
+/// The same for `__schema` and `__type`, which anyone may ask. GraphiQL's introspection counts some 30,000.
+pub const INTROSPECTED_VALUES: usize = 150_000;
 pub const REPLY_BYTES: usize = 32 << 20;
 /// Reported for one request.
 pub const ERRORS: usize = 50;

@@ -6,7 +6,7 @@ use async_graphql::parser::types::{ExecutableDocument, Selection, SelectionSet};
 use async_graphql_value::Value;
 use foldhash::HashSet;
 
-use super::limits::{DOCUMENT_BYTES, LITERALS, NESTING, SELECTIONS};
+use super::limits::{DOCUMENT_BYTES, LITERALS, NESTING, SELECTIONS, TOKENS};
 use super::schema::{DETAIL_FIELDS, PRIVATE_FIELD};
 use crate::model::error::{Result, error, require};
 use crate::model::limits::at_most;
@@ -29,7 +29,8 @@ fn skip_past<'a>(mut rest: &'a [u8], ends: &[&[u8]], escapes: &[&[u8]]) -> &'a [
 
 pub fn check_text(text: &str) -> Result<()> {
     at_most("The size of the document in bytes", text.len(), DOCUMENT_BYTES)?;
-    let (mut rest, mut depth) = (text.as_bytes(), 0_usize);
+    let (mut rest, mut depth, mut tokens) = (text.as_bytes(), 0_usize, 0);
+    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     while let [first, after @ ..] = rest {
         rest = match (first, after) {
             (b'"', [b'"', b'"', inside @ ..]) => {
@@ -40,8 +41,15 @@ pub fn check_text(text: &str) -> Result<()> {
             }
             (b'"', _) => skip_past(after, &[b"\"", b"\n", b"\r"], &[b"\\\"", b"\\\\"]),
             (b'#', _) => skip_past(after, &[b"\n", b"\r"], &[]),
+            _ if in_word(first) => &after[after.iter().take_while(|byte| in_word(byte)).count()..],
             _ => after,
         };
+        tokens += usize::from(in_word(first) || b"\"{[(@".contains(first));
+        require!(
+            tokens <= TOKENS,
+            LimitExceeded,
+            "The document has over {TOKENS} tokens. Send large values as variables."
+        );
         match first {
             b'{' | b'[' | b'(' => depth += 1,
             b'}' | b']' | b')' => depth = depth.saturating_sub(1),
@@ -108,6 +116,12 @@ impl<'a> Survey<'a> {
             match &selection.node {
                 Selection::Field(field) => {
                     let name = field.node.name.node.as_str();
+                    let is_bare = own.is_empty() && field.node.selection_set.node.items.is_empty();
+                    require!(
+                        name != "__typename" || is_bare,
+                        BadUserInput,
+                        "__typename takes no arguments and has no fields."
+                    );
                     self.interests.details |= DETAIL_FIELDS.contains(&name);
                     self.interests.private |= name == PRIVATE_FIELD;
                     self.walk(&field.node.selection_set.node, depth + 1)?;

@@ -18,6 +18,7 @@ pub const TRY_LATER: Close = Close::new(1013, "Try again later");
 pub const DONE: Close = Close::new(1000, "");
 pub const UNAUTHORIZED: Close = Close::new(4401, "Unauthorized");
 pub const FORBIDDEN: Close = Close::new(4403, "Forbidden");
+pub const NO_PROTOCOL: Close = Close::new(4406, "Subprotocol not acceptable");
 pub const NO_INIT: Close = Close::new(4408, "Connection initialisation timeout");
 pub const SECOND_INIT: Close = Close::new(4429, "Too many initialisation requests");
 

@@ -19,6 +19,7 @@ use crate::model::token::Role;
 const BACKEND_BODY_BYTES: usize = 10 << 20;
 /// For everyone else, and for a socket's messages. Room for 1,000 of the longest ids.
 pub const BODY_BYTES: usize = 512 << 10;
+const DISCARD_FOR: std::time::Duration = std::time::Duration::from_secs(1);
 const COMPRESS_FROM: usize = 2 << 10;
 const GRAPHQL_RESPONSE: &str = "application/graphql-response+json";
 const METHODS: HeaderValue = HeaderValue::from_static("GET, POST, OPTIONS");
@@ -43,7 +44,7 @@ fn lists(header: &str, wanted: &str) -> bool {
 }
 
 pub async fn respond(app: &App, request: hyper::Request<Incoming>) -> Response {
-    let (head, body) = request.into_parts();
+    let (head, mut body) = request.into_parts();
     let accept = text(&head.headers, header::ACCEPT);
     match head.method {
         Method::OPTIONS => return preflight(&head.headers),
@@ -53,13 +54,18 @@ pub async fn respond(app: &App, request: hyper::Request<Incoming>) -> Response {
         _ => {}
     }
     let modern = lists(accept, GRAPHQL_RESPONSE);
-    let (status, answer) = match answer(app, &head, body).await {
+    let (status, answer) = match answer(app, &head, &mut body).await {
         // Clients of persisted queries look for their cue only in a success.
         Ok(answer) if answer.has_data || !modern || answer.code == Some(Code::PersistedQueryNotFound) => {
             (StatusCode::OK, answer)
         }
         Ok(answer) => (StatusCode::BAD_REQUEST, answer),
-        Err(Rejection(status, error)) => (status, Answer::refused(error)),
+        Err(Rejection(status, error)) => {
+            if status != StatusCode::REQUEST_TIMEOUT && !head.headers.contains_key(header::EXPECT) {
+                Box::pin(discard(body)).await;
+            }
+            (status, Answer::refused(error))
+        }
     };
     app.api.note_sent(&answer);
 
@@ -115,7 +121,7 @@ fn preflight(asked: &HeaderMap) -> Response {
 async fn answer(
     app: &App,
     head: &axum::http::request::Parts,
-    body: Incoming,
+    body: &mut Incoming,
 ) -> Result<Arc<Answer>, Rejection> {
     let authorization =
         head.headers.get(header::AUTHORIZATION).map(|value| String::from_utf8_lossy(value.as_bytes()));
@@ -158,7 +164,13 @@ async fn answer(
     Ok(app.api.run(&caller, &prepared).await)
 }
 
-async fn read_body(app: &App, body: Incoming, limit: usize) -> Result<Bytes, Rejection> {
+/// A client that is still sending would see the connection reset, and never the refusal.
+async fn discard(body: Incoming) {
+    let mut body = Limited::new(body, 4 * BACKEND_BODY_BYTES);
+    let _ = tokio::time::timeout(DISCARD_FOR, async { while let Some(Ok(_)) = body.frame().await {} }).await;
+}
+
+async fn read_body(app: &App, body: &mut Incoming, limit: usize) -> Result<Bytes, Rejection> {
     let too_large = || {
         Rejection(StatusCode::PAYLOAD_TOO_LARGE, error!(LimitExceeded, "The request is over {limit} bytes."))
     };

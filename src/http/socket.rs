@@ -9,7 +9,7 @@ use async_graphql_axum::GraphQLProtocol;
 use axum::extract::State;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use futures_util::SinkExt;
 use tokio::time::{Instant, timeout};
 
@@ -31,10 +31,6 @@ pub async fn upgrade(
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    if let Err(status) = known_protocol {
-        return (status, format!("Ask for one of the subprotocols {}.\n", Protocol::NAMES.join(" and ")))
-            .into_response();
-    }
     let authorization =
         headers.get(header::AUTHORIZATION).map(|value| String::from_utf8_lossy(value.as_bytes()).into());
     let tracked = app.tasks.token();
@@ -55,7 +51,7 @@ pub async fn upgrade(
             started: 0,
         });
         async move {
-            session.run().await;
+            session.run(known_protocol.is_ok()).await;
             drop(tracked);
         }
     })
@@ -87,9 +83,10 @@ struct Session {
 type Ending = Option<Close>;
 
 impl Session {
-    async fn run(&mut self) {
+    async fn run(&mut self, known_protocol: bool) {
         let app = self.app.clone();
         let ending = match app.sockets.try_acquire() {
+            _ if !known_protocol => Some(protocol::NO_PROTOCOL),
             Ok(_room) => {
                 app.api.engine.metrics.sockets.inc();
                 let Err(ending) = self.converse(&app).await;

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::gather::KEEP_RECEIPTS;
 use super::{Draft, Needs, Operation};
 use crate::engine::auth::fingerprint;
 use crate::engine::catalog::{Tracked, named};
+use crate::engine::rates::Charge;
 use crate::engine::reads::View;
 use crate::engine::{Caller, Engine};
 use crate::index::Query;
@@ -12,7 +14,7 @@ use crate::model::access::Action;
 use crate::model::board::Board;
 use crate::model::change::{Change, Outcome, WindowOutcome};
 use crate::model::entry::{self, Entry, Expiry, Slot};
-use crate::model::error::{Result, require};
+use crate::model::error::{Code, Result, require};
 use crate::model::event::{Event, EventKind};
 use crate::model::limits::{self, at_most, check_id};
 use crate::model::ranking::{Group, RankingId};
@@ -219,8 +221,15 @@ impl Engine {
         for (index, change) in changes.iter().enumerate() {
             change.check().map_err(|error| error.in_change(index, count))?;
         }
+        let key = key.map(|key| (fingerprint(&(&caller.rights.user_id, key)), fingerprint(&changes)));
+        let mut charges = Vec::new();
         if caller.rights.role == Some(Role::Player) {
-            Box::pin(self.admit_player_changes(caller, &changes)).await?;
+            charges = Box::pin(self.admit_player_changes(
+                caller,
+                &changes,
+                key.as_ref().map(|(id, _)| id.as_str()),
+            ))
+            .await?;
         } else {
             // No other role's right to write depends on the board's settings.
             changes.iter().try_for_each(|change| {
@@ -228,11 +237,22 @@ impl Engine {
             })?;
         }
         self.require_trusted_catalog().await?;
-        let key = key.map(|key| (fingerprint(&(&caller.rights.user_id, key)), fingerprint(&changes)));
-        self.queue.submit(ApplyScores { caller: caller.clone(), changes, key }).await
+        let outcome = self.queue.submit(ApplyScores { caller: caller.clone(), changes, key }).await;
+        if outcome
+            .as_ref()
+            .map_or_else(|error| error.code == Code::Unavailable, |updates| updates[0].replayed)
+        {
+            charges.into_iter().for_each(Charge::refund);
+        }
+        outcome
     }
 
-    async fn admit_player_changes(&self, caller: &Caller, changes: &[Change]) -> Result<()> {
+    async fn admit_player_changes(
+        &self,
+        caller: &Caller,
+        changes: &[Change],
+        key: Option<&str>,
+    ) -> Result<Vec<Charge>> {
         let mut writes = std::collections::BTreeMap::new();
         for (index, change) in changes.iter().enumerate() {
             let checked = self
@@ -244,10 +264,20 @@ impl Engine {
             let per_minute = board.and_then(|board| Some(board.settings.players.as_ref()?.writes_per_minute));
             writes.entry((&change.board, &change.user_id)).or_insert((0, per_minute.unwrap_or(0))).0 += 1;
         }
-        let charge = |((board, user), (count, per_minute)): ((&String, &String), _)| {
-            self.rates.charge(Some(board), user, count, per_minute, self.now())
-        };
-        writes.into_iter().try_for_each(charge)
+        let mut charges = Vec::new();
+        for ((board, user), (count, per_minute)) in writes {
+            match self.rates.charge(Some(board), user, count, per_minute, self.now()) {
+                Ok(charge) => charges.push(charge),
+                Err(refusal) => {
+                    charges.into_iter().for_each(Charge::refund);
+                    // A retry writes nothing, and its client must learn that the first try worked.
+                    let receipts =
+                        self.store.reads().receipts(key.into_iter(), self.now() - KEEP_RECEIPTS).await?;
+                    return if receipts.is_empty() { Err(refusal) } else { Ok(Vec::new()) };
+                }
+            }
+        }
+        Ok(charges)
     }
 
     pub async fn remove_score(&self, caller: &Arc<Caller>, board: String, user_id: String) -> Result<bool> {
