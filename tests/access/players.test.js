@@ -1,7 +1,7 @@
 // What a board's `players` rules let a player do to their own score.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { APPLY, codeOf, createBoard, expectCode, scoreOf, serve, signIn, times, updateBoard } from '../clients/fixtures.js';
+import { APPLY, aliases, codeOf, createBoard, expectCode, scoreOf, serve, signIn, times, updateBoard } from '../clients/fixtures.js';
 
 const server = await serve();
 
@@ -69,10 +69,10 @@ test('the rate counts per player and board, across their tokens and concurrent r
 
 test('a batch or aliases do not get round the rate', async () => {
   const board = await boardWith({ ...INCREMENTS, writesPerMinute: 2 });
-  const aliased = times(3, (n) => `a${n}: incrementScore(board: "${board}", userId: "zoe", by: 1) { score }`);
+  const aliased = aliases(3, `incrementScore(board: "${board}", userId: "zoe", by: 1) { score }`);
 
   assert.equal(await outcome(mia, board, {}, {}, {}), 'RATE_LIMITED');
-  await expectCode('RATE_LIMITED', zoe, `mutation { ${aliased.join(' ')} }`);
+  await expectCode('RATE_LIMITED', zoe, `mutation { ${aliased} }`);
 
   assert.deepEqual([await scoreOf(server, board, 'mia'), await scoreOf(server, board, 'zoe')], [0, 2]);
 });

@@ -1,7 +1,7 @@
 // A right that ends on one node ends on another, for requests and for open sockets.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { codeOf, createBoard, expectCode, setScores, settlesOn, signIn, updateBoard, watch } from '../clients/fixtures.js';
+import { aliases, codeOf, createBoard, expectCode, scoreOf, setScores, settlesOn, signIn, updateBoard, watch } from '../clients/fixtures.js';
 import { RawSocket, messageCode } from '../clients/raw-socket.js';
 import { eventually } from '../support/process.js';
 import { startRedis } from '../support/redis.js';
@@ -119,12 +119,37 @@ test('rights end on the other node', { concurrency: true }, async (t) => {
   ]);
 });
 
-test('a revoked token writes nothing on another node, even before that node has heard', async () => {
+test('a long request stops writing when its token is revoked', async () => {
+  const board = await createBoard(first, 'long', {}, { mia: 0 });
   const writer = await signIn(first, { role: 'WRITER' });
-  const write = 'mutation { incrementScore(userId: "mia", by: 1) { score } }';
-  await expectCode('OK', second.as(writer.token), write);
+  const reply = writer.request(`mutation { ${aliases(3500, 'incrementScore(board: "long", userId: "mia", by: 1) { changed }')} }`);
+  await eventually(async () => (await scoreOf(first, board, 'mia')) > 0, { interval: 1 });
 
   await first.query(`mutation { revokeToken(id: "${writer.tokenId}") }`);
 
-  await expectCode('UNAUTHENTICATED', second.as(writer.token), write);
+  assert.equal(codeOf(await reply), 'UNAUTHENTICATED');
+  assert.ok((await scoreOf(first, board, 'mia')) < 3500);
+});
+
+test('a reader who pauses their socket gets nothing that was written after the revocation', async (t) => {
+  const board = await createBoard(first, 'paused', {}, { mia: 1 }, { mia: { metadata: 'x'.repeat(4000) } });
+  const reader = await signIn(first, { role: 'READER', boards: [board] });
+  // Too large for the socket's buffers, so the node is in the middle of sending when the token ends.
+  const query = `subscription { rank(board: "paused", userId: "mia") { score user { ${aliases(3000, 'metadata')} } } }`;
+  const sockets = await Promise.all([1, 2, 3, 4].map(() => RawSocket.connect(t, reader)));
+  for (const socket of sockets) {
+    socket.wire.pause();
+    socket.subscribe('1', query);
+  }
+  const witness = await watch(t, await signIn(first, { role: 'READER', boards: [board] }), query);
+
+  await first.query(`mutation { revokeToken(id: "${reader.tokenId}") }`);
+  await setScores(first, board, { mia: 2 });
+  await eventually(() => witness.results.at(-1).rank.score === 2);
+
+  for (const socket of sockets) {
+    socket.wire.resume();
+    assert.equal(await socket.closed(), 4403);
+    assert.ok(socket.messages.every(({ payload }) => payload?.data?.rank.score !== 2));
+  }
 });

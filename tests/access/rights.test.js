@@ -62,6 +62,7 @@ const READS = {
   scoreRange: read(),
   around: read('userId: "zoe"'),
   among: read('userIds: ["zoe"]'),
+  rankOfScore: read('score: 1'),
   topSegments: read('attribute: "team"'),
   board: read('', 'id'),
   scoreEvents: [...run(), ...run('userId: "zoe"'), ...own('userId: "mia"')],
@@ -71,7 +72,6 @@ const TABLE = {
   subscription: READS,
   query: {
     ...READS,
-    rankOfScore: read('score: 1'),
     entriesByUser: run(),
     boards: [['', EVERYONE]],
     user: [['id: "mia"', ['player', ...WRITERS]], ['id: "zoe"', WRITERS], ['id: "nobody"', WRITERS]],

@@ -2,15 +2,16 @@
 import assert from 'node:assert/strict';
 import net from 'node:net';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../support/process.js';
-import { APPLY, codeOf, createBoard, scoreOf, serve, setScores, settlesOn, times, watch } from './fixtures.js';
+import { APPLY, aliases, codeOf, createBoard, scoreOf, serve, setScores, settlesOn, times, watch } from './fixtures.js';
 import { LEGACY, MODERN, RawSocket } from './raw-socket.js';
 
 const server = await serve();
 const impatient = await serve({ 'init-timeout': '1s', 'request-timeout': '1s', 'ping-interval': '500ms' });
 
 /** About a megabyte a result, so that a few of them fill the buffers of a socket that is not read. */
-const HEAVY = `subscription { top(first: 25) { nodes { score user { ${times(10, (n) => `m${n}: metadata`).join(' ')} } } } }`;
+const HEAVY = `subscription { top(first: 25) { nodes { score user { ${aliases(10, 'metadata')} } } } }`;
 const bestScore = (data) => data?.top.nodes[0].score;
 
 for (const node of [server, impatient]) {
@@ -85,8 +86,7 @@ test('a reader of the ledger that pauses misses nothing', async (t) => {
   const board = await createBoard(server, 'ledger', {}, { mia: 0 });
   const { scoreEvents } = await server.query('{ scoreEvents(board: "ledger") { nodes { id } } }');
   const slow = await RawSocket.connect(t, server);
-  const copies = times(10, (n) => `m${n}: metadata`).join(' ');
-  slow.subscribe('1', `subscription($after: String) { scoreEvents(board: "ledger", after: $after) { score ${copies} } }`, { after: scoreEvents.nodes[0].id });
+  slow.subscribe('1', `subscription($after: String) { scoreEvents(board: "ledger", after: $after) { score ${aliases(10, 'metadata')} } }`, { after: scoreEvents.nodes[0].id });
   slow.wire.pause();
 
   const changes = times(400, () => ({ board, userId: 'mia', value: 1, options: { metadata: 'x'.repeat(4000) } }));
@@ -107,7 +107,7 @@ test('a reader that has stopped for good is closed, even if it keeps sending', a
     return stuck.closeCode !== undefined;
   });
 
-  assert.equal((await impatient.query('{ top { totalCount } }')).top.totalCount, 25);
+  assert.equal(stuck.closeCode, 1006);
 });
 
 test('past max-sockets a socket closes with 1013, and a place that is given up is taken again', async (t) => {
@@ -143,8 +143,9 @@ test('a server that stops closes sockets with a code on which graphql-ws reconne
   const node = await serve({}, t);
   await setScores(node, 'default', { mia: 1 });
   const raw = await Promise.all([MODERN, LEGACY].map((protocols) => RawSocket.connect(t, node, { protocols })));
-  const client = node.socket({ retryAttempts: Infinity, retryWait: () => new Promise((resolve) => setTimeout(resolve, 50)) });
-  t.after(() => client.dispose());
+  const client = node.socket({ retryAttempts: Infinity, shouldRetry: () => true, retryWait: () => sleep(50) });
+  // By then the node has stopped, so `dispose` reports a failed attempt to reconnect.
+  t.after(() => client.dispose().catch(() => {}));
   const live = { results: [] };
   const keep = (result) => live.results.push(result.data ?? result);
   client.subscribe({ query: 'subscription { rank(userId: "mia") { score } }' }, { next: keep, error: keep, complete() {} });

@@ -161,6 +161,8 @@ const INVALID = {
   'a literal of the wrong type': '{ top(first: "1") { totalCount } }',
   'a missing selection': '{ top }',
   'a selection on a scalar': '{ top { totalCount { x } } }',
+  'a selection on __typename': '{ __typename { x } }',
+  'an argument on __typename': '{ __typename(x: 1) }',
   'an unknown fragment': '{ ...Missing }',
   'an unused fragment': '{ __typename } fragment F on Query { __typename }',
   'a fragment on the wrong type': '{ top { ... on User { id } } }',

@@ -24,6 +24,9 @@ export async function serve(settings, t = { after }) {
 /** `make(0)` to `make(count - 1)`. */
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
+/** A selection of `field` under `count` aliases. */
+export const aliases = (count, field) => times(count, (n) => `a${n}: ${field}`).join(' ');
+
 /** The code of a reply's first error, or OK. */
 export const codeOf = (reply) => (reply.errors ? reply.errors[0].extensions?.code : 'OK');
 

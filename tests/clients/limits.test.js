@@ -1,7 +1,7 @@
 // Every limit of docs/limits.md: the most that is allowed passes, and one more is LIMIT_EXCEEDED.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { APPLY, CREATE_TOKEN, KIB, MIB, codeOf, createBoard, expectCode, post, serve, setScores, signIn, times } from './fixtures.js';
+import { APPLY, CREATE_TOKEN, KIB, MIB, aliases, codeOf, createBoard, expectCode, post, serve, setScores, signIn, times } from './fixtures.js';
 import { RawSocket, messageCode } from './raw-socket.js';
 
 const server = await serve();
@@ -9,9 +9,9 @@ const anyone = server.as();
 const writer = await signIn(server, { role: 'WRITER' });
 const player = await signIn(server, { role: 'PLAYER', userId: 'user0' });
 await createBoard(server, 'full', { visibility: 'PUBLIC' }, Object.fromEntries(times(1000, (n) => [`user${n}`, n])));
+await createBoard(server, 'hourly', { windows: [{ key: 'hour', every: 'HOUR' }] });
 await setScores(server, 'default', { heavy: 1 }, { heavy: { metadata: 'x'.repeat(4094) } });
 
-const aliases = (count, field) => times(count, (n) => `a${n}: ${field}`).join(' ');
 const ids = (count) => times(count, (n) => `user${n}`);
 /** Text of that many bytes, in fewer characters. */
 const bytes = (count) => 'é'.repeat(100).padEnd(count - 100, 'x');
@@ -38,6 +38,7 @@ const LIMITS = {
   'boards in a grant': [1000, (n) => [CREATE_TOKEN, { grant: { role: 'READER', boards: ids(n) } }]],
   'changes in a batch': [1000, (n) => [APPLY, { changes: times(n, () => ({ userId: 'heavy', value: 1 })) }]],
   'changes in a batch that is written out in the document': [1000, (n) => [`mutation { applyScores(changes: [${times(n, () => '{ userId: "heavy", value: 1 }')}]) { score } }`]],
+  'periods ago': [10_000, (n) => [`{ top(board: "hourly", scope: { periodsAgo: ${n} }) { totalCount } }`]],
   'the radius': [100, (n) => [`{ around(board: "full", userId: "user500", radius: ${n}) { totalCount } }`]],
   'bytes of a user id': [255, (n) => saveUser({}, bytes(n))],
   'bytes of a board id': [255, (n) => newBoard({}, bytes(n))],
@@ -46,6 +47,7 @@ const LIMITS = {
   "bytes of a user's metadata": [4096, (n) => saveUser({ metadata: bytes(n - 2) })],
   "bytes of a write's metadata": [4096, (n) => write(`options: { metadata: "${bytes(n - 2)}" }`)],
   "bytes of a board's metadata": [4096, (n) => newBoard({ metadata: bytes(n - 2) })],
+  'nesting of metadata in a variable': [32, (n) => saveUser({ metadata: JSON.parse(nested(n)) })],
   'attributes of a user': [16, (n) => saveUser({ attributes: ids(n).map((name) => ({ name, value: 'x' })) })],
   'windows of a board': [8, (n) => newBoard({ windows: ids(n).map((key) => ({ key })) })],
   'tiebreakers of a board': [4, (n) => newBoard({ tiebreakers: ids(n).map((name) => ({ name })) })],
@@ -76,6 +78,26 @@ test('bytes of a reply: 32 MiB', async () => {
 
   await expectCode('OK', server, query(8000));
   await expectCode('LIMIT_EXCEEDED', server, query(8200));
+});
+
+test('introspection is no way round the size of a reply', async () => {
+  await expectCode('LIMIT_EXCEEDED', anyone, `{ __schema { types { ${aliases(7000, 'description')} } } }`);
+});
+
+test('arguments, counting a variable at each use: 32 MiB', async () => {
+  const query = (uses) => `query($ids: [ID!]!) { ${aliases(uses, 'among(board: "full", userIds: $ids) { totalCount }')} }`;
+  const variables = { ids: ['x'.repeat(400 * KIB)] };
+
+  // The id is too long, which each field finds once it runs.
+  assert.ok('data' in (await anyone.request(query(80), variables)));
+  assert.ok(!('data' in (await expectCode('LIMIT_EXCEEDED', anyone, query(82), variables))));
+});
+
+test("a player's grant: 4 KiB", async () => {
+  const grant = (count) => ({ grant: { role: 'PLAYER', userId: 'user0', boards: times(count, (n) => `${n}`.padEnd(197, 'x')) } });
+
+  await expectCode('OK', server, CREATE_TOKEN, grant(20));
+  await expectCode('LIMIT_EXCEEDED', server, CREATE_TOKEN, grant(21));
 });
 
 for (const [who, client, limit] of [['anyone', anyone, 512 * KIB], ['a player', player, 512 * KIB], ['a writer', writer, 10 * MIB], ['an admin', server, 10 * MIB]]) {
@@ -127,6 +149,18 @@ test('operations on a socket: 100', async (t) => {
   assert.equal(await subscribe(100), 'OK');
 });
 
+test('the live results that one socket holds: 32 MiB', async (t) => {
+  const socket = await RawSocket.connect(t, server);
+  const codes = [];
+
+  for (let id = 0; id < 5; id++) {
+    socket.subscribe(`${id}`, `subscription { top${id}: top { nodes { user { ${aliases(2000, 'metadata')} } } } }`);
+    codes.push(messageCode(await socket.take()));
+  }
+
+  assert.deepEqual(codes, ['OK', 'OK', 'OK', 'OK', 'LIMIT_EXCEEDED']);
+});
+
 const chain = (count, type, body) => `${times(count, (n) => `fragment F${n} on ${type} { ${body(`...F${n + 1}`)} }`).join(' ')} fragment F${count} on ${type} { __typename }`;
 const doubling = chain(30, 'Query', (next) => `${next} ${next}`);
 
@@ -141,7 +175,7 @@ const EXPLOSIVE = {
   'a selection nested 3,000 deep': `${'{a'.repeat(3000)}${'}'.repeat(3000)}`,
   'deep nesting after a comment that ends in a carriage return': `#\r{ among(userIds: ${nested(3000)}) { totalCount } }`,
   'deep nesting after a block string with escaped quotes': `{ among(board: """ \\""" " """, userIds: ${nested(3000)}) { totalCount } }`,
-  'introspection that walks the schema in circles': `{ __schema { types { ${times(4, () => `${aliases(1, 'fields')} { type { ofType { ofType { ofType {`).join(' ')} ...F0 ${'} '.repeat(20)} } } } ${chain(2, '__Type', (next) => aliases(40, `fields { type { ofType { ${next} } } }`))}`,
+  'introspection that walks the schema in circles': `{ __schema { types { ...F0 } } } ${chain(5, '__Type', (next) => aliases(4, `fields { type { ofType { ${next} } } }`))}`,
 };
 
 for (const [what, query] of Object.entries(EXPLOSIVE)) {
