@@ -172,7 +172,6 @@ const INVALID = {
   'a directive without its argument': '{ __typename @skip }',
   'an undefined variable': '{ top(first: $n) { totalCount } }',
   'an unused variable': 'query($n: Int) { __typename }',
-  'a variable of another type': 'query($n: String) { top(first: $n) { totalCount } }',
   'one key for two fields': '{ top { nodes { a: rank a: score } } }',
   'one key with two sets of arguments': '{ top(first: 1) { totalCount } top(first: 2) { totalCount } }',
   'one key for two fields, through a merge': '{ board { a: id } board { a: title } }',
@@ -188,6 +187,11 @@ for (const [fault, query] of Object.entries(INVALID)) {
     assert.ok(!('data' in reply));
   });
 }
+
+test('a variable may be declared with another type than its argument, but its value must fit both', async () => {
+  await expectCode('OK', server, 'query($id: String!) { rank(userId: $id) { rank } }', { id: 'user1' });
+  await expectCode('BAD_USER_INPUT', server, 'query($n: String) { top(first: $n) { totalCount } }', { n: '1' });
+});
 
 test('a syntax error says where it is', async () => {
   const { errors } = await expectCode('BAD_USER_INPUT', server, '{\n  top(first: ) { totalCount } }');

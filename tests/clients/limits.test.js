@@ -80,17 +80,35 @@ test('bytes of a reply: 32 MiB', async () => {
   await expectCode('LIMIT_EXCEEDED', server, query(8200));
 });
 
-test('introspection is no way round the size of a reply', async () => {
-  await expectCode('LIMIT_EXCEEDED', anyone, `{ __schema { types { ${aliases(7000, 'description')} } } }`);
+test('introspected values: 150,000', async () => {
+  const query = (copies) => `{ __schema { types { ${aliases(copies, 'description')} } } }`;
+
+  await expectCode('OK', anyone, query(250));
+  await expectCode('LIMIT_EXCEEDED', anyone, query(280));
 });
 
-test('arguments, counting a variable at each use: 32 MiB', async () => {
+// A list this long is over its own limit, but that is found only when its field runs.
+const tooManyIds = (count) => `among(board: "full", userIds: [${'1 '.repeat(count)}]) { totalCount }`;
+
+/** Checks that the first request runs, and that the second is refused before it does. */
+async function expectRefusedEarly(within, past) {
+  assert.ok('data' in (await anyone.request(...within)));
+  assert.ok(!('data' in (await expectCode('LIMIT_EXCEEDED', anyone, ...past))));
+}
+
+test('tokens in a document: 60,000', () => expectRefusedEarly([`{ ${tooManyIds(59_980)} }`], [`{ ${tooManyIds(60_001)} }`]));
+
+test('literal values, with fragments expanded: 200,000', () => {
+  const query = (spreads) => [`{ ${'...F '.repeat(spreads)} } fragment F on Query { ${tooManyIds(1998)} }`];
+
+  return expectRefusedEarly(query(100), query(101));
+});
+
+test('arguments, counting a variable at each use: 32 MiB', () => {
   const query = (uses) => `query($ids: [ID!]!) { ${aliases(uses, 'among(board: "full", userIds: $ids) { totalCount }')} }`;
   const variables = { ids: ['x'.repeat(400 * KIB)] };
 
-  // The id is too long, which each field finds once it runs.
-  assert.ok('data' in (await anyone.request(query(80), variables)));
-  assert.ok(!('data' in (await expectCode('LIMIT_EXCEEDED', anyone, query(82), variables))));
+  return expectRefusedEarly([query(80), variables], [query(82), variables]);
 });
 
 test("a player's grant: 4 KiB", async () => {
