@@ -1,6 +1,13 @@
 //! The command line: one file a command.
 
+mod check;
+mod client;
+mod demo;
+mod export;
+mod import;
+mod progress;
 mod serve;
+mod spreadsheet;
 
 use std::process::ExitCode;
 
@@ -20,6 +27,14 @@ struct Cli {
 enum Command {
     /// Run the server
     Serve(Box<serve::Args>),
+    /// Run a server on throwaway data, with three lively boards
+    Demo(demo::Args),
+    /// Write scores from a CSV file, JSON lines or a Redis sorted set to a running server
+    Import(Box<import::Args>),
+    /// Print a ranking as CSV or JSON lines
+    Export(Box<export::Args>),
+    /// Compare a running server's index with its database
+    Check(check::Args),
     /// Print the GraphQL schema
     Schema,
 }
@@ -28,10 +43,20 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         None => serve::run(cli.serve).await,
         Some(Command::Serve(args)) => serve::run(*args).await,
+        Some(Command::Demo(args)) => demo::run(args).await,
+        Some(Command::Import(args)) => import::run(*args).await,
+        Some(Command::Export(args)) => export::run(*args).await,
+        Some(Command::Check(args)) => check::run(args).await,
         Some(Command::Schema) => {
             Ok(std::io::Write::write_all(&mut std::io::stdout(), crate::sdl().as_bytes())?)
         }
     }
+}
+
+/// Parses a flag's `NAME=VALUE`.
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("it needs a name, `=` and a value")?;
+    Ok((name.to_owned(), value.to_owned()))
 }
 
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {

@@ -1,0 +1,68 @@
+//! A board's settings, as far as import and export need them.
+
+use anyhow::Context;
+use async_graphql::InputType;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::json;
+
+use super::Client;
+use crate::model::board::{SortOrder, Ties};
+
+const BOARD: &str = "query($id: ID!) {
+  board(id: $id) {
+    id generation order ties decimals timeZone segmentBy
+    tiebreakers { name }
+    windows { rolling halfLife }
+  }
+}";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Board {
+    pub id: String,
+    /// Differs between servers, and changes when the board is cleared or made again.
+    pub generation: String,
+    #[serde(deserialize_with = "graphql_enum")]
+    pub order: SortOrder,
+    #[serde(deserialize_with = "graphql_enum")]
+    pub ties: Ties,
+    pub decimals: u8,
+    pub time_zone: String,
+    pub segment_by: Vec<String>,
+    pub tiebreakers: Vec<Tiebreaker>,
+    windows: Vec<Window>,
+}
+
+/// Reads an enum as GraphQL spells it.
+fn graphql_enum<'de, D: Deserializer<'de>, T: InputType>(deserializer: D) -> Result<T, D::Error> {
+    T::parse(Some(Deserialize::deserialize(deserializer)?))
+        .map_err(|_| D::Error::custom("unknown enum value"))
+}
+
+#[derive(Deserialize)]
+pub struct Tiebreaker {
+    pub name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Window {
+    rolling: Option<String>,
+    half_life: Option<String>,
+}
+
+impl Board {
+    pub async fn fetch(client: &Client, id: &str) -> anyhow::Result<Self> {
+        let board: Option<Self> = client.call(BOARD, json!({ "id": id })).await?;
+        board.with_context(|| format!("there is no board {id:?}. Check the id, or create it in the console"))
+    }
+
+    pub fn is_trending(&self) -> bool {
+        self.windows.iter().any(|window| window.half_life.is_some())
+    }
+
+    pub fn takes_only_increments(&self) -> bool {
+        self.is_trending() || self.windows.iter().any(|window| window.rolling.is_some())
+    }
+}

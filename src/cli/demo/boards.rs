@@ -1,0 +1,141 @@
+//! The demo's boards, their invented members, and the changes that keep them moving.
+
+use std::ops::Range;
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use crate::model::score::Decimal;
+
+const REGIONS: [&str; 4] = ["North", "East", "South", "West"];
+/// How many of a board's changes pass before another group of members gets lucky.
+const STREAK_CHANGES: usize = 12;
+
+pub struct DemoBoard {
+    pub id: &'static str,
+    settings: fn() -> Value,
+    /// Each is an emoji, a space and a name.
+    members: &'static [&'static str],
+    /// Of one change, in the board's smallest unit.
+    amounts: Range<u32>,
+    decimals: u8,
+    has_regions: bool,
+    /// How far apart the changes are that each member starts with.
+    history_step: SignedDuration,
+}
+
+#[rustfmt::skip]
+pub static BOARDS: [DemoBoard; 3] = [
+    DemoBoard {
+        id: "arcade",
+        settings: || {
+            json!({
+                "title": "Asteroid Alley",
+                "windows": [{ "key": "weekly", "every": "WEEK" }, { "key": "all" }],
+            })
+        },
+        members: &[
+            "🦊 PixelFox", "🐙 InkStorm", "🚀 NovaDash", "🐼 BambooByte", "👾 GlitchKid", "🦉 NightHoot",
+            "🐉 EmberWing", "🐢 TurboShell", "🦄 PrismHorn", "🐝 BuzzCombo", "🦈 FinalFin", "🤖 BoltBot",
+            "🐸 LagLeaper", "👻 BooSter", "🐧 IceSlide", "🦖 RetroRex", "🍄 SporeLord", "🌵 SpikeRun",
+            "🐱 NineLives", "🦀 SideStep", "🦥 SlowMo", "🐺 MoonHowl", "🦩 OneLegUp", "🐳 DeepDive",
+        ],
+        amounts: 150..1200,
+        decimals: 0,
+        has_regions: false,
+        history_step: SignedDuration::from_hours(4 * 24),
+    },
+    DemoBoard {
+        id: "sales",
+        settings: || {
+            json!({
+                "title": "Sales at Example Woodland Co.",
+                "windows": [{ "key": "monthly", "every": "MONTH" }, { "key": "all" }],
+                "segmentBy": ["region"],
+                "metadata": { "format": "money", "currency": "USD" },
+            })
+        },
+        members: &[
+            "🦡 Bea Badger", "🦦 Otto Otter", "🦔 Hattie Hedgehog", "🦌 Dara Deer", "🐻 Bruno Bear",
+            "🦝 Remy Raccoon", "🐰 Rosa Rabbit", "🦆 Dev Duck", "🐭 Mina Mouse", "🦢 Sven Swan",
+            "🐗 Bo Boar", "🦅 Edie Eagle", "🐌 Sami Snail", "🦇 Basil Bat", "🐞 Lola Ladybird", "🦎 Nico Newt",
+        ],
+        amounts: 12_000..180_000,
+        decimals: 2,
+        has_regions: true,
+        history_step: SignedDuration::from_hours(12 * 24),
+    },
+    DemoBoard {
+        id: "trending",
+        settings: || {
+            json!({
+                "title": "Trending in the Imaginary Shop",
+                "windows": [{ "key": "hot", "halfLife": "PT2M" }, { "key": "all" }],
+            })
+        },
+        members: &[
+            "🧦 Self-Pairing Socks", "☕ Bottomless Mug", "🌂 Indoor Umbrella", "🎒 Weightless Backpack",
+            "🌱 Unkillable Fern", "⏰ Polite Alarm Clock", "🛹 Uphill Skateboard", "🧩 One-Piece Puzzle",
+            "🔦 Dark Flashlight", "🥁 Silent Drum Kit", "🧊 Instant Ice Mix", "🪁 Windless Kite",
+            "🍕 Pocket Pizza Oven", "🔭 Hindsight Telescope", "🧲 Lost-Key Magnet", "🎈 Heavy Balloon",
+        ],
+        amounts: 10..90,
+        decimals: 0,
+        has_regions: false,
+        history_step: SignedDuration::from_secs(30),
+    },
+];
+
+impl DemoBoard {
+    pub fn settings(&self) -> Value {
+        let mut settings = (self.settings)();
+        settings["visibility"] = "PUBLIC".into();
+        settings["decimals"] = self.decimals.into();
+        settings["keepEvents"] = "P90D".into();
+        settings
+    }
+
+    /// Creates the members, with enough of a past to fill earlier periods and the console's charts.
+    pub fn history(&self) -> Vec<Value> {
+        let now = Timestamp::now();
+        let mut changes = Vec::new();
+        for steps_ago in [5, 4, 3, 2, 1, 0, 0, 0] {
+            for position in 0..self.members.len() {
+                let mut change = self.change(position, 1);
+                change["options"] =
+                    json!({ "user": self.user(position), "at": now - self.history_step * steps_ago });
+                changes.push(change);
+            }
+        }
+        changes
+    }
+
+    /// Half of the changes are larger and go to a few members on a streak, so that places keep changing.
+    pub fn next_change(&self, changes_so_far: usize) -> Value {
+        if rand::random() {
+            let streak = changes_so_far / STREAK_CHANGES * 5 + rand::random_range(0..2);
+            self.change(streak % self.members.len(), 2)
+        } else {
+            self.change(rand::random_range(0..self.members.len()), 1)
+        }
+    }
+
+    fn change(&self, position: usize, boost: u32) -> Value {
+        let (_, name) = self.member(position);
+        let amount = Decimal::from_units(rand::random_range(self.amounts.clone()) * boost, self.decimals);
+        json!({ "board": self.id, "userId": name.to_lowercase().replace(' ', "-"), "value": amount.to_string() })
+    }
+
+    fn user(&self, position: usize) -> Value {
+        let (avatar, name) = self.member(position);
+        let mut user = json!({ "name": name, "metadata": { "avatar": avatar } });
+        if self.has_regions {
+            user["attributes"] = json!([{ "name": "region", "value": REGIONS[position % REGIONS.len()] }]);
+        }
+        user
+    }
+
+    fn member(&self, position: usize) -> (&'static str, &'static str) {
+        self.members[position].split_once(' ').expect("a member has an emoji and a name")
+    }
+}

@@ -1,0 +1,154 @@
+//! `rankwire export`: writes a ranking to standard output.
+//!
+//! Entries are fetched in order of user id, where no write can move one, so each user comes once. They
+//! are then sorted on disk, and ranked by the board's tie rule.
+
+mod entry;
+mod output;
+mod sort;
+mod totals;
+
+use std::io::ErrorKind;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use self::entry::{Entry, Ranker};
+use self::output::Output;
+use self::sort::Sorter;
+use super::client::board::Board;
+use super::client::{Client, Connection, PageInfo};
+use super::progress;
+
+const ENTRIES: &str =
+    "query($board: ID!, $scope: RankingScope, $after: String, $attributes: Boolean!, $metadata: Boolean!) {
+  entriesByUser(board: $board, scope: $scope, first: 1000, after: $after) {
+    nodes {
+      sortKey exactScore tiebreaks achievedAt
+      metadata @include(if: $metadata)
+      user { id name metadata @include(if: $metadata) attributes @include(if: $attributes) { name value } }
+    }
+    totalCount period { startsAt } pageInfo { hasNextPage endCursor }
+  }
+}";
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Csv,
+    Jsonl,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The board to read
+    #[arg(long, default_value = "default", value_name = "ID")]
+    board: String,
+
+    /// CSV, or JSON lines, which also hold metadata and every attribute
+    #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
+    format: Format,
+
+    /// Start CSV with the byte-order mark that Excel needs to read UTF-8
+    #[arg(long)]
+    bom: bool,
+
+    /// The window's key [default: the board's first]
+    #[arg(long, value_name = "KEY")]
+    window: Option<String>,
+
+    /// The period that holds this instant, such as 2026-01-31T12:00:00Z
+    #[arg(long, value_name = "TIME")]
+    at: Option<Timestamp>,
+
+    /// An earlier period: 1 is the previous one
+    #[arg(long, value_name = "COUNT", conflicts_with = "at")]
+    periods_ago: Option<u32>,
+
+    /// Rank within one segment, as in region=east
+    #[arg(long, value_name = "ATTRIBUTE=VALUE", value_parser = super::name_and_value)]
+    segment: Option<(String, String)>,
+
+    /// Rank the segments of this attribute by their totals
+    #[arg(long, value_name = "ATTRIBUTE", conflicts_with = "segment")]
+    totals: Option<String>,
+
+    #[command(flatten)]
+    connection: Connection,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let client = args.connection.open()?;
+    let board = Board::fetch(&client, &args.board).await?;
+    let segment = args.segment.map(|(attribute, value)| json!({ "attribute": attribute, "value": value }));
+    let scope =
+        json!({ "window": args.window, "at": args.at, "periodsAgo": args.periods_ago, "segment": segment });
+    let mut variables = json!({ "board": board.id, "scope": scope });
+    let output = Output::new(args.format, args.bom);
+
+    let written = if let Some(attribute) = &args.totals {
+        variables["attribute"] = attribute.as_str().into();
+        totals::write(&totals::fetch(&client, variables).await?, attribute, output)
+    } else {
+        variables["metadata"] = (args.format == Format::Jsonl).into();
+        variables["attributes"] = (args.format == Format::Jsonl || !board.segment_by.is_empty()).into();
+        let mut sorter = Sorter::default();
+        each_node(&client, ENTRIES, variables, |entry: Entry| sorter.push(&entry.sort_key, &entry)).await?;
+        write_entries(sorter, &board, output)
+    };
+    match written {
+        // The reader, such as `head`, has all that it wants.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+fn write_entries(sorter: Sorter, board: &Board, mut output: Output) -> std::io::Result<()> {
+    output.header(&entry::headers(board))?;
+    let mut ranker = Ranker::new(board.ties);
+    sorter.drain(|entry: Entry| {
+        let rank = ranker.next(entry.result());
+        output.row(|| entry.cells(rank, board), || entry.line(rank))
+    })?;
+    output.finish()
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Page<T> {
+    nodes: Vec<T>,
+    total_count: u64,
+    period: Option<Period>,
+    page_info: PageInfo,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Period {
+    starts_at: String,
+}
+
+/// Visits the nodes of every page of a ranking, and returns its size as of the last page.
+async fn each_node<T: DeserializeOwned>(
+    client: &Client,
+    query: &str,
+    mut variables: Value,
+    mut visit: impl FnMut(T) -> std::io::Result<()>,
+) -> anyhow::Result<u64> {
+    let bar = progress::bar("Reading", 0);
+    loop {
+        let page: Page<T> = client.call(query, &variables).await?;
+        bar.set_length(page.total_count);
+        bar.inc(page.nodes.len() as u64);
+        page.nodes.into_iter().try_for_each(&mut visit)?;
+
+        let Some(cursor) = page.page_info.next() else { return Ok(page.total_count) };
+        variables["after"] = cursor.into();
+        // Stay in the first page's period, even if it ends meanwhile.
+        if let Some(period) = page.period {
+            variables["scope"]["at"] = period.starts_at.into();
+            variables["scope"]["periodsAgo"] = Value::Null;
+        }
+    }
+}

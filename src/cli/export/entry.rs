@@ -1,0 +1,119 @@
+//! An exported entry: its rank, its CSV cells and its JSON line.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::output::JsonNumber;
+use crate::cli::client::board::Board;
+use crate::cli::spreadsheet::{self, ACHIEVED_AT, NAME, RANK, SCORE, USER_ID, guard};
+use crate::model::board::Ties;
+
+/// Tiebreaks stay raw, so that none passes through a float.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    #[serde(default, skip_serializing)]
+    pub sort_key: String,
+    exact_score: String,
+    tiebreaks: Vec<Box<RawValue>>,
+    achieved_at: String,
+    metadata: Option<Box<RawValue>>,
+    user: User,
+}
+
+#[derive(Serialize, Deserialize)]
+struct User {
+    id: String,
+    name: String,
+    metadata: Option<Box<RawValue>>,
+    attributes: Option<Vec<Attribute>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Attribute {
+    name: String,
+    value: String,
+}
+
+#[derive(Serialize)]
+pub struct Line<'a> {
+    rank: u64,
+    user_id: &'a str,
+    name: &'a str,
+    score: JsonNumber<'a>,
+    tiebreaks: &'a [Box<RawValue>],
+    attributes: IndexMap<&'a str, &'a str>,
+    metadata: Option<&'a RawValue>,
+    user_metadata: Option<&'a RawValue>,
+    achieved_at: &'a str,
+}
+
+pub fn headers(board: &Board) -> Vec<String> {
+    let tiebreakers: Vec<&str> = board.tiebreakers.iter().map(|column| column.name.as_str()).collect();
+    let attributes: Vec<&str> = board.segment_by.iter().map(String::as_str).collect();
+    let (tiebreaks, attributes) = spreadsheet::extra_headers(&tiebreakers, &attributes);
+    [[RANK, USER_ID, NAME, SCORE].map(String::from).to_vec(), tiebreaks, attributes, vec![ACHIEVED_AT.into()]]
+        .concat()
+}
+
+impl Entry {
+    /// The score and the tiebreaks: what tied entries have in common.
+    pub fn result(&self) -> Vec<String> {
+        let tiebreaks = self.tiebreaks.iter().map(|tiebreak| tiebreak.get().to_owned());
+        std::iter::once(self.exact_score.clone()).chain(tiebreaks).collect()
+    }
+
+    /// Numbers need no guard: a spreadsheet reads -5 as a number.
+    pub fn cells(&self, rank: u64, board: &Board) -> Vec<String> {
+        let attributes = self.attributes();
+        let mut cells = vec![rank.to_string(), guard(&self.user.id), guard(&self.user.name)];
+        cells.extend(self.result());
+        cells.extend(board.segment_by.iter().map(|name| guard(attributes.get(name.as_str()).unwrap_or(&""))));
+        cells.push(self.achieved_at.clone());
+        cells
+    }
+
+    pub fn line(&self, rank: u64) -> Line<'_> {
+        Line {
+            rank,
+            user_id: &self.user.id,
+            name: &self.user.name,
+            score: JsonNumber(&self.exact_score),
+            tiebreaks: &self.tiebreaks,
+            attributes: self.attributes(),
+            metadata: self.metadata.as_deref(),
+            user_metadata: self.user.metadata.as_deref(),
+            achieved_at: &self.achieved_at,
+        }
+    }
+
+    fn attributes(&self) -> IndexMap<&str, &str> {
+        self.user.attributes.iter().flatten().map(|each| (each.name.as_str(), each.value.as_str())).collect()
+    }
+}
+
+/// Ranks results that arrive best first.
+pub struct Ranker {
+    ties: Ties,
+    position: u64,
+    rank: u64,
+    previous: Vec<String>,
+}
+
+impl Ranker {
+    pub fn new(ties: Ties) -> Self {
+        Self { ties, position: 0, rank: 0, previous: Vec::new() }
+    }
+
+    pub fn next(&mut self, result: Vec<String>) -> u64 {
+        self.position += 1;
+        self.rank = match (self.ties, result == self.previous) {
+            (Ties::Shared | Ties::Dense, true) => self.rank,
+            (Ties::Dense, false) => self.rank + 1,
+            _ => self.position,
+        };
+        self.previous = result;
+        self.rank
+    }
+}

@@ -1,0 +1,230 @@
+//! Sends a plan's batches, one at a time so that ties follow the source's order, and each exactly once.
+//!
+//! A batch's idempotency key is the run's name and the batch's number. The journal holds the name of an
+//! unfinished run. A first run of increments is named after its rows, so that even with the journal lost
+//! the server knows which batches it has. Any other run has a random name, and so is applied anew.
+
+use anyhow::{Context, anyhow, ensure};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::journal::{Journal, Place};
+use super::plan::{Batch, Operator, Plan};
+use crate::cli::client::board::Board;
+use crate::cli::client::{Client, Failure};
+use crate::cli::progress::{self, count};
+
+const APPLY: &str = "mutation($changes: [ScoreChange!]!, $key: String!) {
+  applyScores(changes: $changes, idempotencyKey: $key) { replayed }
+}";
+/// The server keeps idempotency keys for seven days; the hour allows for clocks that differ.
+const KEY_LIFETIME: SignedDuration = SignedDuration::from_hours(7 * 24 - 1);
+
+#[derive(Serialize)]
+struct Variables {
+    changes: Box<RawValue>,
+    key: String,
+}
+
+#[derive(Deserialize)]
+struct Update {
+    replayed: bool,
+}
+
+#[derive(Debug, PartialEq)]
+enum Start {
+    Resume { run: String, done: usize },
+    Anew { run: String },
+}
+
+pub async fn send(
+    client: &Client,
+    board: &Board,
+    plan: Plan,
+    journal: Journal,
+    again: bool,
+) -> anyhow::Result<()> {
+    let start = choose_start(&plan.batches, plan.operator, journal.place(), again)?;
+    let is_resumed = matches!(start, Start::Resume { .. });
+    let (run, done) = match start {
+        Start::Resume { run, done } => (run, done),
+        Start::Anew { run } => (run, 0),
+    };
+    let mut sender = Sender { client, plan: &plan, journal, run, done, written: 0 };
+    if is_resumed {
+        eprintln!("Continuing an unfinished import after {}.", count(sender.rows_done(), "row"));
+    }
+
+    let outcome = tokio::select! {
+        outcome = sender.send_rest() => outcome,
+        Ok(()) = tokio::signal::ctrl_c() => Err(anyhow!("interrupted")),
+    };
+    if outcome.is_err() && sender.journal.place().is_some() {
+        let (done, all) = (count(sender.rows_done(), "row"), count(plan.rows(), "row"));
+        eprintln!(
+            "Stopped after {done} of {all}. The same command continues from there, and counts no row twice."
+        );
+    }
+    outcome?;
+    sender.journal.clear()?;
+
+    ensure!(
+        sender.written > 0 || is_resumed,
+        "these same increments were already imported into board {:?}, so nothing was written. \
+         To add them a second time, pass --again",
+        board.id
+    );
+    let earlier = match plan.rows() - sender.written {
+        0 => String::new(),
+        rows => format!(", after {} in an earlier run", count(rows, "row")),
+    };
+    println!("Imported {} into board {:?}{earlier}.", count(sender.written, "row"), board.id);
+    Ok(())
+}
+
+fn choose_start(
+    batches: &[Batch],
+    operator: Operator,
+    place: Option<&Place>,
+    again: bool,
+) -> anyhow::Result<Start> {
+    let could_count_twice = operator == Operator::Increment && !again;
+    if let Some(place) = place {
+        let last_sent = place.sent.checked_sub(1).and_then(|index| batches.get(index));
+        // Rows that were never sent may differ, so a file can be mended after a refusal.
+        let is_same = last_sent.is_some_and(|batch| batch.digest == place.digest);
+        if is_same {
+            ensure!(
+                !could_count_twice || place.sent == place.done || place.at + KEY_LIFETIME > Timestamp::now(),
+                "this import stopped on {:.0}, and the server no longer knows whether it got the last batch. \
+                 Clear the board, or pass --again to continue with that batch, which may then count twice",
+                place.at
+            );
+            return Ok(Start::Resume { run: place.run.clone(), done: place.done });
+        }
+        ensure!(
+            !could_count_twice,
+            "an import of increments into this board stopped on {:.0}, and these rows do not start as its rows \
+             did. Finish it with its own file, or pass --again to add all of these rows to what it wrote",
+            place.at
+        );
+    }
+    let run = match batches.last() {
+        Some(last) if could_count_twice => last.digest.clone(),
+        _ => format!("{:032x}", rand::random::<u128>()),
+    };
+    Ok(Start::Anew { run })
+}
+
+struct Sender<'a> {
+    client: &'a Client,
+    plan: &'a Plan,
+    journal: Journal,
+    run: String,
+    /// Batches that the server has.
+    done: usize,
+    /// Rows that this process added.
+    written: u64,
+}
+
+impl Sender<'_> {
+    fn rows_done(&self) -> u64 {
+        self.plan.batches[..self.done].iter().map(|batch| batch.rows).sum()
+    }
+
+    async fn send_rest(&mut self) -> anyhow::Result<()> {
+        let plan = self.plan;
+        let bar = progress::bar("Writing", plan.rows() - self.rows_done());
+        for stored in plan.stored_batches().skip(self.done) {
+            let (lines, changes) = stored?;
+            self.record(self.done + 1)?;
+            let key = format!("import:{}:{}", self.run, self.done);
+            match self.client.call_and_tell::<Vec<Update>>(APPLY, Variables { changes, key }).await {
+                // The replay of a try whose reply was lost is this process's own write.
+                Ok(answer) if !answer.was_in_doubt && answer.value.iter().all(|update| update.replayed) => {}
+                Ok(_) => self.written += lines.len() as u64,
+                Err(failure) => return Err(self.explain(failure, &lines)?),
+            }
+            self.done += 1;
+            bar.inc(lines.len() as u64);
+        }
+        Ok(())
+    }
+
+    /// Names the rows at fault. A batch that was refused for its content is certainly not written.
+    fn explain(&mut self, failure: Failure, lines: &[u64]) -> anyhow::Result<anyhow::Error> {
+        let Failure::Refused(error) = &failure else { return Ok(failure.into()) };
+        match error.code() {
+            "IDEMPOTENCY_CONFLICT" => {
+                self.journal.clear()?;
+                Ok(anyhow!(
+                    "another version of these increments was already imported. To add these too, pass --again"
+                ))
+            }
+            "BAD_USER_INPUT" | "OUT_OF_RANGE" | "LIMIT_EXCEEDED" => {
+                let unit = self.plan.unit;
+                let rows = match error.extensions.index.and_then(|index| lines.get(index)) {
+                    Some(line) => format!("{unit} {line}"),
+                    None => format!("{unit}s {} to {}", lines[0], lines[lines.len() - 1]),
+                };
+                self.record(self.done)?;
+                Ok(anyhow::Error::from(failure).context(format!("the server refused {rows}")))
+            }
+            _ => Ok(failure.into()),
+        }
+    }
+
+    fn record(&mut self, sent: usize) -> anyhow::Result<()> {
+        let Some(last) = self.plan.batches[..sent].last() else { return self.journal.clear() };
+        let (run, digest) = (self.run.clone(), last.digest.clone());
+        let place = Place { run, done: self.done, sent, digest, at: Timestamp::now() };
+        self.journal.record(place).context("cannot record the import's place")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn start(
+        digests: &[&str],
+        operator: Operator,
+        place: Option<&Place>,
+        again: bool,
+    ) -> anyhow::Result<Start> {
+        let batches: Vec<_> =
+            digests.iter().map(|digest| Batch { rows: 1, digest: digest.to_string() }).collect();
+        choose_start(&batches, operator, place, again)
+    }
+
+    fn stopped_in_second_batch(days_ago: i64) -> Place {
+        let at = Timestamp::now() - SignedDuration::from_hours(24 * days_ago);
+        Place { run: "run".into(), done: 1, sent: 2, digest: "ab".into(), at }
+    }
+
+    #[test]
+    fn the_same_command_resumes_also_with_again() {
+        for again in [false, true] {
+            let start =
+                start(&["a", "ab", "abc"], Operator::Increment, Some(&stopped_in_second_batch(0)), again);
+            assert_eq!(start.unwrap(), Start::Resume { run: "run".into(), done: 1 });
+        }
+    }
+
+    #[test]
+    fn other_rows_start_anew_unless_they_could_count_twice() {
+        let place = stopped_in_second_batch(0);
+        assert!(matches!(start(&["a", "ax"], Operator::Set, Some(&place), false), Ok(Start::Anew { .. })));
+        assert!(matches!(start(&["a"], Operator::Increment, Some(&place), true), Ok(Start::Anew { .. })));
+        assert!(start(&["a", "ax"], Operator::Increment, Some(&place), false).is_err());
+    }
+
+    #[test]
+    fn a_batch_in_doubt_is_not_sent_again_once_its_key_has_expired() {
+        let mut place = stopped_in_second_batch(8);
+        assert!(start(&["a", "ab"], Operator::Increment, Some(&place), false).is_err());
+        place.done = 2;
+        assert!(start(&["a", "ab", "abc"], Operator::Increment, Some(&place), false).is_ok());
+    }
+}

@@ -1,0 +1,55 @@
+//! Cells that are valid, but would put a stranger on the board or split a segment in two.
+//!
+//! Each check's error completes a sentence that starts with the value.
+
+use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::plan::quote;
+
+const TOTALS: [&str; 10] =
+    ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal", "合計"];
+/// Keeps memory bounded when an attribute has a value for each user.
+const REMEMBERED_VALUES: usize = 50_000;
+
+/// A totals row would lead the board.
+pub fn check_not_total(user_id: &str) -> Result<(), String> {
+    if TOTALS.contains(&user_id.trim_end_matches(':').to_lowercase().as_str()) {
+        return Err("looks like a totals row. Delete it, or pass --verbatim if this is a user".into());
+    }
+    Ok(())
+}
+
+/// A spreadsheet saves the id 76561197960287930 as 7.65612E+16, and a data frame saves 12 as 12.0.
+/// An export is often edited in a spreadsheet, so the first is looked for there too.
+pub fn check_not_reformatted(user_id: &str, is_export: bool) -> Result<(), String> {
+    let is_suspect = user_id.contains("E+") || (user_id.ends_with(".0") && !is_export);
+    if is_suspect && user_id.replace(',', ".").parse::<f64>().is_ok() {
+        return Err(
+            "looks like an id that was saved as a number. Save the column as text, or pass --verbatim".into(),
+        );
+    }
+    Ok(())
+}
+
+/// The first spelling of each attribute value, since `East` and `east` would be two segments.
+#[derive(Default)]
+pub struct Spellings(HashMap<(usize, String), (String, u64)>);
+
+impl Spellings {
+    pub fn check(&mut self, column: usize, value: &str, line: u64) -> Result<(), String> {
+        let key = (column, value.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect());
+        match self.0.get(&key) {
+            Some((first, first_line)) if first != value => {
+                let first = quote(first);
+                return Err(format!(
+                    "is spelled {first} on line {first_line}. Use one spelling, or pass --verbatim to keep both"
+                ));
+            }
+            None if self.0.len() < REMEMBERED_VALUES => _ = self.0.insert(key, (value.to_owned(), line)),
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! The records of a CSV file, with the line that each starts on.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Bytes};
+use std::iter::Peekable;
+use std::path::Path;
+
+use anyhow::bail;
+
+pub struct Record {
+    pub line: u64,
+    pub cells: Vec<String>,
+}
+
+/// Yields the records that have any text.
+pub struct Table {
+    reader: csv::Reader<File>,
+    record: csv::StringRecord,
+    separator: char,
+    lines: LineCounter<BufReader<File>>,
+}
+
+impl Table {
+    pub fn open(path: &Path, separator: u8) -> anyhow::Result<Self> {
+        let reader = csv::ReaderBuilder::new()
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_path(path)?;
+        let lines = LineCounter::new(BufReader::new(File::open(path)?));
+        Ok(Self { reader, record: csv::StringRecord::new(), separator: separator.into(), lines })
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.reader.position().byte()
+    }
+
+    pub fn next(&mut self) -> anyhow::Result<Option<Record>> {
+        loop {
+            let line = self.lines.line_at(self.bytes_read());
+            match self.reader.read_record(&mut self.record) {
+                Ok(false) => return Ok(None),
+                Ok(true) if self.record.as_slice().trim().is_empty() => {}
+                Ok(true) => return Ok(Some(Record { line, cells: cells(&self.record, self.separator) })),
+                Err(error) if error.is_io_error() => return Err(error.into()),
+                Err(_) => bail!("line {line} is not UTF-8 text. Save the file as \"CSV UTF-8\""),
+            }
+        }
+    }
+}
+
+/// In `a, "b, c"` the space hides the quotes from a CSV reader, so such a cell is put together here.
+fn cells(record: &csv::StringRecord, separator: char) -> Vec<String> {
+    let mut cells = Vec::with_capacity(record.len());
+    let mut fields = record.iter();
+    while let Some(field) = fields.next() {
+        let mut cell = field.to_owned();
+        if field.starts_with(' ') && field.trim_start().starts_with('"') {
+            while cell.matches('"').count() % 2 == 1
+                && let Some(more) = fields.next()
+            {
+                cell.push(separator);
+                cell.push_str(more);
+            }
+            if let Some(quoted) = cell.trim()[1..].strip_suffix('"') {
+                cell = quoted.replace("\"\"", "\"");
+            }
+        }
+        cells.push(cell);
+    }
+    cells
+}
+
+/// Numbers lines as an editor does. The CSV reader's own count is off after blank lines and CR line ends.
+struct LineCounter<R: BufRead> {
+    bytes: Peekable<Bytes<R>>,
+    offset: u64,
+    line: u64,
+    previous: u8,
+}
+
+impl<R: BufRead> LineCounter<R> {
+    fn new(reader: R) -> Self {
+        Self { bytes: reader.bytes().peekable(), offset: 0, line: 1, previous: 0 }
+    }
+
+    /// The line of the first text at or after an offset, which never goes back.
+    fn line_at(&mut self, offset: u64) -> u64 {
+        while let Some(Ok(byte)) =
+            self.bytes.next_if(|byte| self.offset < offset || matches!(byte, Ok(b'\r' | b'\n')))
+        {
+            self.line += u64::from(byte == b'\r' || (byte == b'\n' && self.previous != b'\r'));
+            self.offset += 1;
+            self.previous = byte;
+        }
+        self.line
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn records(content: &[u8]) -> anyhow::Result<Vec<String>> {
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, content)?;
+        let mut table = Table::open(file.path(), b',')?;
+        let mut found = Vec::new();
+        while let Some(record) = table.next()? {
+            found.push(format!("{}: {}", record.line, record.cells.join("|")));
+        }
+        Ok(found)
+    }
+
+    #[test]
+    fn lines_are_numbered_as_in_an_editor() {
+        for end in ["\n", "\r\n", "\r"] {
+            let content = ["\u{feff}a,1", "", " , ", "\"b", "\",2", "c,3"].join(end);
+            assert_eq!(records(content.as_bytes()).unwrap(), ["1: a|1", &format!("4: b{end}|2"), "6: c|3"]);
+        }
+    }
+
+    #[test]
+    fn quotes_count_after_a_space() {
+        assert_eq!(records(br#"a, "Zoe ""Z"", Jr", 5"#).unwrap(), [r#"1: a|Zoe "Z", Jr| 5"#]);
+    }
+
+    #[test]
+    fn another_encoding_is_named_with_its_line() {
+        assert!(records(b"a,1\nJos\xe9,2").unwrap_err().to_string().starts_with("line 2 is not UTF-8"));
+    }
+}
