@@ -9,6 +9,7 @@ mod bad_input;
 mod batches;
 mod boards;
 mod caching;
+mod contention;
 mod docs;
 mod idempotency;
 mod ledger;

@@ -16,28 +16,26 @@ fn the_committed_schema_is_what_the_binary_prints() {
     );
 }
 
+/// Lists the parts of `item`, itself included, that have no description.
+fn undescribed(path: &str, item: &Value) -> Vec<String> {
+    let path = format!("{path}/{}", text(&item["name"]));
+    let parts =
+        ["fields", "args", "inputFields", "enumValues"].iter().filter_map(|kind| item[kind].as_array());
+    let own = item["description"].as_str().is_none_or(str::is_empty).then(|| path.clone());
+    parts.flatten().flat_map(|part| undescribed(&path, part)).chain(own).collect()
+}
+
 #[tokio::test]
-async fn every_type_field_and_enum_value_is_described() {
+async fn every_type_field_argument_and_enum_value_is_described() {
     let app = TestApp::start().await;
-    let schema = app.query(
-        "__schema { types { name description
-            fields { name description } inputFields { name description } enumValues { name description }
-        } }",
-    );
+    let document = "{ __schema { types { name description
+        fields { name description args { name description } }
+        inputFields { name description }
+        enumValues { name description }
+    } } }";
+    let schema = app.ask(document).await;
 
-    let mut undescribed = Vec::new();
-    for item in schema.await["types"].as_array().unwrap() {
-        let name = text(&item["name"]);
-        let members =
-            ["fields", "inputFields", "enumValues"].iter().filter_map(|kind| item[kind].as_array()).flatten();
-        let labelled = members.map(|member| (format!("{name}.{}", text(&member["name"])), member));
-        for (label, part) in labelled.chain([(name.clone(), item)]) {
-            let built_in = name.starts_with("__") || name == "ID";
-            if !built_in && part["description"].as_str().is_none_or(str::is_empty) {
-                undescribed.push(label);
-            }
-        }
-    }
-
-    assert!(undescribed.is_empty(), "{undescribed:?}");
+    let is_ours = |item: &&Value| item["name"] != "ID" && !text(&item["name"]).starts_with("__");
+    let types = schema["types"].as_array().unwrap().iter().filter(is_ours);
+    assert_eq!(types.flat_map(|item| undescribed("", item)).collect::<Vec<_>>(), NO_ROWS);
 }

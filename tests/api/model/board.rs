@@ -133,7 +133,13 @@ impl Board {
             event.kind != "VOID" && window.period(at) == period && window.counts(at, event.recorded_at)
         });
         match window {
-            Window::Rolling => rolling_entry(&counted.collect::<Vec<_>>(), now),
+            Window::Rolling => {
+                // A void works the entry out again from the increments that still counted then.
+                let voided_at =
+                    own.iter().rfind(|event| event.kind == "VOID").map_or(0, |void| void.recorded_at);
+                let recounted = counted.filter(|event| window.counts(event.written.at, voided_at));
+                rolling_entry(&recounted.collect::<Vec<_>>(), now)
+            }
             Window::Trending => trending_entry(counted, now),
             _ => counted.fold(None, |entry, event| Some(self.after(entry, event))),
         }

@@ -60,13 +60,13 @@ impl Run {
         }
     }
 
-    /// Small values, so that ties are common; trending values are spread out, so that none is near another.
+    /// Small values, so that ties are common. Trending sums are floating point, so there ties are avoided.
     fn random_write(&mut self, board: usize) -> (&'static str, Entry) {
         let (flavour, columns) = (self.boards[board].flavour, self.boards[board].lowest_first.len());
         let kind =
             if flavour == Flavour::Calendar { self.pick(&["INCREMENT", "SET", "BEST"]) } else { "INCREMENT" };
         let score: i32 = match flavour {
-            Flavour::Trending => self.random.random_range(-30..300).max(0),
+            Flavour::Trending => self.random.random_range(-5_000..50_000).max(0),
             _ => self.random.random_range(-2..4),
         };
         let tiebreaks = (1..columns).map(|_| self.pick(&[-1, 0, 0, 0, 1])).collect();

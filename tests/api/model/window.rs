@@ -10,7 +10,7 @@ pub type Hour = i64;
 /// The real window is half an hour longer, so that no increment is ever exactly on its edge.
 pub const ROLLING_HOURS: Hour = 36;
 /// Never a whole number of half-lives between two writes, so that no score is rounded from a half.
-pub const HALF_LIFE_MINUTES: i64 = 601;
+pub const HALF_LIFE_MINUTES: i64 = 241;
 
 pub fn instant(hour: Hour) -> String {
     ("2026-01-01T00:00:00Z".parse::<Timestamp>().unwrap() + SignedDuration::from_hours(hour)).to_string()
