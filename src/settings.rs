@@ -87,7 +87,7 @@ impl Default for Settings {
     }
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let found =
         std::net::ToSocketAddrs::to_socket_addrs(text).ok().and_then(|mut addresses| addresses.next());
     found.ok_or("give a host and a port, such as 127.0.0.1:8000")

@@ -227,6 +227,9 @@ impl Engine {
     }
 
     pub fn check_token(&self, caller: &Caller) -> Result<()> {
+        if caller.token.as_ref().is_none_or(|token| token.id == ADMIN_KEY_ID) {
+            return Ok(());
+        }
         self.catalog.state.read().credentials.check(caller, self.now())
     }
 
@@ -237,7 +240,13 @@ impl Engine {
 
     pub(super) async fn authorize(&self, caller: &Caller, action: Action<'_>) -> Result<()> {
         caller.rights.check(action)?;
-        self.require_trusted_catalog().await
+        self.require_standing(caller).await
+    }
+
+    /// For each write, since one request may hold thousands and outlast its token.
+    pub(super) async fn require_standing(&self, caller: &Caller) -> Result<()> {
+        self.require_trusted_catalog().await?;
+        self.check_token(caller)
     }
 
     /// Keeps up with the sign-in provider's keys.

@@ -21,6 +21,7 @@ use crate::graphql::{Answer, Delivery, Letter, OperationType, Outbox, Port, Requ
 use crate::model::error::error;
 
 const OPERATIONS: usize = 100;
+const LIVE_BYTES: usize = 32 << 20;
 const READ_BUFFER: usize = 1 << 10;
 /// How long a client gets to answer a close frame.
 const FAREWELL: Duration = Duration::from_secs(1);
@@ -64,6 +65,8 @@ struct Operation {
     subscription: Option<Subscribed>,
     /// The client has cancelled a query or a mutation. It counts until it ends.
     abandoned: bool,
+    /// The size of a live query's last result, which the node keeps to compare with the next.
+    held: usize,
 }
 
 struct Session {
@@ -126,11 +129,11 @@ impl Session {
                         alarm.as_mut().reset(self.next_alarm(next_ping));
                     }
                 }
-                _ = revocations.changed() => Box::pin(self.check_token()).await?,
+                _ = revocations.changed() => self.check_token().await?,
                 () = &mut stopped => return Box::pin(self.finish_writes()).await,
                 () = &mut alarm => {
                     self.caller.as_ref().ok_or(protocol::NO_INIT)?;
-                    Box::pin(self.check_token()).await?;
+                    self.check_token().await?;
                     if Instant::now() >= next_ping {
                         if unanswered_pings == 2 {
                             return Err(Some(protocol::SILENT));
@@ -168,11 +171,26 @@ impl Session {
     }
 
     async fn deliver(&mut self, letters: Vec<Letter>) -> Result<(), Ending> {
+        // The token may have ended while the last letters were being sent.
+        self.check_token().await?;
         let (protocol, mut messages) = (self.protocol, Vec::new());
         for Letter { operation, delivery, .. } in &letters {
             let Some(position) = self.operations.iter().position(|known| known.number == *operation) else {
                 continue;
             };
+            let too_much;
+            let mut delivery = delivery;
+            if let Delivery::Latest(answer) = delivery {
+                self.operations[position].held = answer.body.len();
+                if self.operations.iter().map(|operation| operation.held).sum::<usize>() > LIVE_BYTES {
+                    let error = error!(
+                        LimitExceeded,
+                        "The results of this socket's subscriptions are over {LIVE_BYTES} bytes together."
+                    );
+                    too_much = Delivery::Failed(Answer::refused(error));
+                    delivery = &too_much;
+                }
+            }
             let Operation { id, abandoned, .. } = &self.operations[position];
             match delivery {
                 _ if *abandoned => {}
@@ -285,7 +303,13 @@ impl Session {
         match started {
             Ok(subscription) => {
                 self.operations.reserve_exact(1);
-                self.operations.push(Operation { id, number: self.started, subscription, abandoned: false });
+                self.operations.push(Operation {
+                    id,
+                    number: self.started,
+                    subscription,
+                    abandoned: false,
+                    held: 0,
+                });
                 Ok(())
             }
             Err(answer) => {
@@ -305,7 +329,7 @@ impl Session {
         let subscriptions = self.operations.extract_if(.., |operation| operation.subscription.is_some());
         let errors: Vec<_> =
             subscriptions.map(|operation| self.protocol.error(&operation.id, &answer)).collect();
-        self.send(errors).await?;
+        Box::pin(self.send(errors)).await?;
         Err(Some(protocol::FORBIDDEN))
     }
 

@@ -127,7 +127,7 @@ mod tests {
         fn keys_sort_as_results_do_and_read_back(
             left in (value(), value(), 0..i64::MAX),
             right in (value(), value(), 0..i64::MAX),
-            (highest, tiebreak_highest, wide): (bool, bool, bool),
+            (highest, tiebreak_highest, wide) in any::<(bool, bool, bool)>(),
         ) {
             let layout = Layout::new(order(highest), Ties::Earliest, wide, [order(tiebreak_highest)].into_iter());
             let key = |(score, tiebreak, reached): (i64, i64, i64)| {

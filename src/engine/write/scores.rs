@@ -236,7 +236,7 @@ impl Engine {
                 caller.rights.check(Action::WriteScore(named(&change.board, None), change))
             })?;
         }
-        self.require_trusted_catalog().await?;
+        self.require_standing(caller).await?;
         let outcome = self.queue.submit(ApplyScores { caller: caller.clone(), changes, key }).await;
         if outcome
             .as_ref()

@@ -112,7 +112,7 @@ impl Engine {
     /// False if there is no such token, or it was revoked before. Players' tokens have no row, so any
     /// id of their form counts as one.
     pub async fn revoke_token(&self, caller: &Caller, id: String) -> Result<bool> {
-        caller.rights.check(Action::Administer)?;
+        self.authorize(caller, Action::Administer).await?;
         check_id("The token id", &id)?;
         require!(
             !id.starts_with(SECRET_PREFIX),

@@ -5,8 +5,10 @@
 
 use async_graphql::{InputType, InputValueError, InputValueResult, Scalar, ScalarType, Value};
 
+use crate::graphql::limits::NESTING;
 use crate::model::Metadata;
 use crate::model::error::{Result, error};
+use crate::model::limits::at_most;
 use crate::model::score::Decimal;
 use crate::model::time::{self, Micros, Time};
 
@@ -38,16 +40,25 @@ fn score(value: &Value) -> Result<Decimal> {
     }
 }
 
+/// Limited, since clients' parsers have limits too, and one user's metadata must not break a page.
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::List(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
 /// Checks a value that is not null against a scalar type.
 pub fn check_scalar(type_name: &str, value: &Value) -> Result<()> {
     let fits = match (type_name, value) {
+        ("JSON", _) => return at_most("The nesting of the JSON value", depth(value), NESTING),
         ("Score", _) => return score(value).map(drop),
         ("DateTime", _) => return time::parse_time(text(value, type_name)?).map(drop),
         ("Duration", _) => return time::parse_duration(text(value, type_name)?).map(drop),
         ("Int", Value::Number(number)) => number.as_i64().is_some_and(|whole| i32::try_from(whole).is_ok()),
         ("ID", Value::Number(number)) => number.is_i64(),
-        ("JSON", _)
-        | ("ID" | "String", Value::String(_))
+        ("ID" | "String", Value::String(_))
         | ("Boolean", Value::Boolean(_))
         | ("Float", Value::Number(_)) => true,
         _ => false,
