@@ -1,0 +1,179 @@
+// Headless Chromium, a Rankwire server, and a site on another origin to put widgets on.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import http from 'node:http';
+import path from 'node:path';
+import { after, before } from 'node:test';
+import { chromium } from 'playwright-core';
+import { eventually } from '../support/process.js';
+import { ROOT, startServer } from '../support/server.js';
+
+export const NODE_MODULES = path.join(ROOT, 'node_modules');
+export const HOSTILE = '<img src=x onerror="window.hacked=1">&amp;</b>';
+
+function launchChromium() {
+  const candidates = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, 'chromium'));
+  const executablePath = process.env.RANKWIRE_TEST_CHROMIUM ?? candidates.find(existsSync);
+  assert.ok(executablePath, 'Put chromium on PATH, or name a Chrome binary in RANKWIRE_TEST_CHROMIUM.');
+  // No name resolves, so that no test can come to depend on the network.
+  return chromium.launch({
+    executablePath,
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+}
+
+/** What the tests of one file share. */
+class World {
+  #boards = 0;
+  /** @type {Map<string, { body: string | Buffer, headers: object }>} */
+  #files = new Map();
+  #site = http.createServer((request, response) => {
+    const file = this.#files.get(request.url);
+    response.writeHead(file ? 200 : 404, file?.headers).end(file?.body);
+  });
+
+  async start(settings) {
+    this.browser = await launchChromium();
+    this.server = await startServer(settings);
+    await once(this.#site.listen(0, '127.0.0.1'), 'listening');
+  }
+
+  async stop() {
+    await this.browser?.close();
+    await this.server?.stop();
+    this.#site.close();
+  }
+
+  /** A new tab. An uncaught error or a breach of the content security policy in it fails the test. */
+  async newPage(t, options) {
+    const context = await this.browser.newContext({ locale: 'en-US', timezoneId: 'UTC', ...options });
+    context.setDefaultTimeout(30_000);
+    const page = await context.newPage();
+    const faults = [];
+    page.on('pageerror', (error) => faults.push(error.stack));
+    page.on(
+      'console',
+      (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
+    );
+    t.after(async () => {
+      await context.close();
+      assert.deepEqual(faults, []);
+    });
+    return page;
+  }
+
+  /** Serves a file from the other origin, and returns its address. */
+  host(body, type, headers) {
+    const name = `/${this.#files.size}`;
+    this.#files.set(name, { body, headers: { 'content-type': `${type}; charset=utf-8`, ...headers } });
+    return `http://127.0.0.1:${this.#site.address().port}${name}`;
+  }
+
+  /** A script element for a file of an npm package. */
+  library(file) {
+    return `<script src="${this.host(readFileSync(path.join(NODE_MODULES, file)), 'text/javascript')}"></script>`;
+  }
+
+  /** Opens a page on the other origin, with the widget's script and then `html`. */
+  async visit(page, html, headers) {
+    const script = `<script src="${this.server.url}/widget.js"></script>`;
+    await page.goto(this.host(`<!doctype html><html lang="en">${script}${html}`, 'text/html', headers));
+  }
+
+  /** A new public board, with users whose ids and names are the keys of `scores`. */
+  async board(scores = {}, settings = {}) {
+    const id = `board${++this.#boards}`;
+    const create =
+      'mutation ($id: ID!, $settings: BoardSettings) { createBoard(id: $id, settings: $settings) { id } }';
+    await this.server.query(create, { id, settings: { visibility: 'PUBLIC', ...settings } });
+    for (const [name, score] of Object.entries(scores)) await this.add(id, name, score, { user: { name } });
+    return id;
+  }
+
+  add(board, userId, by, options) {
+    const increment = `mutation ($board: ID, $userId: ID!, $by: Score!, $options: WriteOptions) {
+      incrementScore(board: $board, userId: $userId, by: $by, options: $options) { score }
+    }`;
+    return this.server.query(increment, { board, userId, by, options });
+  }
+
+  async token(grant) {
+    const create = 'mutation ($grant: Grant!) { createToken(grant: $grant) { secret token { id } } }';
+    const { secret, token } = (await this.server.query(create, { grant })).createToken;
+    const revoke = () => this.server.query('mutation ($id: ID!) { revokeToken(id: $id) }', token);
+    return { secret, revoke };
+  }
+
+  /** Opens the console at `route`, signed in. */
+  async openConsole(t, route, token = this.server.adminKey) {
+    const page = await this.newPage(t);
+    await page.goto(`${this.server.url}/#token=${token}`);
+    await page.getByRole('heading', { name: 'Boards', exact: true }).waitFor();
+    if (route) await page.goto(`${this.server.url}/#/${route}`);
+    return page;
+  }
+}
+
+/** Starts a world before the file's tests, and stops it after them. */
+export function useWorld(settings) {
+  const world = new World();
+  before(() => world.start(settings));
+  after(() => world.stop());
+  return world;
+}
+
+/** Waits until `read` gives `expected`, and fails with the difference if it never does. */
+export function becomes(read, expected) {
+  return eventually(async () => assert.deepEqual(await read(), expected));
+}
+
+/** Waits until the elements that `locator` finds have these texts. */
+export function hasTexts(locator, expected) {
+  return becomes(() => locator.allTextContents(), expected);
+}
+
+/** Waits until the widgets in `scope` show these rows, each as `rank name score`. */
+export function showsRows(scope, expected) {
+  const read = (rows) =>
+    rows.map((row) =>
+      ['rank', 'name', 'score'].map((part) => row.querySelector(`[part~=${part}]`).textContent).join(' '),
+    );
+  return becomes(() => scope.locator('[part~=row]').evaluateAll(read), expected);
+}
+
+export function reachesState(page, state) {
+  return becomes(() => page.locator('rankwire-board').getAttribute('state'), state);
+}
+
+/** Sets attributes of the page's first widget; null removes one. */
+export function setAttributes(page, attributes) {
+  return page
+    .locator('rankwire-board')
+    .first()
+    .evaluate((widget, pairs) => {
+      for (const [name, value] of pairs) {
+        if (value === null) widget.removeAttribute(name);
+        else widget.setAttribute(name, value);
+      }
+    }, Object.entries(attributes));
+}
+
+export function press(scope, name) {
+  return scope.getByRole('button', { name, exact: true }).click();
+}
+
+/** Fills in fields by their labels. */
+export async function fillIn(scope, values) {
+  for (const [label, value] of Object.entries(values)) {
+    const control = scope.getByLabel(label, { exact: true });
+    if (await control.evaluate((element) => element.tagName === 'SELECT'))
+      await control.selectOption({ label: value });
+    else await control.fill(value);
+  }
+}
+
+/** Options of a write that put its user in a region. */
+export function inRegion(name, value) {
+  return { user: { name, attributes: [{ name: 'region', value }] } };
+}

@@ -1,0 +1,155 @@
+// The widget's states, and how it gets through outages and refusals.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { eventually } from '../support/process.js';
+import { TcpProxy } from '../support/proxy.js';
+import { becomes, hasTexts, reachesState, setAttributes, showsRows, useWorld } from './support.js';
+
+const world = useWorld();
+
+/** A widget whose link to the server goes through a proxy, on a page whose clock the test can move. */
+async function openBehindProxy(t, board, prepare = () => {}) {
+  const proxy = await TcpProxy.start(world.server.url);
+  t.after(() => proxy.stop());
+  prepare(proxy);
+  const page = await world.newPage(t);
+  await page.clock.install();
+  await world.visit(page, `<rankwire-board server="${proxy.url}" board="${board}"></rankwire-board>`);
+  return { page, proxy };
+}
+
+/** Moves the page's clock on until the widget is in `state`. */
+function hurryTo(page, state) {
+  return eventually(
+    async () => {
+      if ((await page.locator('rankwire-board').getAttribute('state')) === state) return true;
+      await page.clock.runFor(2000);
+      return false;
+    },
+    { interval: 100 },
+  );
+}
+
+test('it keeps its rows through a server restart, and catches up', async (t) => {
+  const board = await world.board({ mia: 30, zoe: 20 });
+  const page = await world.newPage(t);
+  await world.visit(page, `<rankwire-board board="${board}"></rankwire-board>`);
+  await showsRows(page, ['1 mia 30', '2 zoe 20']);
+
+  await world.server.kill();
+  await reachesState(page, 'offline');
+  await hasTexts(page.locator('[part=status]'), ['Reconnecting…']);
+  await showsRows(page, ['1 mia 30', '2 zoe 20']);
+
+  await world.server.start();
+  await world.add(board, 'zoe', 20);
+  await showsRows(page, ['1 zoe 40', '2 mia 30']);
+  await reachesState(page, 'live');
+});
+
+test('it goes from loading to empty to live', async (t) => {
+  const board = await world.board();
+  const { page, proxy } = await openBehindProxy(t, board, (link) => link.stall());
+  await hasTexts(page.locator('[part=status]'), ['Loading']);
+
+  proxy.restore();
+  await reachesState(page, 'empty');
+  await hasTexts(page.locator('[part=notice]'), ['No scores yet']);
+
+  await world.add(board, 'mia', 1, { user: { name: 'mia' } });
+  await showsRows(page, ['1 mia 1']);
+  await hasTexts(page.locator('[part=notice]'), ['']);
+});
+
+test('it notices a link that went silent, and shows what it missed', async (t) => {
+  const board = await world.board({ mia: 30, zoe: 20 });
+  const { page, proxy } = await openBehindProxy(t, board);
+  await reachesState(page, 'live');
+
+  proxy.stall();
+  await world.add(board, 'zoe', 20);
+  await hurryTo(page, 'offline');
+  proxy.restore();
+
+  await hurryTo(page, 'live');
+  await showsRows(page, ['1 zoe 40', '2 mia 30']);
+});
+
+test('it waits longer after each failure to connect', async (t) => {
+  const page = await world.newPage(t);
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(3_600_000);
+  await page.addInitScript(() => {
+    window.attempts = [];
+    window.WebSocket = class {
+      constructor() {
+        window.attempts.push(Date.now());
+        setTimeout(() => this.onclose({ code: 1006 }));
+      }
+      close() {}
+    };
+  });
+  await world.visit(page, '<rankwire-board></rankwire-board>');
+  await page.clock.runFor(60_000);
+
+  const attempts = await page.evaluate('attempts');
+  const pauses = attempts.slice(1).map((time, index) => time - attempts[index]);
+  assert.ok(pauses[0] < 1000 && pauses.at(-1) > 7000 && pauses.at(-1) < 16_000, `${pauses}`);
+  await hasTexts(page.locator('[part=notice]'), ['Can’t reach the leaderboard']);
+});
+
+test('a private board needs a token, and its rows go when that is revoked', async (t) => {
+  const board = await world.board({ mia: 30 }, { visibility: 'PRIVATE' });
+  const token = await world.token({ role: 'READER', boards: [board] });
+  const page = await world.newPage(t);
+  const listener = `<script>addEventListener('rankwire-state', (event) => (window.last = event.detail))</script>`;
+  await world.visit(
+    page,
+    `${listener}<rankwire-board board="${board}"><p slot="refused">Members only</p></rankwire-board>`,
+  );
+  await page.getByText('Members only').waitFor();
+  assert.equal(await page.evaluate('last.code'), 'UNAUTHENTICATED');
+
+  await setAttributes(page, { token: token.secret });
+  await showsRows(page, ['1 mia 30']);
+
+  await token.revoke();
+  await reachesState(page, 'refused');
+  await showsRows(page, []);
+});
+
+test('a refused widget says why, and recovers when its board is made public', async (t) => {
+  const board = await world.board({ mia: 30 }, { visibility: 'PRIVATE' });
+  const { page } = await openBehindProxy(t, board);
+  await reachesState(page, 'refused');
+  assert.match(await page.locator('[part=notice]').textContent(), /isn’t available.*token/);
+
+  await world.server.query(
+    'mutation ($board: ID!) { updateBoard(id: $board, settings: { visibility: PUBLIC }) { id } }',
+    { board },
+  );
+
+  await hurryTo(page, 'live');
+  await showsRows(page, ['1 mia 30']);
+});
+
+test('widgets share a socket until it is full, and a refused one harms no other', async (t) => {
+  const board = await world.board({ mia: 30 });
+  const page = await world.newPage(t);
+  let sockets = 0;
+  page.on('websocket', () => sockets++);
+  const widget = `<rankwire-board board="${board}"></rankwire-board>`;
+  await world.visit(
+    page,
+    `<rankwire-board board="${board}" window="none"></rankwire-board>${widget.repeat(3)}`,
+  );
+  const states = () =>
+    page.locator('rankwire-board').evaluateAll((all) => all.map((one) => one.getAttribute('state')));
+  await becomes(states, ['refused', 'live', 'live', 'live']);
+  assert.equal(sockets, 1);
+
+  await page.evaluate((html) => document.body.insertAdjacentHTML('beforeend', html), widget.repeat(57));
+  await world.add(board, 'mia', 1);
+  await showsRows(page, Array(60).fill('1 mia 31'));
+  assert.equal(sockets, 2);
+});
