@@ -162,7 +162,7 @@ test('a board is watched live in any window, period and segment', async (t) => {
   await fillIn(page, { Segment: 'west' });
   await world.add(board, 'cy', 1);
   await ranks(page, ['1 Cy 8']);
-  await fillIn(page, { Rank: 'Everyone', Window: 'Yearly (year)' });
+  await fillIn(page, { Rank: 'Everyone', Window: 'Yearly' });
   await ranks(page, ['1 Cy 8', '2 Bo 5']);
   await press(page, '‹ Earlier');
   await ranks(page, ['1 Ana 40']);

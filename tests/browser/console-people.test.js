@@ -99,7 +99,7 @@ test('a board’s activity pages back through its events', async (t) => {
   const page = await world.openConsole(t, `activity?board=${board}`);
   await press(page, 'Show more');
   await hasTexts(
-    page.locator('tbody td:nth-child(4)'),
+    page.locator('tbody td:nth-child(3)'),
     Array.from({ length: 23 }, (_, n) => `+${23 - n}`),
   );
   await hasTexts(page.getByRole('button', { name: 'Show more' }), []);
@@ -128,7 +128,7 @@ test('a user is edited, hidden, shown, taken off a board and erased', async (t) 
 
   await press(page, 'Remove from board…');
   await press(page, 'Remove scores');
-  await page.getByText('Removed from the board').waitFor();
+  await page.getByRole('cell', { name: 'Removed' }).waitFor();
   assert.equal(await scoreOf(board, 'u7'), undefined);
 
   await press(page, 'Erase…');

@@ -5,7 +5,7 @@ import { after, before, test } from 'node:test';
 import { EXAMPLES } from '../../web/graphiql/examples.js';
 import { eventually, tempDir } from '../support/process.js';
 import { rankwire, startServer } from '../support/server.js';
-import { fillIn, hasTexts, NODE_MODULES, press, useWorld } from './support.js';
+import { becomes, fillIn, hasTexts, NODE_MODULES, press, useWorld } from './support.js';
 
 const world = useWorld({ 'graphiql-assets': NODE_MODULES });
 let cdnServer;
@@ -14,7 +14,12 @@ after(() => cdnServer?.stop());
 
 async function runTab(page, name) {
   await page.getByRole('tab', { name }).click();
-  await page.locator('.graphiql-query-editor').getByText(name, { exact: true }).waitFor();
+  // GraphiQL reads a tab's document a moment after showing it.
+  const editor = page.locator('.graphiql-query-editor .CodeMirror').first();
+  await becomes(
+    () => editor.evaluate(({ CodeMirror }) => CodeMirror.documentAST?.definitions[0].name.value),
+    name,
+  );
   await page.locator('.graphiql-execute-button').click();
 }
 
@@ -53,8 +58,9 @@ test('it opens on its examples, and runs a mutation, a query and a subscription'
   await showsResult(page, ({ data }) => assert.deepEqual(names(data), ['Mia', 'Zoe', 'Kai']));
   await runTab(page, 'Watch');
   await showsResult(page, ({ data }) => assert.deepEqual(Object.keys(data.top), ['nodes']));
-  await world.add('default', 'kai', 100);
-  await showsResult(page, ({ data }) => assert.deepEqual(names(data), ['Kai', 'Mia', 'Zoe']));
+  const [second] = await Promise.all([page.waitForEvent('popup'), press(page, 'Second window')]);
+  await runTab(second, 'Score');
+  await showsResult(page, ({ data }) => assert.deepEqual(names(data), ['Mia', 'Kai', 'Zoe']));
 
   assert.doesNotMatch(
     await page.evaluate(() => JSON.stringify(localStorage)),

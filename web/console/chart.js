@@ -45,7 +45,7 @@ export function scoreChart(board, events) {
     board,
     points.map((point) => point.score),
   );
-  const formatLine = boardFormatter(board, lines);
+  const formatLine = boardFormatter(board, lines, true);
 
   // In percent of the plot, which then stretches to any width while its labels keep their size.
   const x = (/** @type {Point} */ point) =>

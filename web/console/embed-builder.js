@@ -99,8 +99,9 @@ function embedCode(board, options, token) {
     title: 'Leaderboard',
     width: 420,
     height,
-    frameborder: 0,
   });
+  // A frame whose colour scheme differs from its page's gets an opaque background.
+  frame.style.cssText = 'max-width: 100%; border: 0; color-scheme: normal';
   return {
     widget: `<script src="${new URL('widget.js', SERVER)}"></script>\n${widget}`,
     frame: frame.outerHTML,

@@ -39,11 +39,11 @@ export function activityTab(board) {
  */
 export async function ledgerPanel(board, userId) {
   const grid = table('Events', [
-    ['Event', 'fit wide muted'],
-    ['Time', 'time'],
+    ['Time', userId ? '' : 'wide'],
     userId ? ['Written by', 'wide muted'] : ['User'],
-    ['Change'],
+    ['Change', 'number strong'],
     ['Score after', 'number wide'],
+    ['Event', 'number wide muted'],
     ['Undo', 'number fit'],
   ]);
   const loadPage = async (/** @type {string | undefined} */ before) => {
@@ -52,11 +52,15 @@ export async function ledgerPanel(board, userId) {
   };
   const more = await pagedList(grid.body, loadPage, (/** @type {ScoreEvent} */ event) =>
     grid.row([
-      event.id,
       describeTime(event.at),
       userId ? (event.tokenId ?? 'Admin key') : userLink(event.user, board.id),
-      h(event.voided ? 's' : 'span', { class: 'nowrap' }, describeChange(board, event)),
+      h(
+        event.voided ? 's' : 'span',
+        { title: event.voids && `Undoes event ${event.voids}` },
+        describeChange(board, event),
+      ),
       event.score == null ? '' : boardFormatter(board, [event.score])(event.score),
+      h('code', {}, event.id),
       event.voided
         ? badge('Voided')
         : event.kind in OPERATORS && button('Void', () => confirmVoid(board, event), 'small'),
@@ -77,9 +81,9 @@ export async function ledgerPanel(board, userId) {
  * @param {Board} board
  * @param {ScoreEvent} event
  */
-function describeChange(board, { kind, value, voids }) {
-  if (kind === 'VOID') return `Void of event ${voids}`;
-  if (value == null) return 'Removed from the board';
+function describeChange(board, { kind, value }) {
+  if (kind === 'VOID') return 'Void';
+  if (value == null) return 'Removed';
   const amount = boardFormatter(board, [value])(value);
   if (kind === 'INCREMENT') return value < 0 ? amount : `+${amount}`;
   return `${kind === 'SET' ? 'Set to' : 'Submitted'} ${amount}`;
@@ -91,7 +95,7 @@ function describeChange(board, { kind, value, voids }) {
  */
 function confirmVoid(board, event) {
   confirmDialog({
-    title: `Void event ${event.id}?`,
+    title: 'Void this event?',
     consequence: `The scores of ${event.user.name} become what they would be without “${describeChange(board, event)}” of ${describeTime(event.at)}, in every window and period.`,
     submit: 'Void event',
     async action() {

@@ -117,7 +117,9 @@ async function start() {
 }
 
 session.onEnded = signOut;
-addEventListener('hashchange', () => {
+addEventListener('hashchange', (event) => {
+  // A refresh is not a move, and keeps the reader's place.
+  if (event.newURL) scrollTo(0, 0);
   if (fragmentToken()) start();
   else if (main.isConnected) showPage();
 });

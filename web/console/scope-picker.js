@@ -14,7 +14,7 @@ const SEGMENTS = `query ($board: ID, $attribute: String!, $scope: RankingScope) 
  */
 export function scopePicker(board, start, onChange) {
   const windows = select(
-    board.windows.map((window) => [window.key, `${describeWindow(window)} (${window.key})`]),
+    board.windows.map((window) => [window.key, describeWindow(window)]),
     start.window,
   );
   /** @type {[string, string][]} */

@@ -38,7 +38,8 @@ export function editUserDialog(user) {
     );
     const changes = {
       name: name.value,
-      metadata: metadata.read(),
+      // Unedited JSON is not sent back, which would round its long numbers.
+      metadata: metadata.element.value === metadata.element.defaultValue ? undefined : metadata.read(),
       attributes: [...kept, ...removed.map((old) => ({ name: old.name, value: null }))],
     };
     const mutation = 'mutation ($id: ID!, $user: UserInput!) { saveUser(id: $id, user: $user) { id } }';

@@ -1,5 +1,5 @@
 // Settings and times, as a person would say them.
-import { scoreFormatter } from '../shared/format.js';
+import { placesUsed, scoreFormatter } from '../shared/format.js';
 
 export const DURATION_UNITS = [
   { name: 'day', seconds: 86_400, pattern: 'P#D' },
@@ -59,21 +59,28 @@ export function boardName({ title, id }) {
 }
 
 /**
- * Formats scores as the board's widgets do, but with every place that they have.
+ * String() would write a small number as 1e-7.
+ * @param {string | number} score
+ */
+function decimalText(score) {
+  return typeof score === 'string'
+    ? score
+    : score.toLocaleString('en', { useGrouping: false, maximumFractionDigits: 9 });
+}
+
+/**
+ * Formats scores as the board's widgets do, but never rounds a fraction of a cent away.
  * @param {import('./client.js').Board} board
  * @param {(string | number)[]} scores
+ * @param {boolean} [terse] No places that the scores do not need, even for money.
  */
-export function boardFormatter({ metadata }, scores) {
-  // String() would write a small number as 1e-7.
-  const plain = (/** @type {string | number} */ score) =>
-    typeof score === 'string'
-      ? score
-      : score.toLocaleString('en', { useGrouping: false, maximumFractionDigits: 9 });
-  const format = scoreFormatter(
-    { format: metadata?.format, currency: metadata?.currency },
-    scores.map(plain),
-  );
-  return (/** @type {string | number} */ score) => format(plain(score));
+export function boardFormatter({ metadata }, scores, terse) {
+  const { format, currency } = metadata ?? {};
+  const texts = scores.map(decimalText);
+  const used = placesUsed(texts);
+  const decimals = format === 'money' && (terse || used > 2) ? used : undefined;
+  const formatText = scoreFormatter({ format, currency, decimals }, texts);
+  return (/** @type {string | number} */ score) => formatText(decimalText(score));
 }
 
 const TIMES = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });

@@ -9,7 +9,7 @@ const ATTRIBUTES = [
 ];
 
 const query = new URLSearchParams(location.search);
-const mode = query.get('mode');
+const mode = query.get('mode') ?? (self === top ? 'page' : 'frame');
 const board = decodeURIComponent(location.pathname.slice(location.pathname.lastIndexOf('/') + 1));
 const theme = query.get('theme') ?? (mode === 'overlay' ? 'dark' : null);
 const widget = assign(document.createElement('rankwire-board'), {

@@ -1,17 +1,19 @@
-/** The tabs that GraphiQL opens on. Each runs on a new server, in this order. */
+/** The tabs that GraphiQL opens on. Each runs on a new server, in this order. Short lines fit its editor. */
 export const EXAMPLES = [
-  `# Welcome to Rankwire. Run this with the ▶ button or Ctrl-Enter,
-# then try the other tabs from left to right.
+  `# Welcome to Rankwire. Run this with the ▶
+# button or Ctrl-Enter, then try the other tabs
+# from left to right.
 #
-# One atomic batch creates three users and gives them scores.
+# One atomic batch creates and scores 3 users.
 mutation Start {
-  applyScores(
-    changes: [
-      { userId: "mia", value: 120, options: { user: { name: "Mia" } } }
-      { userId: "zoe", value: 95, options: { user: { name: "Zoe" } } }
-      { userId: "kai", value: 80, options: { user: { name: "Kai" } } }
-    ]
-  ) {
+  applyScores(changes: [
+    { userId: "mia", value: 120,
+      options: { user: { name: "Mia" } } }
+    { userId: "zoe", value: 95,
+      options: { user: { name: "Zoe" } } }
+    { userId: "kai", value: 80,
+      options: { user: { name: "Kai" } } }
+  ]) {
     user { name }
     score
     rank
@@ -27,17 +29,19 @@ query Top {
   }
 }
 `,
-  `# Sends the top ten now, and again whenever it changes.
+  `# Sends the top ten now, and on every change.
 #
-# GraphiQL stops a subscription when you leave its tab. So start this one,
-# open this page in a second window, and run Score there.
+# Leaving this tab stops it. So run it, press
+# "Second window" at the top right, and run the
+# Score tab there.
 subscription Watch {
   top(first: 10) {
     nodes { rank score user { name } }
   }
 }
 `,
-  `# Scores are exact decimals. The first to reach a score leads a tie.
+  `# Scores are exact decimals. The first to reach
+# a score leads a tie.
 mutation Score {
   incrementScore(userId: "kai", by: 25.5) {
     previousScore
@@ -46,8 +50,8 @@ mutation Score {
   }
 }
 `,
-  `# A new user enters the board at 0. Without an id, a name can be added once:
-# change the name to run this again.
+  `# A new user enters the board at 0. To run this
+# again, change the name or give an id.
 mutation AddUser {
   addUser(name: "Wade") { id name }
 }

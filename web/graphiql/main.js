@@ -42,6 +42,12 @@ function showEditor(token) {
   const links = React.createElement(
     GraphiQL.Logo,
     null,
+    // Opened by script, a window inherits the session's token.
+    React.createElement(
+      'button',
+      { onClick: () => open(location.href, '', 'width=1000,height=700') },
+      'Second window',
+    ),
     React.createElement('a', { href: './' }, 'Console'),
     React.createElement('button', { onClick: changeToken }, token ? 'Sign out' : 'Sign in'),
   );

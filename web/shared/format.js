@@ -16,7 +16,7 @@
  */
 export function scoreFormatter({ format, currency = 'USD', decimals, unit, locale }, scores) {
   const chosen = /^\d$/.test(String(decimals)) ? Number(decimals) : undefined;
-  const used = Math.max(0, ...scores.map((score) => /\.(\d*[1-9])/.exec(score)?.[1].length ?? 0));
+  const used = placesUsed(scores);
   if (format === 'time') return (score) => clock(Number(score), chosen ?? used, locale);
   if (format === 'time-ms') return (score) => clock(Number(score) / 1000, chosen ?? 3, locale);
 
@@ -27,6 +27,14 @@ export function scoreFormatter({ format, currency = 'USD', decimals, unit, local
   );
   const suffix = typeof unit === 'string' && unit ? ` ${unit}` : '';
   return (score) => numbers.format(/** @type {`${number}`} */ (score)) + suffix;
+}
+
+/**
+ * The most decimal places that any of these needs.
+ * @param {string[]} scores
+ */
+export function placesUsed(scores) {
+  return Math.max(0, ...scores.map((score) => /\.(\d*[1-9])/.exec(score)?.[1].length ?? 0));
 }
 
 /**

@@ -52,7 +52,7 @@ export function signInForm({ title, problem = '', onToken, extra }) {
       h(
         'small',
         {},
-        'The admin key is in admin.key in the server’s data directory, unless RANKWIRE_ADMIN_KEY is set. It is kept until you close this tab.',
+        'The admin key is RANKWIRE_ADMIN_KEY, or else in the file admin.key of the server’s data directory.',
       ),
     ),
     alert,

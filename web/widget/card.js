@@ -20,6 +20,12 @@ const NOTICES = {
   refused: 'This leaderboard isn’t available',
 };
 
+/**
+ * The server's words for these speak of HTTP headers, which a page's author never sees.
+ * @type {Record<string, string>}
+ */
+const REASONS = { UNAUTHENTICATED: 'It needs a valid token.', FORBIDDEN: 'This token may not read it.' };
+
 export class Card {
   #title = h('div', { part: 'heading', id: 'heading', dir: 'auto' });
   #scope = h('div', { part: 'scope' });
@@ -62,9 +68,9 @@ export class Card {
    * @param {State} state
    * @param {Results} results
    * @param {Options} attributes
-   * @param {{ moved: boolean, reason: string }} change
+   * @param {{ moved: boolean, refusal?: import('./feed.js').Failure }} change
    */
-  draw(state, results, attributes, { moved, reason }) {
+  draw(state, results, attributes, { moved, refusal }) {
     const { format, currency, decimals, unit } = results.board?.metadata ?? {};
     /** @type {Options} */
     const options = { format, currency, decimals, unit, ...attributes };
@@ -74,11 +80,18 @@ export class Card {
     assign(this.element, { 'data-state': state });
     assign(this.#header, { hidden: options.heading === '' });
     assign(this.#table, { hidden: !rows.length });
-    setText(this.#title, options.heading || results.board?.title || options.board || 'Leaderboard');
+    setText(
+      this.#title,
+      options.heading ||
+        results.board?.title ||
+        (options.board !== 'default' && options.board) ||
+        'Leaderboard',
+    );
     const scope = [options.window, options.totals ? `By ${options.totals}` : segmentOf(options)?.value];
     setText(this.#scope, scope.filter(Boolean).join(' · '));
     setText(this.#count, total ? `${numberFormat(options.locale).format(total)} ranked` : '');
     setText(this.#status, STATUS[state]);
+    const reason = refusal ? (REASONS[refusal.code] ?? refusal.message) : '';
     this.#drawNotice(rows.length ? '' : state, reason, rowCount(options));
     this.#rows.draw(rows, options, moved);
     this.#announce(rows.find((row) => row.id === options.highlight));

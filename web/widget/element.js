@@ -31,6 +31,8 @@ class RankwireBoard extends HTMLElement {
   #closeFeed;
   /** The feed and period of the rows on show. Only within one are changes of place moves. */
   #drawn = '';
+  #feeds = 0;
+  #topFeed = 0;
   #drawTimer = 0;
   #clock = 0;
 
@@ -73,12 +75,14 @@ class RankwireBoard extends HTMLElement {
     const { server } = this.#options;
     this.#closeFeed?.();
     this.#failures.clear();
+    this.#feeds++;
     try {
       const base = new URL(server ? server.replace(/\/?$/, '/') : scriptUrl, location.href);
       this.#closeFeed = openFeed(base, this.#options, (name, result, failure) => {
         if (failure) this.#failures.set(name, failure);
         else this.#failures.delete(name);
         if (!failure || isRefusal(failure)) this.#results[name] = result;
+        if (name === 'top') this.#topFeed = this.#feeds;
         this.#drawTimer ||= setTimeout(() => this.#draw(), GATHER_MS);
       });
     } catch (error) {
@@ -100,10 +104,10 @@ class RankwireBoard extends HTMLElement {
     if (failure) state = refusal ? 'refused' : 'offline';
     else if (!results.top) state = 'loading';
 
-    const drawn = results.top ? `${this.#options.rows} ${results.top.period?.startsAt}` : '';
+    const drawn = results.top ? `${this.#topFeed} ${results.top.period?.startsAt}` : '';
     this.#card.draw(state, results, this.#options, {
       moved: !!drawn && drawn === this.#drawn,
-      reason: refusal?.message ?? '',
+      refusal,
     });
     this.#drawn = drawn;
     if (state === this.getAttribute('state')) return;

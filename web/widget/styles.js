@@ -20,7 +20,7 @@ const LIGHT = palette([
   '#5548e8',
   '#0b8a55',
   '#d6384b',
-  '92%',
+  '55% 92%',
   '28%',
 ]);
 const DARK = palette([
@@ -31,12 +31,19 @@ const DARK = palette([
   '#9d95ff',
   '#3fd694',
   '#ff7686',
-  '24%',
+  '26% 24%',
   '82%',
 ]);
 
 export const STYLES = `
-:host { display: block; font-family: var(--rankwire-font, Inter, system-ui, sans-serif); }
+:host {
+  display: block;
+  min-width: 0;
+  max-width: 100%;
+  container-type: inline-size;
+  contain-intrinsic-inline-size: 26em;
+  font-family: var(--rankwire-font, Inter, system-ui, sans-serif);
+}
 :host([hidden]), [hidden], [part]:empty:not([part=move]) { display: none !important; }
 [part=card] { ${LIGHT} }
 :host([theme=dark]) [part=card] { ${DARK} }
@@ -103,12 +110,12 @@ export const STYLES = `
   width: 2em;
   height: 2em;
   border-radius: var(--rankwire-avatar-radius, 50%);
-  background: hsl(var(--hue) 55% var(--tint));
+  background: hsl(var(--hue) var(--tint));
   color: hsl(var(--hue) 60% var(--ink));
   text-shadow: none;
 }
 [part=avatar] span { font-size: .75em; font-weight: 650; white-space: nowrap; }
-[part=avatar] .emoji { font-size: 1.125em; }
+[part=avatar] .emoji { font: 1.125em 'Apple Color Emoji', 'Segoe UI Emoji', 'Noto Color Emoji', emoji; }
 img { width: 2em; height: 2em; object-fit: cover; }
 [part=name] { font-weight: 500; }
 [part=detail] { flex: 0 999 auto; overflow: hidden; text-overflow: ellipsis; }
@@ -141,6 +148,8 @@ b { color: var(--text); font-size: 1.1em; font-weight: 600; }
 [data-state=offline] [part=status]::before { background: #e8a013; animation: pulse .7s infinite alternate; }
 .unseen { position: absolute; overflow: hidden; width: 1px; height: 1px; clip-path: inset(50%); white-space: nowrap; }
 
+@container (width < 24em) { [part=detail] { display: none; } }
+@container (width < 22em) { [part=card] { font-size: .875em; } }
 @keyframes pulse { to { opacity: .4; } }
 @media (prefers-reduced-motion: reduce) { *, ::before { animation: none !important; transition: none !important; } }
 @media (forced-colors: active) { [part~=highlight] { outline: 1px solid; } [part=move] { forced-color-adjust: none; } }
