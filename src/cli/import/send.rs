@@ -94,7 +94,8 @@ fn choose_start(
         let last_sent = place.sent.checked_sub(1).and_then(|index| batches.get(index));
         // Rows that were never sent may differ, so a file can be mended after a refusal.
         let is_same = last_sent.is_some_and(|batch| batch.digest == place.digest);
-        if is_same {
+        // Starting over is harmless unless the rows add up.
+        if is_same && (operator == Operator::Increment || !again) {
             ensure!(
                 !could_count_twice || place.sent == place.done || place.at + KEY_LIFETIME > Timestamp::now(),
                 "this import stopped on {:.0}, and the server no longer knows whether it got the last batch. \
@@ -210,6 +211,13 @@ mod tests {
                 start(&["a", "ab", "abc"], Operator::Increment, Some(&stopped_in_second_batch(0)), again);
             assert_eq!(start.unwrap(), Start::Resume { run: "run".into(), done: 1 });
         }
+    }
+
+    #[test]
+    fn again_starts_an_unfinished_set_over() {
+        let place = stopped_in_second_batch(0);
+        assert!(matches!(start(&["a", "ab"], Operator::Set, Some(&place), false), Ok(Start::Resume { .. })));
+        assert!(matches!(start(&["a", "ab"], Operator::Set, Some(&place), true), Ok(Start::Anew { .. })));
     }
 
     #[test]
