@@ -11,6 +11,7 @@ mod spreadsheet;
 
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
 /// A live leaderboard server. With no command, it serves.
@@ -70,14 +71,18 @@ fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     builder.enable_all().build()
 }
 
+/// A wrong value and the values allowed, without the usage hints below them.
+fn in_one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines = text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+    lines.map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
 pub fn main() -> ExitCode {
     let outcome = match Cli::try_parse() {
         Ok(cli) => runtime().map_err(Into::into).and_then(|runtime| runtime.block_on(run(cli))),
-        Err(error) if matches!(error.kind(), clap::error::ErrorKind::ValueValidation) => {
-            Err(anyhow::anyhow!(
-                "{}",
-                error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ")
-            ))
+        Err(error) if matches!(error.kind(), ErrorKind::ValueValidation | ErrorKind::InvalidValue) => {
+            Err(anyhow::Error::msg(in_one_line(&error)))
         }
         Err(error) => error.exit(),
     };

@@ -108,6 +108,7 @@ test('--verbatim and --round accept what is otherwise refused', async () => {
 test('a file that cannot be imported at all says why', async () => {
   const board = await newBoard();
   await fails(board.import('missing.csv'), /cannot read missing.csv/);
+  await fails(board.import('any.csv', '--operator', 'add'), /^rankwire: .*'add'.*set, increment, best\]\n$/);
   await fails(board.import(file('')), /the file is empty/);
   await fails(board.import(file(['user_id,score'])), /no rows to import/);
   await fails(board.import(file(['user_id,Score,SCORE', 'a,1,2'])), /2 columns are headed "score"/);
