@@ -90,6 +90,15 @@ test('each player has their own idempotency keys, and a retry at the end of the 
   assert.deepEqual(await write(await player('mia'), 'mia'), { score: 1, replayed: true });
 });
 
+test('retries are limited too', async () => {
+  const board = await boardWith({ ...INCREMENTS, writesPerMinute: 1 });
+  const retry = `incrementScore(board: "${board}", userId: "zoe", by: 1, idempotencyKey: "again") { replayed }`;
+
+  await expectCode('RATE_LIMITED', zoe, `mutation { ${aliases(200, retry)} }`);
+
+  assert.equal(await scoreOf(server, board, 'zoe'), 1);
+});
+
 test('a closed board takes writes from admins only', async () => {
   const board = await boardWith(INCREMENTS, { closesAt: '2020-01-01T00:00:00Z' });
   const callers = [mia, await signIn(server, { role: 'WRITER' }), server];
