@@ -30,7 +30,8 @@ async function start(keys, t = { after }) {
   });
   await once(mock.listen(0, '127.0.0.1'), 'listening');
   t.after(() => mock.close().closeAllConnections());
-  const settings = { 'jwks-url': `http://127.0.0.1:${mock.address().port}/jwks.json`, 'jwt-issuer': ISSUER, 'jwt-audience': AUDIENCE, 'jwt-boards': 'game,quiz' };
+  // By name, or a logged failure to fetch it would be taken for the line that gives the server's address.
+  const settings = { 'jwks-url': `http://localhost:${mock.address().port}/jwks.json`, 'jwt-issuer': ISSUER, 'jwt-audience': AUDIENCE, 'jwt-boards': 'game,quiz' };
   return { provider, server: await serve(settings, t) };
 }
 
