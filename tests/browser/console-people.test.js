@@ -53,6 +53,18 @@ test('a reader is offered only reading, and is signed out when revoked', async (
   await hasTexts(page.locator('h1'), ['Sign in to Rankwire']);
 });
 
+test('a writer limited to one board moderates its scores, and no user', async (t) => {
+  const board = await world.board({ nia: 1 }, { visibility: 'PRIVATE' });
+  const { secret } = await world.token({ role: 'WRITER', boards: [board] });
+  const page = await world.openConsole(t, `ranking?board=${board}`, secret);
+  await page.getByRole('link', { name: 'nia' }).click();
+  await press(page, 'Void');
+  await press(page, 'Void event');
+
+  await becomes(() => scoreOf(board, 'nia'), undefined);
+  await hasTexts(page.getByRole('button', { name: /Edit|Hide|Erase/ }), []);
+});
+
 test('a user is found, their score charted and adjusted, and an event voided', async (t) => {
   const board = await world.board({ Quentin: 10, Quill: 50 });
   await world.add(board, 'Quentin', 9000);

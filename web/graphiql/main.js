@@ -1,5 +1,6 @@
 import { ApiError } from '../shared/api.js';
 import { fill, h } from '../shared/dom.js';
+import { fragmentToken } from '../shared/fragment.js';
 import { saveToken, sessionToken } from '../shared/session.js';
 import { identify, signInForm } from '../shared/sign-in.js';
 import { EXAMPLES } from './examples.js';
@@ -64,7 +65,7 @@ function showEditor(token) {
 
 // Takes the token out of the address bar before anything can fail, and again if a new one is pasted in.
 sessionToken();
-addEventListener('hashchange', () => location.reload());
+addEventListener('hashchange', () => fragmentToken() && location.reload());
 
 /** @type {import("./libraries.js").LibraryFile[]} */
 let files = [];

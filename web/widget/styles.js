@@ -64,7 +64,7 @@ export const STYLES = `
 }
 [part=header], [part=footer], [part~=row], .who, [part=status] { display: flex; align-items: center; gap: .65em; }
 [part=heading], [part=scope], [part=name] { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-[part=header] { padding: .6em .65em .75em; }
+[part=header] { min-height: 1.65em; padding: .6em .65em .75em; }
 .titles, .who { flex: 1; min-width: 0; }
 [part=heading] { width: fit-content; max-width: 100%; font-size: 1.125em; font-weight: 700; letter-spacing: -.01em; }
 [part=scope], [part=detail], [part=footer], [part=countdown] { color: var(--muted); font-size: .8125em; white-space: nowrap; }
@@ -73,7 +73,7 @@ export const STYLES = `
 
 [part=rows] { position: relative; isolation: isolate; transition: opacity .3s; }
 [data-state=offline] [part=rows] { opacity: .55; }
-[part~=row] { position: relative; height: var(--height); padding: 0 .75em 0 .5em; border-radius: .625em; }
+[part~=row] { position: relative; height: var(--height); padding-inline: .5em .75em; border-radius: .625em; }
 [data-move=up] { z-index: 1; background: var(--background); }
 [part~=highlight] {
   z-index: 2;
