@@ -20,6 +20,10 @@ impl Engine {
         self.repeat(|engine| async move { engine.expire_due().await });
         self.repeat(|engine| async move { engine.do_due_chore().await });
         self.repeat(|engine| async move { engine.index.sweep(engine.now()).await });
+        self.repeat(|engine| async move {
+            engine.store.renew_claim().await;
+            Ok(false)
+        });
         self.spawn(self.clone().follow_provider());
         self.spawn(self.clone().warm_up());
     }

@@ -9,7 +9,7 @@ use sea_orm::{
     ModelTrait, PrimaryKeyToColumn, QueryFilter, QuerySelect, QueryTrait, Select, Statement, Value,
 };
 
-use super::{Sql, timed};
+use super::Sql;
 use crate::model::error::Result;
 
 /// Within SQLite's limits on bound values and on the depth of an expression.
@@ -107,7 +107,7 @@ impl Sql<'_> {
             let (keys, on, bound) = unnest_keys(columns, keys);
             let sql = format!("SELECT t.* FROM {keys} JOIN {} t ON {on}", E::default().table_name());
             let statement = Statement::from_sql_and_values(DbBackend::Postgres, sql, bound);
-            return timed(E::find().from_raw_sql(statement).all(&self.0)).await;
+            return self.pools.timed(E::find().from_raw_sql(statement).all(&self.executor())).await;
         }
         let mut found = Vec::new();
         for chunk in keys.chunks(CHUNK) {
@@ -146,7 +146,7 @@ impl Sql<'_> {
     }
 
     pub(super) async fn execute(&self, statement: Statement) -> Result<()> {
-        timed(self.0.execute_raw(statement)).await.map(drop)
+        self.pools.timed(self.executor().execute_raw(statement)).await.map(drop)
     }
 }
 

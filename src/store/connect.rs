@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,17 +15,20 @@ use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, Database, Executor};
 
-use super::Store;
+use super::pools::Pools;
+use super::{Route, Sql, Store};
 use crate::migrations::Migrator;
+use crate::telemetry::log_outage;
 
 /// Every statement is a look-up by index. Left to itself, the planner settles on a table scan while a
 /// table is small, and keeps that plan as it grows.
 const POSTGRES_SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; \
     SET enable_mergejoin = off; SET jit = off; SET plan_cache_mode = force_generic_plan; \
     SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = '3s'; \
+    SET lock_timeout = '1s'; \
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 /// MySQL has no time-out for idle transactions alone, so the writer's connections end when idle at all.
-const MYSQL_WRITER_SESSION: &str = "SET SESSION wait_timeout = 3";
+const MYSQL_WRITER_SESSION: &str = "SET SESSION wait_timeout = 3, innodb_lock_wait_timeout = 1";
 const MYSQL_WRITER_IDLE: Duration = Duration::from_secs(1);
 
 /// Advisory locks. Arbitrary, and unlikely to be another program's.
@@ -46,7 +50,7 @@ enum Purpose {
     Reads,
 }
 
-enum Target {
+pub(super) enum Target {
     Postgres(PgConnectOptions),
     MySql(MySqlConnectOptions),
     Sqlite(SqliteConnectOptions),
@@ -56,11 +60,30 @@ enum Target {
 pub(super) struct Claim {
     session: DatabaseConnection,
     file: Mutex<Option<File>>,
+    tenancy: Tenancy,
 }
 
 impl Claim {
+    /// Takes the claim, or confirms it. False if another server's is in the way.
+    async fn take(&self) -> Result<bool> {
+        if let Some(file) = &*self.file.lock() {
+            return Ok(match self.tenancy {
+                Tenancy::Sole => file.try_lock().is_ok(),
+                Tenancy::Shared => file.try_lock_shared().is_ok(),
+            });
+        }
+        let name = mysql_lock_name(TENANCY_LOCK);
+        let condition = match (self.session.get_database_backend(), self.tenancy) {
+            (DbBackend::MySql, Tenancy::Sole) => format!("GET_LOCK({name}, 0)"),
+            (DbBackend::MySql, Tenancy::Shared) => format!("IS_FREE_LOCK({name})"),
+            (_, Tenancy::Sole) => format!("pg_try_advisory_lock({TENANCY_LOCK})"),
+            (_, Tenancy::Shared) => format!("pg_try_advisory_lock_shared({TENANCY_LOCK})"),
+        };
+        holds(&self.session, condition).await
+    }
+
     pub async fn release(&self) {
-        let _ = super::timed(self.session.close_by_ref()).await;
+        let _ = tokio::time::timeout(Duration::from_secs(1), self.session.close_by_ref()).await;
         self.file.lock().take();
     }
 }
@@ -148,6 +171,12 @@ impl Target {
         }
     }
 
+    pub(super) fn pools(&self) -> Arc<Pools> {
+        let [writes, polls, reads] =
+            [Purpose::Writes, Purpose::Polls, Purpose::Reads].map(|to| self.pool(to));
+        Arc::new(Pools { writes, polls, reads, retired: <_>::default() })
+    }
+
     /// A file beside an SQLite database, to lock.
     fn lock_file(&self, suffix: &str) -> Result<Option<File>> {
         let Self::Sqlite(options) = self else { return Ok(None) };
@@ -170,25 +199,12 @@ fn mysql_lock_name(lock: i64) -> String {
 }
 
 async fn claim(target: &Target, tenancy: Tenancy) -> Result<Claim> {
-    let session = target.pool(Purpose::Claim);
-    let file = target.lock_file(".lock")?;
-    let name = mysql_lock_name(TENANCY_LOCK);
+    let claim =
+        Claim { session: target.pool(Purpose::Claim), file: Mutex::new(target.lock_file(".lock")?), tenancy };
     // A server that has just stopped may take a moment to let go.
     for _ in 0..20 {
-        let claimed = match (&file, target, tenancy) {
-            (Some(file), _, Tenancy::Sole) => file.try_lock().is_ok(),
-            (Some(file), _, Tenancy::Shared) => file.try_lock_shared().is_ok(),
-            (_, Target::MySql(_), Tenancy::Sole) => holds(&session, format!("GET_LOCK({name}, 0)")).await?,
-            (_, Target::MySql(_), Tenancy::Shared) => {
-                holds(&session, format!("IS_FREE_LOCK({name})")).await?
-            }
-            (_, _, Tenancy::Sole) => holds(&session, format!("pg_try_advisory_lock({TENANCY_LOCK})")).await?,
-            (_, _, Tenancy::Shared) => {
-                holds(&session, format!("pg_try_advisory_lock_shared({TENANCY_LOCK})")).await?
-            }
-        };
-        if claimed {
-            return Ok(Claim { session, file: Mutex::new(file) });
+        if claim.take().await? {
+            return Ok(claim);
         }
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
@@ -196,7 +212,7 @@ async fn claim(target: &Target, tenancy: Tenancy) -> Result<Claim> {
 }
 
 /// Nodes that start together take turns, so only the first finds anything to do.
-async fn migrate(target: &Target) -> Result<()> {
+async fn migrate(target: &Target, pools: Arc<Pools>) -> Result<()> {
     let session = target.pool(Purpose::Claim);
     let file = target.lock_file(".migration.lock")?;
     while !match (&file, target) {
@@ -209,11 +225,18 @@ async fn migrate(target: &Target) -> Result<()> {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     Migrator::up(&session, None).await?;
-    super::Sql((&session).into()).found().await?;
+    Sql { pools, route: Route::Reads }.found().await?;
     Ok(session.close().await?)
 }
 
 impl Store {
+    /// A claim on a server ends with its connection, as when the database restarts.
+    pub async fn renew_claim(&self) {
+        if !matches!(self.target, Target::Sqlite(_)) && matches!(self.claim.take().await, Ok(false)) {
+            log_outage("database", "another server is using it, and one of the two has no Redis");
+        }
+    }
+
     /// Opens the database at `url`, or else the SQLite file.
     pub async fn open(url: Option<&str>, file: &std::path::Path, tenancy: Tenancy) -> Result<(Self, String)> {
         let target = match url {
@@ -226,10 +249,9 @@ impl Store {
             // sqlx repeats its cause in its own message, so only the message is kept.
             probe.await.context("no answer in 5 seconds")?.map_err(|cause| anyhow::anyhow!("{cause}"))?;
             let claim = claim(&target, tenancy).await?;
-            migrate(&target).await?;
-            let [writes, polls, reads] =
-                [Purpose::Writes, Purpose::Polls, Purpose::Reads].map(|to| target.pool(to));
-            anyhow::Ok(Self { writes, polls, reads, claim })
+            let pools = target.pools();
+            migrate(&target, pools.clone()).await?;
+            anyhow::Ok(Self { target, pools: Mutex::new(pools), claim })
         };
         Ok((open.await.with_context(|| format!("can't use {description}"))?, description))
     }

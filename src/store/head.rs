@@ -5,7 +5,7 @@ use sea_orm::{ConnectionTrait, DbBackend, EntityTrait, FromQueryResult, QuerySel
 
 use super::bulk::{IfPresent, Inserts};
 use super::entities::{boards, chores, head};
-use super::{Chore, Sql, StoredBoard, timed};
+use super::{Chore, Sql, StoredBoard};
 use crate::model::board::{DEFAULT_BOARD, Lineage, Settings};
 use crate::model::error::{Error, Result};
 use crate::model::time::Time;
@@ -15,7 +15,7 @@ pub type Head = head::Model;
 impl Sql<'_> {
     /// The head, and the database's time.
     pub async fn head(&self) -> Result<(Head, Time)> {
-        self.read_head(false).await
+        self.pools.heartbeat(self.read_head(false)).await
     }
 
     pub(super) async fn read_head(&self, lock: bool) -> Result<(Head, Time)> {
@@ -26,12 +26,13 @@ impl Sql<'_> {
         };
         let select = head::Entity::find().expr_as(Expr::cust(now), "now");
         let select = if lock { select.lock_exclusive() } else { select };
-        timed(async {
-            let row = self.0.query_one_raw(select.build(self.backend())).await?;
-            row.map(|row| Ok((Head::from_query_result(&row, "")?, row.try_get("", "now")?))).transpose()
-        })
-        .await?
-        .ok_or_else(|| Error::internal("the table rankwire_head is empty"))
+        self.pools
+            .timed(async {
+                let row = self.executor().query_one_raw(select.build(self.backend())).await?;
+                row.map(|row| Ok((Head::from_query_result(&row, "")?, row.try_get("", "now")?))).transpose()
+            })
+            .await?
+            .ok_or_else(|| Error::internal("the table rankwire_head is empty"))
     }
 
     /// Gives a new database its first rows.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::entities::journal::{Column, Entity, Model};
-use super::{Sql, Writes, from_json, timed, to_json};
+use super::{Sql, Writes, from_json, to_json};
 use crate::model::Seq;
 use crate::model::error::Result;
 
@@ -48,7 +48,8 @@ impl Sql<'_> {
         let newer = Entity::find().filter(Column::Version.gt(seq)).order_by_asc(Column::Version);
         let versions =
             newer.select_only().columns([Column::Board, Column::Version]).into_tuple::<(Seq, Seq)>();
-        let newest: BTreeMap<_, _> = timed(versions.all(&self.0)).await?.into_iter().collect();
+        let newest: BTreeMap<_, _> =
+            self.pools.timed(versions.all(&self.executor())).await?.into_iter().collect();
         Ok(newest.into_iter().collect())
     }
 }

@@ -9,15 +9,18 @@ mod entities;
 mod head;
 mod journal;
 mod ledger;
+mod pools;
 mod rankings;
 mod users;
 mod writes;
 
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseExecutor, DatabaseTransaction, DbBackend, DbErr,
-    EntityTrait, IsolationLevel, Select, SqliteTransactionMode, TransactionOptions, TransactionTrait,
+    DatabaseExecutor, DatabaseTransaction, DbBackend, EntityTrait, IsolationLevel, Select,
+    SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -27,42 +30,64 @@ pub use self::chores::Chore;
 pub use self::connect::Tenancy;
 pub use self::head::Head;
 pub use self::ledger::{EventRange, Receipt};
+use self::pools::Pools;
 pub use self::rankings::TotalId;
 pub use self::writes::Writes;
 use crate::model::error::{Error, Result, error};
-use crate::telemetry::log_outage;
 
-/// Longer than a stalled node may hold the write lock, and short enough to get past a dead link soon.
-const STATEMENT_TIMEOUT: Duration = Duration::from_secs(4);
+/// The database ends a wait for the write lock after this long, before it ends a stalled holder. Otherwise
+/// each cut-off node in the queue would get the lock in turn, and stall it again.
+/// PostgreSQL may take twice this, since a row lock is two locks.
+const LOCK_WAIT: Duration = Duration::from_secs(1);
+/// A live node asks again, until a stalled holder must have been ended.
+const LOCK_WAITS: u32 = 4;
 
 pub struct Store {
-    /// For the writer.
-    writes: DatabaseConnection,
-    /// For the node's own look at what changed, which must not queue behind users' reads.
-    polls: DatabaseConnection,
-    reads: DatabaseConnection,
+    target: connect::Target,
+    pools: Mutex<Arc<Pools>>,
     claim: connect::Claim,
 }
 
 /// Runs statements, on a pool or in a transaction.
-pub struct Sql<'a>(DatabaseExecutor<'a>);
+pub struct Sql<'a> {
+    pools: Arc<Pools>,
+    route: Route<'a>,
+}
 
-pub struct Transaction(DatabaseTransaction);
+enum Route<'a> {
+    Reads,
+    Polls,
+    Within(&'a DatabaseTransaction),
+}
+
+pub struct Transaction {
+    pools: Arc<Pools>,
+    inner: DatabaseTransaction,
+}
 
 impl Store {
+    fn pools(&self) -> Arc<Pools> {
+        let mut pools = self.pools.lock();
+        if pools.retired.is_cancelled() {
+            *pools = self.target.pools();
+        }
+        pools.clone()
+    }
+
     pub fn reads(&self) -> Sql<'_> {
-        Sql((&self.reads).into())
+        Sql { pools: self.pools(), route: Route::Reads }
     }
 
     pub fn polls(&self) -> Sql<'_> {
-        Sql((&self.polls).into())
+        Sql { pools: self.pools(), route: Route::Polls }
     }
 
     /// All reads in it see one version.
     pub async fn snapshot(&self) -> Result<Transaction> {
-        let sqlite = self.reads.get_database_backend() == DbBackend::Sqlite;
-        let level = (!sqlite).then_some(IsolationLevel::RepeatableRead);
-        timed(self.reads.begin_with_config(level, None)).await.map(Transaction)
+        let pools = self.pools();
+        let level = (pools.backend() != DbBackend::Sqlite).then_some(IsolationLevel::RepeatableRead);
+        let inner = pools.timed(pools.reads.begin_with_config(level, None)).await?;
+        Ok(Transaction { pools, inner })
     }
 
     /// Begins a write, once all others on all nodes have ended. Also gives the database's time.
@@ -71,27 +96,36 @@ impl Store {
             sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
             ..Default::default()
         };
-        let transaction = Transaction(timed(self.writes.begin_with_options(options)).await?);
-        let (head, time) = transaction.sql().read_head(true).await?;
-        Ok((transaction, head, time))
+        let mut waits = 0;
+        loop {
+            let pools = self.pools();
+            let inner = pools.heartbeat(pools.timed(pools.writes.begin_with_options(options))).await?;
+            let (transaction, asked) = (Transaction { pools, inner }, Instant::now());
+            let locked = transaction.sql().read_head(true).await;
+            let waited_out =
+                locked.is_err() && asked.elapsed() >= LOCK_WAIT && !transaction.pools.retired.is_cancelled();
+            waits += 1;
+            if !waited_out || waits == LOCK_WAITS {
+                return locked.map(|(head, time)| (transaction, head, time));
+            }
+        }
     }
 
     pub async fn close(&self) {
-        let pools = [&self.writes, &self.polls, &self.reads].map(DatabaseConnection::close_by_ref);
-        let _ = timed(futures_util::future::try_join_all(pools)).await;
+        self.pools().close().await;
         self.claim.release().await;
     }
 }
 
 impl Transaction {
     pub fn sql(&self) -> Sql<'_> {
-        Sql((&self.0).into())
+        Sql { pools: self.pools.clone(), route: Route::Within(&self.inner) }
     }
 
     /// UNAVAILABLE means that nothing was written.
     pub async fn commit(self, writes: Writes) -> Result<()> {
         writes.run(&self.sql()).await?;
-        timed(self.0.commit()).await.map_err(|_| {
+        self.pools.timed(self.inner.commit()).await.map_err(|_| {
             error!(
                 OutcomeUnknown,
                 "The database did not confirm the commit, so the write may or may not be stored. \
@@ -103,25 +137,26 @@ impl Transaction {
 
 impl Sql<'_> {
     fn backend(&self) -> DbBackend {
-        self.0.get_database_backend()
+        self.pools.backend()
+    }
+
+    fn executor(&self) -> DatabaseExecutor<'_> {
+        match self.route {
+            Route::Reads => (&self.pools.reads).into(),
+            Route::Polls => (&self.pools.polls).into(),
+            Route::Within(transaction) => transaction.into(),
+        }
     }
 
     async fn all<E: EntityTrait>(&self, select: Select<E>) -> Result<Vec<E::Model>> {
-        timed(select.all(&self.0)).await
+        self.pools.timed(select.all(&self.executor())).await
     }
 
     async fn first<E: EntityTrait>(&self, select: Select<E>) -> Result<Option<E::Model>> {
-        timed(select.one(&self.0)).await
+        let executor = self.executor();
+        let row = self.pools.timed(select.one(&executor));
+        if matches!(self.route, Route::Polls) { self.pools.heartbeat(row).await } else { row.await }
     }
-}
-
-async fn timed<T>(statement: impl Future<Output = Result<T, DbErr>>) -> Result<T> {
-    match tokio::time::timeout(STATEMENT_TIMEOUT, statement).await {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(cause)) => log_outage("database", cause),
-        Err(cause) => log_outage("database", cause),
-    }
-    Err(error!(Unavailable, "The database is not answering, and nothing was written. Try again shortly."))
 }
 
 fn to_json(value: &impl Serialize) -> String {

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select, Value};
 
 use super::entities::{entries, totals};
-use super::{Sql, Writes, from_optional_json, list_to_json, timed};
+use super::{Sql, Writes, from_optional_json, list_to_json};
 use crate::model::board::Board;
 use crate::model::entry::{Entry, Slot};
 use crate::model::error::{Error, Result};
@@ -132,7 +132,7 @@ impl Sql<'_> {
         limit: usize,
     ) -> Result<Vec<String>> {
         let ids = entries_of(ranking, after, limit).select_only().column(entries::Column::UserId);
-        timed(ids.into_tuple().all(&self.0)).await
+        self.pools.timed(ids.into_tuple().all(&self.executor())).await
     }
 
     /// The next members of a ranking by id, from just after `after`. Hidden users come without a row.

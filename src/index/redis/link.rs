@@ -136,6 +136,8 @@ pub struct Link {
     connection: RwLock<Option<Connection>>,
     generation: AtomicU64,
     reachable: std::sync::atomic::AtomicBool,
+    /// A cluster of which neither the seeds nor the last known nodes answer.
+    silent: std::sync::atomic::AtomicBool,
     broken: Notify,
 }
 
@@ -150,6 +152,7 @@ impl Link {
             connection: RwLock::default(),
             generation: AtomicU64::new(1),
             reachable: false.into(),
+            silent: false.into(),
             broken: Notify::new(),
         });
         link.reconnect().await?;
@@ -184,14 +187,18 @@ impl Link {
             }
             while let Err(cause) = self.reconnect().await {
                 log_outage("redis", cause);
+                let echo = self.send::<Value>(redis::cmd("ECHO").arg("")).await;
+                self.silent.store(echo.is_err(), Ordering::SeqCst);
                 tokio::time::sleep(RETRY_AFTER).await;
             }
+            self.silent.store(false, Ordering::SeqCst);
             tokio::time::sleep(RETRY_AFTER).await;
         }
     }
 
     pub fn generation(&self) -> Option<u64> {
-        self.connection.read().as_ref().map(|_| self.generation.load(Ordering::SeqCst))
+        let connected = self.connection.read().is_some() && !self.silent.load(Ordering::SeqCst);
+        connected.then(|| self.generation.load(Ordering::SeqCst))
     }
 
     async fn try_send(&self, command: &Cmd) -> Result<RedisResult<Value>> {
