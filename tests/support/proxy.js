@@ -3,22 +3,17 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { freePort } from './process.js';
 
-/**
- * @typedef {object} Link one proxied connection
- * @property {() => void} cut closes both ends
- * @property {() => void} mute passes on what the client sends, and never a reply again
- */
-
 export class TcpProxy {
   /** @type {Set<net.Socket>} */
   #sockets = new Set();
+  #abandoned = new WeakSet();
   /** @type {'open' | 'cut' | 'stalled'} */
   #state = 'open';
   #listener = net.createServer({ noDelay: true }, (client) => this.#accept(client));
 
   /**
-   * Called with each chunk that a client sends, just after it was passed on.
-   * @type {((chunk: Buffer, link: Link) => void) | undefined}
+   * Called with each chunk that a client sends, just after it was passed on. `link.cut` closes that connection.
+   * @type {((chunk: Buffer, link: { cut: () => void }) => void) | undefined}
    */
   onSent;
 
@@ -47,9 +42,14 @@ export class TcpProxy {
     for (const socket of this.#sockets) socket.pause();
   }
 
+  /** Leaves the present connections open and silent for good, as a firewall does that has forgotten them. */
+  abandon() {
+    for (const socket of this.#sockets) this.#abandoned.add(socket.pause());
+  }
+
   restore() {
     this.#state = 'open';
-    for (const socket of this.#sockets) socket.resume();
+    for (const socket of this.#sockets) if (!this.#abandoned.has(socket)) socket.resume();
   }
 
   async stop() {
@@ -61,19 +61,17 @@ export class TcpProxy {
   #accept(client) {
     if (this.#state === 'cut') return void client.destroy();
     const server = net.connect({ port: this.targetPort, host: '127.0.0.1', noDelay: true });
-    let muted = false;
     const link = {
       cut() {
         client.destroy();
         server.end();
       },
-      mute: () => void (muted = true),
     };
     client.on('data', (chunk) => {
       server.write(chunk);
       this.onSent?.(chunk, link);
     });
-    server.on('data', (chunk) => muted || client.write(chunk));
+    server.on('data', (chunk) => client.write(chunk));
     for (const [socket, other] of [[client, server], [server, client]]) {
       this.#sockets.add(socket);
       if (this.#state === 'stalled') socket.pause();

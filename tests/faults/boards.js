@@ -1,0 +1,80 @@
+// The boards of a fault run, and the views of them that readers and subscribers ask for.
+import { createHash } from 'node:crypto';
+
+const PLAYERS = 30;
+export const REGIONS = ['east', 'west', 'north'];
+
+/**
+ * @typedef {object} Board
+ * @property {string} id
+ * @property {{ order?: string, ties?: string, windows?: object[], segmentBy?: string[] }} settings
+ * @property {string[]} users
+ * @property {string[]} operators
+ * @property {number} ballast entries far below the players, so that a load takes several steps
+ */
+
+/** @returns {Board} */
+function board(id, settings, { prefix = 'player', operators = ['INCREMENT', 'SET', 'BEST'], ballast = 0 } = {}) {
+  return { id, settings, operators, ballast, users: Array.from({ length: PLAYERS }, (_, n) => `${prefix}-${n}`) };
+}
+
+/** Many writers at once. The ledger tells the order of their writes. */
+export const CONTENDED = [
+  board('points', {}, { ballast: 3000 }),
+  board('laps', { order: 'LOWEST_FIRST', ties: 'DENSE' }),
+  board('recent', { windows: [{ key: 'day', rolling: 'P1D' }] }, { operators: ['INCREMENT'] }),
+];
+
+/** One writer each, so that the order is known also of the writes that leave no event, such as hiding. */
+export const MODERATED = [
+  board('sales', { ties: 'SHARED', segmentBy: ['region'] }, { prefix: 'seller' }),
+  board('league', { ties: 'DENSE', segmentBy: ['region'] }, { prefix: 'club' }),
+];
+
+export const BOARDS = [...CONTENDED, ...MODERATED];
+
+/**
+ * @typedef {{ totalCount: number, nodes: object[] }} Page
+ * @typedef {object} View
+ * @property {string} name
+ * @property {Board} board
+ * @property {string} selection the same for a query and a subscription; its result is named `page`
+ * @property {(model: import('./model.js').Model) => Page} expected
+ */
+
+/** @returns {View} */
+function topView(board, region) {
+  const scope = region ? `, scope: { segment: { attribute: "region", value: "${region}" } }` : '';
+  return {
+    name: `top of ${board.id}${region ? ` in ${region}` : ''}`,
+    board,
+    selection: `{ page: top(board: "${board.id}", first: ${PLAYERS}${scope}) { totalCount nodes { rank score user { id name } } } }`,
+    expected: (model) => model.top(region),
+  };
+}
+
+/** @returns {View} */
+function totalsView(board) {
+  return {
+    name: `totals of ${board.id}`,
+    board,
+    selection: `{ page: topSegments(board: "${board.id}", attribute: "region") { totalCount nodes { rank score value memberCount } } }`,
+    expected: (model) => model.totals(),
+  };
+}
+
+export const VIEWS = [
+  ...BOARDS.map((board) => topView(board)),
+  ...MODERATED.flatMap((board) => [topView(board, REGIONS[0]), totalsView(board)]),
+];
+
+/**
+ * Stands for a page in the history, which would not fit in memory whole.
+ * @param {Page} page
+ */
+export function fingerprint({ totalCount, nodes }) {
+  const rows = nodes.map(({ rank, score, user, value, memberCount }) => [rank, score, user?.id ?? value, user?.name ?? memberCount].join());
+  // The API does not say how segments with equal totals are listed.
+  if (nodes[0]?.value) rows.sort();
+  return `${totalCount} entries, ${createHash('sha1').update(rows.join(';')).digest('base64url')}`;
+}

@@ -1,0 +1,29 @@
+import { KINDS } from './checker.js';
+
+/**
+ * The counts of a fault run, and its first problems of each kind.
+ * @param {Awaited<ReturnType<import('./scenario.js').faultRun>>} result
+ */
+export function report({ history: { faults, writes, sightings, feeds }, refusedReads, problems, longestLag }) {
+  const recoveries = faults.map(({ endedAt, recoveredAt }) => recoveredAt - endedAt).sort((a, b) => a - b);
+  const count = (items, test) => items.filter(test).length;
+  const ofKind = (wanted) => problems.filter(({ kind }) => kind === wanted);
+  const rows = [
+    ['faults', faults.length],
+    ['acknowledged writes', count(writes, ({ acknowledgedAt }) => acknowledgedAt < Infinity)],
+    ['  sent more than once', count(writes, ({ failures }) => failures.length > 0)],
+    ['  answered OUTCOME_UNKNOWN', count(writes, ({ failures }) => failures.includes('OUTCOME_UNKNOWN'))],
+    ['  answered as a replay', count(writes, ({ updates }) => updates?.[0].replayed)],
+    ['reads checked', count(sightings, ({ startedAt, settled }) => startedAt && !settled)],
+    ['reads answered UNAVAILABLE', refusedReads],
+    ['live messages checked', count(sightings, ({ startedAt }) => !startedAt)],
+    ['feed events checked', feeds.reduce((sum, { ids }) => sum + ids.length, 0)],
+    ['longest lag of a read, ms', longestLag],
+    ['median recovery, ms', recoveries[recoveries.length >> 1]],
+    ['longest recovery, ms', recoveries.at(-1)],
+    ...Object.entries(KINDS).map(([kind, label]) => [label, ofKind(kind).length]),
+  ];
+  const table = rows.map(([label, value]) => `${label.padEnd(52)}${Math.round(value).toLocaleString('en').padStart(10)}`);
+  const examples = Object.keys(KINDS).flatMap((kind) => [...new Set(ofKind(kind).map(({ detail }) => `${kind}: ${detail}`))].slice(0, 5));
+  return [...table, ...examples].join('\n');
+}

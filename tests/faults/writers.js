@@ -1,0 +1,159 @@
+// The writers of a fault run. Each write is sent again, to any node, until one acknowledges it.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BOARDS, CONTENDED, MODERATED, REGIONS } from './boards.js';
+import { outcomeOf } from './watchers.js';
+
+const CONTENDERS = 8;
+const SCORE_FIELDS = { INCREMENT: ['incrementScore', 'by'], SET: ['setScore', 'score'], BEST: ['submitBestScore', 'score'] };
+const APPLY = 'mutation($changes: [ScoreChange!]!, $key: String) { result: applyScores(changes: $changes, idempotencyKey: $key) { score replayed } }';
+
+/** How often a moderator makes each kind of write. */
+const MODERATION = Object.entries({ SCORE: 120, SAVE: 25, HIDE: 15, REMOVE: 15, VOID: 20, ERASE: 4, CLEAR: 1 }).flatMap(
+  ([kind, weight]) => Array(weight).fill(kind),
+);
+
+/** The mutation that makes a list of score changes; its key is the tag of the first. */
+function scoreMutation(changes) {
+  const key = changes[0].tag;
+  const inputs = changes.map(({ board, userId, kind, value, tag }) => ({ board, userId, operator: kind, value, options: { metadata: { tag } } }));
+  if (changes.length > 1) return [APPLY, { changes: inputs, key }];
+  const { operator, ...variables } = inputs[0];
+  const [field, argument] = SCORE_FIELDS[operator];
+  const query = `mutation($board: ID, $userId: ID!, $value: Score!, $options: WriteOptions, $key: String) {
+    result: ${field}(board: $board, userId: $userId, ${argument}: $value, options: $options, idempotencyKey: $key) { score replayed } }`;
+  return [query, { ...variables, key }];
+}
+
+/** The mutation for a change that takes no idempotency key, and does no harm when it is repeated at once. */
+function moderationMutation({ kind, board, userId, user, eventId }) {
+  const fields = {
+    SAVE: () => `saveUser(id: "${userId}", user: { name: "${user.name}", attributes: [{ name: "region", value: "${user.region}" }] }) { id }`,
+    HIDE: () => `hideUser(id: "${userId}", hidden: ${user.hidden}) { id }`,
+    REMOVE: () => `removeScore(board: "${board}", userId: "${userId}")`,
+    VOID: () => `voidScoreEvents(board: "${board}", ids: ["${eventId}"]) { id }`,
+    ERASE: () => `removeUser(id: "${userId}")`,
+    CLEAR: () => `clearBoard(id: "${board}") { id }`,
+  };
+  return [`mutation { result: ${fields[kind]()} }`];
+}
+
+export class Writers {
+  #tags = 0;
+  #underWay = 0;
+  #erased = new Set();
+  #stopped = false;
+  #loops = [];
+  /** While false, the writes under way go on and no new one starts. */
+  active = false;
+
+  /**
+   * @param {import('../support/server.js').Server[]} nodes
+   * @param {import('./checker.js').History} history
+   * @param {import('./random.js').Random} random
+   */
+  constructor(nodes, history, random) {
+    Object.assign(this, { nodes, history, random });
+    this.routes = random.fork('routes');
+  }
+
+  get idle() {
+    return this.#underWay === 0;
+  }
+
+  /** Makes the boards, their users and their ballast, none of which is part of the history. */
+  async createBoards() {
+    const [node] = this.nodes;
+    for (const { id, settings, users, ballast } of BOARDS) {
+      await node.query('mutation($id: ID!, $settings: BoardSettings) { createBoard(id: $id, settings: $settings) { id } }', { id, settings });
+      await Promise.all(users.map((user) => node.query('mutation($id: ID!, $name: String) { saveUser(id: $id, user: { name: $name }) { id } }', { id: user, name: user })));
+      for (let from = 0; from < ballast; from += 1000) {
+        const changes = Array.from({ length: 1000 }, (_, n) => ({ board: id, userId: `idle-${from + n}`, value: -1e9, options: { user: { name: 'idle' } } }));
+        await node.query(APPLY, { changes });
+      }
+    }
+  }
+
+  /** Gives every player a score, then starts the writers, paused. */
+  async start() {
+    for (const board of BOARDS) {
+      await this.#write(board.users.map((userId) => this.#scoreChange(board, this.random, userId)));
+    }
+    for (let n = 0; n < CONTENDERS; n++) this.#repeat(`contender ${n}`, (random) => this.#contend(random));
+    for (const board of MODERATED) this.#repeat(board.id, (random) => this.#moderate(board, random));
+  }
+
+  async stop() {
+    this.#stopped = true;
+    await Promise.all(this.#loops);
+  }
+
+  #repeat(name, step) {
+    const random = this.random.fork(name);
+    const loop = async () => {
+      while (!this.#stopped) {
+        if (this.active) {
+          this.#underWay += 1;
+          await step(random);
+          this.#underWay -= 1;
+        }
+        await sleep(10);
+      }
+    };
+    this.#loops.push(loop());
+  }
+
+  /** Small values, so that ties are common. */
+  #scoreChange(board, random, userId = random.pick(board.users)) {
+    const kind = random.pick(board.operators);
+    const value = kind === 'INCREMENT' ? random.between(-3, 5) : random.between(0, 20);
+    return { board: board.id, userId, kind, value, tag: `write-${this.#tags++}` };
+  }
+
+  #contend(random) {
+    const length = random.pick([1, 1, 1, 2, 5]);
+    return this.#write(Array.from({ length }, () => this.#scoreChange(random.pick(CONTENDED), random)));
+  }
+
+  async #moderate(board, random) {
+    const userId = random.pick(board.users);
+    const kind = this.#erased.delete(userId) ? 'SAVE' : random.pick(MODERATION);
+    if (kind === 'SCORE') return this.#write([this.#scoreChange(board, random, userId)]);
+
+    const change = { board: board.id, userId, kind };
+    if (kind === 'SAVE') change.user = { name: `Name ${random.between(1, 999)}`, region: random.pick(REGIONS) };
+    if (kind === 'HIDE') change.user = { hidden: random.between(1, 3) === 1 };
+    if (kind === 'ERASE') this.#erased.add(userId);
+    if (kind === 'VOID') {
+      const query = `{ result: scoreEvents(board: "${board.id}", userId: "${userId}", last: 3) { nodes { id kind voided metadata } } }`;
+      const events = await this.#persist([query], []);
+      const event = events?.nodes.find(({ kind, voided }) => kind in SCORE_FIELDS && !voided);
+      if (!event) return;
+      Object.assign(change, { eventId: event.id, voids: event.metadata.tag });
+    }
+    return this.#write([change]);
+  }
+
+  async #write(changes) {
+    const write = { changes, startedAt: performance.now(), acknowledgedAt: Infinity, failures: [] };
+    this.history.writes.push(write);
+    const keyed = changes[0].kind in SCORE_FIELDS;
+    // A keyed write gives up early on a node, which may still apply it later. One with no key must wait for the answer.
+    const result = keyed
+      ? await this.#persist(scoreMutation(changes), write.failures, { timeout: 1000 })
+      : await this.#persist(moderationMutation(changes[0]), write.failures);
+    if (result === undefined) return;
+    write.acknowledgedAt = performance.now();
+    if (keyed) write.updates = [result].flat();
+  }
+
+  async #persist([query, variables], failures, options) {
+    while (!this.#stopped) {
+      try {
+        return (await this.routes.pick(this.nodes).query(query, variables, options)).result;
+      } catch (error) {
+        failures.push(outcomeOf(error, this.history));
+        await sleep(50);
+      }
+    }
+  }
+}
