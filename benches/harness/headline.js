@@ -35,7 +35,11 @@ export const scenarios = [
     title: 'Redis memory per million entries, MB',
     limit: 350,
     needsStores: true,
-    measure: async (stack) => (await stack.redis.usedBytes()) / stack.options.size,
+    async measure(stack) {
+      // A ranking is loaded when it is first read.
+      const entries = await stack.count('default');
+      return (await stack.redis.usedBytes()) / entries;
+    },
   },
   { name: 'socket-memory', title: 'Memory per idle subscribed socket, KiB', limit: 10, measure: socketKib },
   {

@@ -27,7 +27,7 @@ const ROWS_PER_QUERY: usize = 4_000;
 const ROWS_PER_SCRIPT: usize = 1_000;
 /// Loads take turns by the page, so a small one never waits for a large one.
 const QUERIES_AT_ONCE: usize = 4;
-const LOADS_AT_ONCE: usize = 512;
+const LOADS_AT_ONCE: usize = 64;
 const REMEMBERED_RANKINGS: usize = 100_000;
 const WHILE_ANOTHER_NODE_LOADS: Duration = Duration::from_millis(25);
 
@@ -47,12 +47,12 @@ pub struct Residence {
 pub struct Loads {
     rankings: Cache<RankingId, Arc<Residence>>,
     queries: Semaphore,
-    running: Arc<Semaphore>,
+    running: Semaphore,
 }
 
 impl Default for Loads {
     fn default() -> Self {
-        let running = Arc::new(Semaphore::new(LOADS_AT_ONCE));
+        let running = Semaphore::new(LOADS_AT_ONCE);
         Self { rankings: Cache::new(REMEMBERED_RANKINGS), queries: Semaphore::new(QUERIES_AT_ONCE), running }
     }
 }
@@ -96,24 +96,28 @@ impl Engine {
         tracked: &Arc<Tracked>,
         ranking: &RankingId,
         version: Seq,
-    ) -> Result<Loading> {
+    ) -> Loading {
         let residence = self.loads.residence(ranking);
         let mut loading = residence.loading.lock();
         if let Some(loading) = &*loading {
-            return Ok(loading.clone());
+            return loading.clone();
         }
-        let permit = self.loads.running.clone().try_acquire_owned().map_err(|_| still_loading())?;
+
         let (engine, tracked, ranking, own) =
             (self.clone(), tracked.clone(), ranking.clone(), residence.clone());
         let task = self.spawn(async move {
-            let outcome = engine.load_unless_empty(&tracked, &ranking, &own, version).await;
+            let outcome =
+                match tokio::time::timeout(super::reads::PATIENCE, engine.loads.running.acquire()).await {
+                    Ok(_turn) => Box::pin(engine.load_unless_empty(&tracked, &ranking, &own, version)).await,
+                    Err(_) => Err(still_loading()),
+                };
             own.loading.lock().take();
-            drop(permit);
+
             outcome
         });
         let outcome =
             task.map(|outcome| outcome.map_err(Error::internal)?.unwrap_or_else(|| Err(board_changed())));
-        Ok(loading.insert((Instant::now(), outcome.boxed().shared())).clone())
+        loading.insert((Instant::now(), outcome.boxed().shared())).clone()
     }
 
     async fn next_page(

@@ -8,6 +8,8 @@ use quick_cache::sync::Cache;
 use crate::model::error::{Result, require};
 use crate::model::time::{MINUTE, SECOND, Time};
 
+/// For what no board's rate covers: saving their own user, and retries once that rate is used up.
+pub const OTHERS_PER_MINUTE: u32 = 60;
 const TRACKED_PLAYERS: usize = 200_000;
 
 struct Minute {
@@ -37,7 +39,7 @@ impl Default for Rates {
 }
 
 impl Rates {
-    /// Counts writes to a board or, without one, to the player's own user. A refusal counts nothing.
+    /// Counts a player's writes to a board or, without one, their other writes. A refusal counts nothing.
     pub fn charge(
         &self,
         board_id: Option<&str>,

@@ -23,7 +23,7 @@ use crate::model::time::Time;
 use crate::model::{Seq, decay};
 
 /// How long a read waits for a load.
-const PATIENCE: Duration = Duration::from_secs(5);
+pub const PATIENCE: Duration = Duration::from_secs(5);
 /// A write's rank is not worth a wait for a load that has already run this long.
 const BRIEF_PATIENCE: Duration = Duration::from_secs(2);
 /// The index trails a commit by a moment. Only after this long is its writer taken to have failed.
@@ -203,7 +203,7 @@ impl Engine {
                     if empty_at >= *first_version.get_or_insert(head.version) && empty_at <= head.version {
                         return Ok((empty_at, vec![Found::default(); read.queries.len()]));
                     }
-                    let (began, load) = self.load(&view.tracked, &view.ranking, head.version)?;
+                    let (began, load) = self.load(&view.tracked, &view.ranking, head.version);
                     let deadline =
                         if briefly { began.min(started) + BRIEF_PATIENCE } else { started + PATIENCE };
                     Box::pin(tokio::time::timeout_at(deadline.into(), load))

@@ -32,10 +32,19 @@ fn items(name: &str) -> usize {
     }
 }
 
+/// Counts for values that may be long, and that the limit on a reply's size does not see.
+fn weight(name: &str) -> usize {
+    match name {
+        "description" => 8,
+        "boards" | "segments" => 200,
+        _ => 1,
+    }
+}
+
 fn values(field: &Field, items_each: usize) -> usize {
     let inner = fields(&field.selection_set.node).map(|inner| values(inner, items(&inner.name.node)));
-    // A description is a long value, and a long alias is repeated in every row.
-    let own = if field.name.node == "description" { 8 } else { 1 } + field.response_key().node.len() / 32;
+    // A long alias is repeated in every row.
+    let own = weight(&field.name.node) + field.response_key().node.len() / 32;
     inner.fold(0, usize::saturating_add).saturating_mul(items_each).saturating_add(own)
 }
 

@@ -1,8 +1,6 @@
 //! Statements on many rows of any entity. PostgreSQL takes a column as one array, so that a statement is
 //! prepared once whatever the size of the batch. The others take rows, in chunks.
 
-use std::fmt::Write as _;
-
 use sea_orm::sea_query::{ArrayType, OnConflict, Query};
 use sea_orm::{
     ColumnTrait, ColumnType, Condition, ConnectionTrait, DbBackend, EntityTrait, IdenStatic, Iterable,
@@ -43,43 +41,51 @@ fn quoted(name: &str) -> String {
     format!("\"{name}\"")
 }
 
-/// Binds each column as an array, and gives the rows as the table `k`. The driver's arrays hold no
+/// Binds a column as an array, and gives the expression for its values. The driver's arrays hold no
 /// nulls, so an optional column travels as text, with "" for null.
-fn unnest<C: ColumnTrait>(
-    columns: &[C],
-    bound: &mut Vec<Value>,
-    mut values: impl FnMut(usize) -> Vec<Value>,
-) -> String {
-    let mut sql = String::from("unnest(");
-    for (position, column) in columns.iter().enumerate() {
-        let mut values = values(position);
-        let mut element = values[0].array_type();
-        if column.def().is_null() {
-            element = ArrayType::String;
-            for value in &mut values {
-                match value {
-                    Value::String(Some(_)) => {}
-                    Value::BigInt(Some(number)) => *value = number.to_string().into(),
-                    _ => *value = String::new().into(),
-                }
-            }
-        }
-        bound.push(Value::Array(element, Some(Box::new(values))));
-        let _ = write!(sql, "{}${}", if position == 0 { "" } else { "," }, bound.len());
+fn unnest(column: impl ColumnTrait, mut values: Vec<Value>, bound: &mut Vec<Value>) -> String {
+    let definition = column.def();
+    let array = format!("unnest(${})", bound.len() + 1);
+    if !definition.is_null() {
+        bound.push(Value::Array(values[0].array_type(), Some(Box::new(values))));
+        return array;
     }
-    sql + &format!(") AS k({})", joined(columns.iter().copied(), ",", quoted))
+    let cast = if *definition.get_column_type() == ColumnType::BigInteger { "::bigint" } else { "" };
+    if !values.iter().any(Value::is_some) {
+        return format!("NULL{cast}");
+    }
+    for value in &mut values {
+        match value {
+            Value::String(Some(_)) => {}
+            Value::BigInt(Some(number)) => *value = number.to_string().into(),
+            _ => *value = String::new().into(),
+        }
+    }
+    bound.push(Value::Array(ArrayType::String, Some(Box::new(values))));
+    format!("NULLIF({array}, ''){cast}")
 }
 
-/// The keys as the table `k`, and the condition that joins it to the table `t`.
-fn unnest_keys<C: ColumnTrait>(columns: &[C], mut keys: Vec<Vec<Value>>) -> (String, String, Vec<Value>) {
+/// A query for `wanted` of the rows with these keys. `OFFSET 0` holds the planner to one index look-up
+/// for each key, whatever size it believes the table to have.
+fn look_up<E: EntityTrait>(
+    wanted: &str,
+    columns: &[E::Column],
+    mut keys: Vec<Vec<Value>>,
+) -> (String, Vec<Value>) {
     let mut bound = Vec::new();
-    let take = |position| {
-        keys.iter_mut()
-            .map(|key: &mut Vec<Value>| std::mem::replace(&mut key[position], Value::Int(None)))
-            .collect()
+    let array = |(position, column): (usize, &E::Column)| {
+        let values = keys.iter_mut().map(|key| std::mem::replace(&mut key[position], Value::Int(None)));
+        format!("{} AS {}", unnest(*column, values.collect(), &mut bound), quoted(column.as_str()))
     };
-    let table = unnest(columns, &mut bound, take);
-    (table, joined(columns.iter().copied(), " AND ", |name| format!("t.\"{name}\" = k.\"{name}\"")), bound)
+    let keys = columns.iter().enumerate().map(array).collect::<Vec<_>>().join(",");
+    let same = joined(columns.iter().copied(), " AND ", |name| format!("t.\"{name}\" = k.\"{name}\""));
+    let table = E::default().table_name();
+    (
+        format!(
+            "SELECT found.* FROM (SELECT {keys}) k, LATERAL (SELECT {wanted} FROM {table} t WHERE {same} OFFSET 0) found"
+        ),
+        bound,
+    )
 }
 
 fn any_key<C: ColumnTrait>(columns: &[C], keys: &[Vec<Value>]) -> Condition {
@@ -104,8 +110,7 @@ impl Sql<'_> {
         keys: Vec<Vec<Value>>,
     ) -> Result<Vec<E::Model>> {
         if self.backend() == DbBackend::Postgres && !keys.is_empty() {
-            let (keys, on, bound) = unnest_keys(columns, keys);
-            let sql = format!("SELECT t.* FROM {keys} JOIN {} t ON {on}", E::default().table_name());
+            let (sql, bound) = look_up::<E>("*", columns, keys);
             let statement = Statement::from_sql_and_values(DbBackend::Postgres, sql, bound);
             return self.pools.timed(E::find().from_raw_sql(statement).all(&self.executor())).await;
         }
@@ -122,8 +127,8 @@ impl Sql<'_> {
         keys: Vec<Vec<Value>>,
     ) -> Result<()> {
         if self.backend() == DbBackend::Postgres && !keys.is_empty() {
-            let (keys, on, bound) = unnest_keys(columns, keys);
-            let sql = format!("DELETE FROM {} t USING {keys} WHERE {on}", E::default().table_name());
+            let (rows, bound) = look_up::<E>("ctid AS place", columns, keys);
+            let sql = format!("DELETE FROM {} WHERE ctid = ANY(ARRAY({rows}))", E::default().table_name());
             return self.execute(Statement::from_sql_and_values(DbBackend::Postgres, sql, bound)).await;
         }
         for chunk in keys.chunks(CHUNK) {
@@ -191,14 +196,10 @@ impl Inserts {
         rows: &[E::Model],
         if_present: IfPresent,
     ) {
-        let source =
-            unnest(columns, &mut self.bound, |at| rows.iter().map(|row| row.get(columns[at])).collect());
-        let values =
-            columns.iter().map(|column| match (column.def().is_null(), column.def().get_column_type()) {
-                (false, _) => quoted(column.as_str()),
-                (true, ColumnType::BigInteger) => format!("NULLIF(\"{}\", '')::bigint", column.as_str()),
-                (true, _) => format!("NULLIF(\"{}\", '')", column.as_str()),
-            });
+        let array = |column: &E::Column| {
+            unnest(*column, rows.iter().map(|row| row.get(*column)).collect(), &mut self.bound)
+        };
+        let values: Vec<_> = columns.iter().map(array).collect();
         let conflict = match if_present {
             IfPresent::Fail => String::new(),
             IfPresent::Keep => "ON CONFLICT DO NOTHING".into(),
@@ -209,11 +210,11 @@ impl Inserts {
             ),
         };
         self.clauses.push(format!(
-            "insert{} AS (INSERT INTO {} ({}) SELECT {} FROM {source} {conflict})",
+            "insert{} AS (INSERT INTO {} ({}) SELECT {} {conflict})",
             self.clauses.len(),
             E::default().table_name(),
             joined(columns.iter().copied(), ",", quoted),
-            values.collect::<Vec<_>>().join(","),
+            values.join(","),
         ));
     }
 

@@ -205,10 +205,11 @@ impl Sql<'_> {
 }
 
 impl Writes {
-    pub fn set_entry(&mut self, user_id: &str, slot: Slot, entry: Option<&Entry>) {
+    pub fn set_entry(&mut self, user_id: &str, slot: Slot, entry: Option<&Entry>, is_new: bool) {
         let Some(entry) = entry else { return self.deleted_entries.push(entry_key(user_id, slot)) };
         let [segment0, segment1, segment2, segment3] = entry.segments.clone();
-        self.entries.push(entries::Model {
+        let rows = if is_new { &mut self.new_entries } else { &mut self.entries };
+        rows.push(entries::Model {
             user_id: user_id.into(),
             board: slot.board,
             window_no: slot.window.into(),

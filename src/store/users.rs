@@ -52,8 +52,9 @@ impl Sql<'_> {
 }
 
 impl Writes {
-    pub fn put_user(&mut self, user: &User) {
-        self.users.push(Model {
+    pub fn put_user(&mut self, user: &User, is_new: bool) {
+        let rows = if is_new { &mut self.new_users } else { &mut self.users };
+        rows.push(Model {
             id: user.id.clone(),
             name: user.name.clone(),
             folded: fold_case(&user.name),

@@ -18,8 +18,10 @@ pub struct Writes {
     pub(super) boards: Vec<boards::Model>,
     pub(super) credentials: Vec<credentials::Model>,
     pub(super) users: Vec<users::Model>,
+    pub(super) new_users: Vec<users::Model>,
     pub(super) deleted_users: Keys,
     pub(super) entries: Vec<entries::Model>,
+    pub(super) new_entries: Vec<entries::Model>,
     pub(super) deleted_entries: Keys,
     pub(super) totals: Vec<totals::Model>,
     pub(super) deleted_totals: Keys,
@@ -56,6 +58,8 @@ impl Writes {
         inserts.add::<credentials::Entity>(&self.credentials, IfPresent::Replace);
         inserts.add::<users::Entity>(&self.users, IfPresent::Replace);
         inserts.add::<entries::Entity>(&self.entries, IfPresent::Replace);
+        inserts.add::<users::Entity>(&self.new_users, IfPresent::Fail);
+        inserts.add::<entries::Entity>(&self.new_entries, IfPresent::Fail);
         inserts.add::<totals::Entity>(&self.totals, IfPresent::Replace);
         inserts.add::<events::Entity>(&self.events, IfPresent::Fail);
         inserts.add::<events::Entity>(&self.replaced_events, IfPresent::Replace);

@@ -18,7 +18,16 @@ use crate::model::board::Board;
 use crate::model::error::Result;
 use crate::model::ranking::{Group, Member, RankingId, row_changes};
 use crate::model::row::{Total, total_row};
-use crate::store::{Sql, TotalId};
+use crate::model::time::Time;
+use crate::store::{Head, Sql, TotalId, Transaction};
+
+/// A transaction that holds the write lock.
+pub struct Locked {
+    transaction: Transaction,
+    head: Head,
+    database_time: Time,
+    went_back: bool,
+}
 
 /// What the index has yet to hear of.
 pub struct Committed {
@@ -39,10 +48,15 @@ impl RowChanges {
 }
 
 impl Engine {
-    pub(super) async fn transact(&self, batch: &[Queued]) -> Result<Committed> {
+    pub(super) async fn lock(&self) -> Result<Locked> {
         let highest = self.catalog.highest_seq.load(SeqCst);
-        let (transaction, mut head, database_time) = self.store.lock().await?;
+        let (transaction, head, database_time) = self.store.lock().await?;
         let went_back = head.seq < highest || self.catalog.went_back.load(SeqCst);
+        Ok(Locked { transaction, head, database_time, went_back })
+    }
+
+    pub(super) async fn transact(&self, locked: Locked, batch: &[Queued]) -> Result<Committed> {
+        let Locked { transaction, mut head, database_time, went_back } = locked;
         let now = self.clock.overrule(database_time).max(head.clock);
         let mut draft = Draft::new(self, now, head.seq.max(database_time));
 
@@ -90,14 +104,14 @@ impl Draft<'_> {
             let Edit { stored: before, current: after } = &account.user;
             let user_changed = account.user.is_changed();
             match after {
-                Some(user) if user_changed => self.writes.put_user(user),
+                Some(user) if user_changed => self.writes.put_user(user, before.is_none()),
                 None if user_changed => self.writes.delete_user(id),
                 _ => {}
             }
             for (slot, entry) in &account.entries {
                 let entry_changed = entry.is_changed();
                 if entry_changed {
-                    self.writes.set_entry(id, *slot, entry.current.as_deref());
+                    self.writes.set_entry(id, *slot, entry.current.as_deref(), entry.stored.is_none());
                 }
                 let Some(draft) = self.boards.get_mut(&slot.board).filter(|_| entry_changed || user_changed)
                 else {

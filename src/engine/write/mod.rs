@@ -25,7 +25,7 @@ use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
 pub use self::boards::SettingsEdit;
-use self::commit::Committed;
+use self::commit::{Committed, Locked};
 use self::draft::Draft;
 use self::gather::Needs;
 pub use self::scores::ScoreUpdate;
@@ -161,6 +161,9 @@ impl Engine {
                 // No timer: this only lets in the requests that the node has already received.
                 tokio::task::yield_now().await;
             }
+            // The batch is made up only once the lock is held, so that it grows during the wait.
+            let started = Instant::now();
+            let locked = self.lock().await;
             waiting.extend(std::iter::from_fn(|| jobs.try_recv().ok()));
             while let Some(late) = waiting.pop_front_if(|queued| queued.since.elapsed() > QUEUED_AT_MOST) {
                 late.job.answer(Some(&overloaded()));
@@ -170,23 +173,29 @@ impl Engine {
                 continue;
             }
             self.metrics.batch_size.observe(weight as f64);
-            match self.write_batch(&batch).await {
+            match self.write_batch(locked, &batch, started).await {
                 Ok(committed) => _ = to_publish.send((committed, batch)).await,
                 Err(error) => batch.into_iter().for_each(|queued| queued.job.answer(Some(&error))),
             }
         }
     }
 
-    async fn write_batch(&self, batch: &[Queued]) -> Result<Committed> {
+    async fn write_batch(
+        &self,
+        locked: Result<Locked>,
+        batch: &[Queued],
+        started: Instant,
+    ) -> Result<Committed> {
         // A fault in one batch must not end all writing.
-        let attempt = || AssertUnwindSafe(self.transact(batch)).catch_unwind();
-        let started = Instant::now();
-        let mut outcome = attempt().await;
+        let attempt = |locked: Result<Locked>| {
+            AssertUnwindSafe(async { self.transact(locked?, batch).await }).catch_unwind()
+        };
+        let mut outcome = attempt(locked).await;
         // UNAVAILABLE is a certain rollback. After a doubtful commit, the batch must not run again.
         if matches!(&outcome, Ok(Err(error)) if error.code == Code::Unavailable)
             && started.elapsed() < WORTH_RETRYING_WITHIN
         {
-            outcome = attempt().await;
+            outcome = attempt(self.lock().await).await;
         }
         self.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
         outcome.unwrap_or_else(|_| Err(Error::internal("a write panicked")))

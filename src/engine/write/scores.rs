@@ -6,7 +6,7 @@ use super::gather::KEEP_RECEIPTS;
 use super::{Draft, Needs, Operation};
 use crate::engine::auth::fingerprint;
 use crate::engine::catalog::{Tracked, named};
-use crate::engine::rates::Charge;
+use crate::engine::rates::{Charge, OTHERS_PER_MINUTE};
 use crate::engine::reads::View;
 use crate::engine::{Caller, Engine};
 use crate::index::Query;
@@ -36,6 +36,15 @@ struct ApplyScores {
     key: Option<(String, String)>,
 }
 
+fn check_same(receipt: &Receipt, request: &str) -> Result<()> {
+    require!(
+        receipt.request == request,
+        IdempotencyConflict,
+        "This idempotency key was used for a different write in the last seven days. Use a new key."
+    );
+    Ok(())
+}
+
 impl Operation for ApplyScores {
     type Output = Vec<ScoreUpdate>;
 
@@ -55,11 +64,7 @@ impl Operation for ApplyScores {
         if let Some((receipt, request)) =
             self.key.as_ref().and_then(|(id, request)| Some((draft.receipts.get(id)?.clone(), request)))
         {
-            require!(
-                receipt.request == *request,
-                IdempotencyConflict,
-                "This idempotency key was used for a different write in the last seven days. Use a new key."
-            );
+            check_same(&receipt, request)?;
             let replay = |(change, outcome): (&Change, Outcome)| {
                 // The first answer may never have come because its node died before it published.
                 draft.touch(outcome.incarnation);
@@ -224,12 +229,7 @@ impl Engine {
         let key = key.map(|key| (fingerprint(&(&caller.rights.user_id, key)), fingerprint(&changes)));
         let mut charges = Vec::new();
         if caller.rights.role == Some(Role::Player) {
-            charges = Box::pin(self.admit_player_changes(
-                caller,
-                &changes,
-                key.as_ref().map(|(id, _)| id.as_str()),
-            ))
-            .await?;
+            charges = Box::pin(self.admit_player_changes(caller, &changes, key.as_ref())).await?;
         } else {
             // No other role's right to write depends on the board's settings.
             changes.iter().try_for_each(|change| {
@@ -238,10 +238,7 @@ impl Engine {
         }
         self.require_standing(caller).await?;
         let outcome = self.queue.submit(ApplyScores { caller: caller.clone(), changes, key }).await;
-        if outcome
-            .as_ref()
-            .map_or_else(|error| error.code == Code::Unavailable, |updates| updates[0].replayed)
-        {
+        if outcome.as_ref().is_err_and(|error| error.code == Code::Unavailable) {
             charges.into_iter().for_each(Charge::refund);
         }
         outcome
@@ -251,7 +248,7 @@ impl Engine {
         &self,
         caller: &Caller,
         changes: &[Change],
-        key: Option<&str>,
+        key: Option<&(String, String)>,
     ) -> Result<Vec<Charge>> {
         let mut writes = std::collections::BTreeMap::new();
         for (index, change) in changes.iter().enumerate() {
@@ -271,9 +268,17 @@ impl Engine {
                 Err(refusal) => {
                     charges.into_iter().for_each(Charge::refund);
                     // A retry writes nothing, and its client must learn that the first try worked.
-                    let receipts =
-                        self.store.reads().receipts(key.into_iter(), self.now() - KEEP_RECEIPTS).await?;
-                    return if receipts.is_empty() { Err(refusal) } else { Ok(Vec::new()) };
+                    let (id, request) = key.ok_or_else(|| refusal.clone())?;
+                    self.rates
+                        .charge(None, user, changes.len() as u32, OTHERS_PER_MINUTE, self.now())
+                        .map_err(|_| refusal.clone())?;
+                    let receipts = self
+                        .store
+                        .reads()
+                        .receipts([id.as_str()].into_iter(), self.now() - KEEP_RECEIPTS)
+                        .await?;
+                    check_same(&receipts.first().ok_or(refusal)?.1, request)?;
+                    return Ok(Vec::new());
                 }
             }
         }

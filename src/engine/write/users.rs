@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Draft, Needs, Operation};
+use crate::engine::rates::OTHERS_PER_MINUTE;
 use crate::engine::{Caller, Engine};
 use crate::model::access::Action;
 use crate::model::board::SortOrder;
@@ -13,9 +14,6 @@ use crate::model::score::Decimal;
 use crate::model::token::Role;
 use crate::model::user::{User, UserPatch};
 use crate::store::{Chore, Sql};
-
-/// Saving a user rewrites all their rows, so a player may not do it without end.
-const PLAYER_SAVES_PER_MINUTE: u32 = 60;
 
 impl Draft<'_> {
     pub(super) fn save_user(&mut self, caller: &Caller, id: &str, patch: &UserPatch) -> Result<Arc<User>> {
@@ -169,7 +167,7 @@ impl Engine {
         check_id("The user id", &id)?;
         patch.check()?;
         if caller.rights.role == Some(Role::Player) {
-            self.rates.charge(None, &id, 1, PLAYER_SAVES_PER_MINUTE, self.now())?;
+            self.rates.charge(None, &id, 1, OTHERS_PER_MINUTE, self.now())?;
         }
         self.queue.submit(EditUser { caller: caller.clone(), id, edit: UserEdit::Save(patch) }).await
     }

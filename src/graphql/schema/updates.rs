@@ -158,6 +158,11 @@ impl ScoreEvent {
         self.0.event.score.map(|units| self.decimal(units))
     }
 
+    /// The score as text, for clients whose numbers hold only 15 digits.
+    async fn exact_score(&self) -> Option<String> {
+        self.0.event.score.map(|units| self.decimal(units).0.to_string())
+    }
+
     /// As written.
     async fn metadata(&self, context: &Context<'_>) -> Option<Result<Json>> {
         Json::shown(call(context), self.0.event.metadata.as_ref())
