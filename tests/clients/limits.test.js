@@ -71,6 +71,7 @@ test('values in an operation: 500,000', async () => {
 
   await expectCode('OK', anyone, query(490));
   await expectCode('LIMIT_EXCEEDED', anyone, query(501));
+  await expectCode('LIMIT_EXCEEDED', player, `{ viewer { ${aliases(2501, 'boards')} } }`);
 });
 
 test('bytes of a reply: 32 MiB', async () => {
