@@ -75,6 +75,26 @@ async fn a_node_holds_one_redis_subscription_for_a_watched_board_and_writes_publ
 }
 
 #[tokio::test]
+#[ignore = "needs a SQL server"]
+async fn pub_sub_alone_carries_a_public_board_to_a_node_that_has_lost_sql() {
+    let direct = Stores::shared().await;
+    let mut proxied = direct.clone();
+    let link = Proxy::intercept(&mut proxied.database_url);
+    let (healthy, cut_off) = (direct.start().await, proxied.start().await);
+    healthy.configure("visibility: PUBLIC").await;
+    healthy.increment("mia", 1).await;
+    let mut top = cut_off.with_token(None).watch("top").await;
+    assert_eq!(top.next_rows().await, ["1 mia 1"]);
+
+    link.cut();
+    for score in 2..=4 {
+        healthy.increment("mia", 1).await;
+        assert_eq!(top.next_rows().await, [format!("1 mia {score}")]);
+    }
+    link.mend();
+}
+
+#[tokio::test]
 async fn a_live_query_converges_when_its_notices_are_lost() {
     let stores = Stores::fragile().await;
     let (left, right) = (stores.start().await, stores.start().await);
@@ -177,7 +197,8 @@ async fn subscriptions_outlast_an_outage_of_sql() {
     top.next().await;
 
     link.cut();
-    eventually(async || cut_off.page_if_available("top").await.is_none(), true).await;
+    let refusal = async || cut_off.try_ask("{ top { totalCount } }", json!({})).await.err();
+    eventually(async || refusal().await.map(|refusal| refusal.code), Some("UNAVAILABLE".to_owned())).await;
     healthy.increment("mia", 2).await;
     link.mend();
 

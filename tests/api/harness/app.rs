@@ -7,7 +7,7 @@ use rankwire::{ManualClock, Server, Settings};
 use tokio::runtime::Runtime;
 
 use super::database::Database;
-use super::{Client, RedisServer, column, eventually, json, new_runtime, off_runtime};
+use super::{Client, RedisServer, column, json, new_runtime, off_runtime};
 
 const ADMIN_KEY: &str = "an-admin-key-for-tests";
 
@@ -167,9 +167,8 @@ impl Drop for TestApp {
 async fn assert_index_agrees_with_sql(admin: &Client) {
     const BOARDS: &str = "{ boards(first: 1000) { nodes { id } } }";
     const CHECK: &str = "mutation($board: ID) { checkIndex(board: $board) { faults } }";
-    eventually(async || admin.try_ask(BOARDS, json!({})).await.is_ok(), true).await;
-    for board in column(&admin.ask(BOARDS).await["nodes"], "/id") {
-        let check = admin.ask_with(CHECK, json!({ "board": board })).await;
+    for board in column(&admin.ask_once_available(BOARDS, json!({})).await["nodes"], "/id") {
+        let check = admin.ask_once_available(CHECK, json!({ "board": board })).await;
         assert_eq!(check["faults"], json!([]), "the index of board {board} differs from SQL");
     }
 }

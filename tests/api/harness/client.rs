@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::net::SocketAddr;
+use std::time::{Duration, Instant};
 
 use super::write::Write;
 use super::{PATIENCE, Subscription, Value, column, json, text};
@@ -151,26 +152,23 @@ impl Client {
         Page::read(&self.query(&Page::selection(field)).await)
     }
 
-    /// None while the ranking is UNAVAILABLE, the only error that an outage may cause.
-    pub async fn page_if_available(&self, field: &str) -> Option<Page> {
-        match self.try_ask(&format!("{{ {} }}", Page::selection(field)), json!({})).await {
-            Ok(connection) => Some(Page::read(&connection)),
-            Err(refusal) if refusal.code == "UNAVAILABLE" => None,
-            Err(refusal) => panic!("{field}: {refusal:?}"),
+    /// Tries again while the answer is UNAVAILABLE, the only error that an outage may cause.
+    pub async fn ask_once_available(&self, document: &str, variables: Value) -> Value {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            match self.try_ask(document, variables.clone()).await {
+                Ok(answer) => return answer,
+                Err(refusal) => assert!(
+                    refusal.code == "UNAVAILABLE" && Instant::now() < deadline,
+                    "{document}: {refusal:?}"
+                ),
+            }
+            tokio::time::sleep(Duration::from_millis(20)).await;
         }
     }
 
-    /// The first page that is not UNAVAILABLE.
     pub async fn page_once_available(&self, field: &str) -> Page {
-        let wait = async {
-            loop {
-                match self.page_if_available(field).await {
-                    Some(page) => return page,
-                    None => tokio::time::sleep(std::time::Duration::from_millis(20)).await,
-                }
-            }
-        };
-        tokio::time::timeout(PATIENCE, wait).await.expect("the ranking becomes available")
+        Page::read(&self.ask_once_available(&format!("{{ {} }}", Page::selection(field)), json!({})).await)
     }
 
     pub async fn rows(&self, field: &str) -> Vec<String> {
