@@ -101,7 +101,7 @@ impl Engine {
         limits::check_no_nul("The search", search)?;
         limits::at_most("The length of the search", search.chars().count(), limits::NAME_CHARS)?;
         let lister = Lister::new("users", paging)?;
-        let after = lister.after.as_deref().map(|place| serde_json::from_str::<(String, String)>(place));
+        let after = lister.after.as_deref().map(serde_json::from_str::<(String, String)>);
         let after = after
             .transpose()
             .ok()

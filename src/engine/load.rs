@@ -15,6 +15,7 @@ use super::catalog::Tracked;
 use super::sync::board_changed;
 use crate::index::{Load, LoadStep};
 use crate::model::Seq;
+use crate::model::board::Board;
 use crate::model::error::{Error, Result, error};
 use crate::model::ranking::{Member, RankingId};
 use crate::model::time::{DAY, MINUTE, Micros, Time};
@@ -25,6 +26,9 @@ const KEEP_ENDED: Micros = 10 * MINUTE;
 
 const ROWS_PER_QUERY: usize = 4_000;
 const ROWS_PER_SCRIPT: usize = 1_000;
+/// Rows are sorted in runs of this size, but passed on before other nodes would take the load for stalled.
+const RUN_BYTES: usize = 2 << 20;
+const RUN_TIME: Duration = Duration::from_millis(400);
 /// Loads take turns by the page, so a small one never waits for a large one.
 const QUERIES_AT_ONCE: usize = 4;
 const LOADS_AT_ONCE: usize = 64;
@@ -122,13 +126,13 @@ impl Engine {
 
     async fn next_page(
         &self,
-        tracked: &Tracked,
+        board: &Board,
         ranking: &RankingId,
         after: &str,
         limit: usize,
     ) -> Result<Vec<Member>> {
         let _turn = self.loads.queries.acquire().await;
-        self.store.reads().members_after(&tracked.board, ranking, after, limit).await
+        self.store.reads().members_after(board, ranking, after, limit).await
     }
 
     async fn load_unless_empty(
@@ -138,7 +142,7 @@ impl Engine {
         residence: &Residence,
         version: Seq,
     ) -> Result<()> {
-        if self.next_page(tracked, ranking, "", 1).await?.is_empty() {
+        if self.next_page(&tracked.board, ranking, "", 1).await?.is_empty() {
             residence.empty_at.store(version, SeqCst);
             return Ok(());
         }
@@ -155,40 +159,57 @@ impl Engine {
             return Ok(());
         }
         self.metrics.loads.inc();
-        if self.copy_rows(tracked, ranking, load).await? {
+        if self.copy_rows(&tracked.board, ranking, load).await? {
             self.catch_up(&tracked.board, &tracked.progress).await?;
             self.index.load(load, LoadStep::Finish(tracked.progress.synced.load(SeqCst))).await?;
         }
         Ok(())
     }
 
-    /// SQL reads the next page while the index takes the last. False if the load was lost on the way.
-    async fn copy_rows(&self, tracked: &Tracked, ranking: &RankingId, load: Load<'_>) -> Result<bool> {
-        let (pages, mut ready) = mpsc::channel::<Vec<Member>>(2);
-        let read = async move {
-            let mut after = String::new();
-            loop {
-                let page = self.next_page(tracked, ranking, &after, ROWS_PER_QUERY).await?;
-                let next = page.get(ROWS_PER_QUERY - 1).map(|(id, _)| id.clone());
-                match (pages.send(page).await, next) {
-                    (Ok(()), Some(next)) => after = next,
-                    _ => return Result::<()>::Ok(()),
+    /// SQL reads the next rows while the index takes the last. False if the load was lost on the way.
+    async fn copy_rows(
+        self: &Arc<Self>,
+        board: &Arc<Board>,
+        ranking: &RankingId,
+        load: Load<'_>,
+    ) -> Result<bool> {
+        let (runs, mut ready) = mpsc::channel(1);
+        let reading = self.spawn(self.clone().read_runs(board.clone(), ranking.clone(), runs));
+        let mut number = 0;
+        while let Some(run) = ready.recv().await {
+            for rows in run.chunks(ROWS_PER_SCRIPT) {
+                number += 1;
+                if !self.index.load(load, LoadStep::Rows(number, rows)).await? {
+                    return Ok(false);
                 }
+                tokio::task::yield_now().await;
             }
-        };
-        let write = async move {
-            let mut number = 0;
-            while let Some(page) = ready.recv().await {
-                for rows in page.chunks(ROWS_PER_SCRIPT) {
-                    number += 1;
-                    if !self.index.load(load, LoadStep::Rows(number, rows)).await? {
-                        return Ok(false);
-                    }
-                    tokio::task::yield_now().await;
+        }
+        reading.await.map_err(Error::internal)?.transpose().map(|finished| finished.is_some())
+    }
+
+    async fn read_runs(
+        self: Arc<Self>,
+        board: Arc<Board>,
+        ranking: RankingId,
+        runs: mpsc::Sender<Vec<Member>>,
+    ) -> Result<()> {
+        let (mut next, mut run, mut bytes) = (Some(String::new()), Vec::new(), 0);
+        let mut began = Instant::now();
+        while let Some(after) = next {
+            let page = self.next_page(&board, &ranking, &after, ROWS_PER_QUERY).await?;
+            next = page.get(ROWS_PER_QUERY - 1).map(|(id, _)| id.clone());
+            bytes += page.iter().filter_map(|(_, row)| row.as_ref()).map(Vec::len).sum::<usize>();
+            run.extend(page);
+            if next.is_none() || bytes >= RUN_BYTES || began.elapsed() >= RUN_TIME {
+                // Rows that go in sorted find their neighbours in the processor's cache.
+                run.sort_unstable_by(|left, right| left.1.cmp(&right.1));
+                if runs.send(std::mem::take(&mut run)).await.is_err() {
+                    break;
                 }
+                (bytes, began) = (0, Instant::now());
             }
-            Ok(true)
-        };
-        tokio::try_join!(read, write).map(|((), whole)| whole)
+        }
+        Ok(())
     }
 }

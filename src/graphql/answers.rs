@@ -18,7 +18,7 @@ use crate::model::time::Micros;
 const CACHED_BYTES: u64 = 64 << 20;
 const LARGEST_CACHED: usize = 512 << 10;
 /// A question is cached only once it repeats within about this many others.
-const RECENT_QUESTIONS: usize = 4_096;
+const RECENT_QUESTIONS: usize = 32_768;
 /// Trending scores shrink all the time.
 const DECAY_UNNOTICED: Micros = 20_000;
 
@@ -31,6 +31,8 @@ pub struct Question<Text> {
     audience: [u8; 32],
 }
 
+pub type OwnedQuestion = Question<Box<str>>;
+
 impl<'a> Question<&'a str> {
     pub fn new(caller: &Caller, Prepared { request, document, .. }: &'a Prepared) -> Self {
         Self {
@@ -41,7 +43,7 @@ impl<'a> Question<&'a str> {
         }
     }
 
-    pub fn into_owned(self) -> Question<Box<str>> {
+    pub fn into_owned(self) -> OwnedQuestion {
         Question {
             document: self.document,
             operation: self.operation.into(),
@@ -51,7 +53,7 @@ impl<'a> Question<&'a str> {
     }
 }
 
-impl Question<Box<str>> {
+impl OwnedQuestion {
     fn borrowed(&self) -> Question<&str> {
         Question {
             document: self.document,
@@ -63,7 +65,7 @@ impl Question<Box<str>> {
 }
 
 struct Slot {
-    question: Question<Box<str>>,
+    question: OwnedQuestion,
     answer: Mutex<Arc<Answer>>,
     /// The answer may grow to this size before the slot has to be weighed again.
     room: usize,

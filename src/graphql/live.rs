@@ -11,7 +11,7 @@ use tokio::sync::Notify;
 
 use super::Api;
 use super::answer::Answer;
-use super::answers::Question;
+use super::answers::OwnedQuestion;
 use super::bind::Bound;
 use super::outbox::{Delivery, Port};
 use super::pace::RETRY_AFTER;
@@ -28,7 +28,7 @@ const CLOCK_CHECK: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct LiveQueries {
-    groups: Mutex<HashMap<Arc<Question<Box<str>>>, Arc<Group>>>,
+    groups: Mutex<HashMap<Arc<OwnedQuestion>, Arc<Group>>>,
     next_member: AtomicU64,
 }
 
@@ -72,7 +72,7 @@ pub struct LiveQuery {
 impl Api {
     pub(super) fn join(
         self: &Arc<Self>,
-        question: Question<Box<str>>,
+        question: OwnedQuestion,
         query: LiveQuery,
         port: Port,
     ) -> Membership {
@@ -92,7 +92,7 @@ impl Api {
 
     async fn keep_current(
         self: Arc<Self>,
-        question: Arc<Question<Box<str>>>,
+        question: Arc<OwnedQuestion>,
         group: Arc<Group>,
         query: LiveQuery,
     ) {
@@ -126,7 +126,7 @@ impl Api {
         self.engine.metrics.live_queries.dec();
     }
 
-    fn disband_if_empty(&self, question: &Question<Box<str>>, group: &Group) -> bool {
+    fn disband_if_empty(&self, question: &OwnedQuestion, group: &Group) -> bool {
         if !group.members.lock().is_empty() {
             return false;
         }

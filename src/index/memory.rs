@@ -110,8 +110,10 @@ impl Ranking {
 }
 
 /// Freeing a million rows takes long enough to stall requests.
-fn free_aside(garbage: impl Send + 'static) {
-    tokio::task::spawn_blocking(move || drop(garbage));
+fn free_aside(garbage: Option<impl Send + 'static>) {
+    if garbage.is_some() {
+        tokio::task::spawn_blocking(move || drop(garbage));
+    }
 }
 
 impl MemoryIndex {
@@ -183,7 +185,7 @@ impl Index for MemoryIndex {
                 return Ok(false);
             }
             let fresh = Ranking { loading: Some((load.token, HashSet::default())), ..Ranking::default() };
-            space.rankings.insert(load.ranking.into(), fresh).map(free_aside);
+            free_aside(space.rankings.insert(load.ranking.into(), fresh));
             return Ok(true);
         }
         let Some(ranking) = current else { return Ok(false) };
@@ -225,7 +227,7 @@ impl Index for MemoryIndex {
         for ((board, name), _) in unused {
             let Some(space) = boards.get(&board).cloned() else { continue };
             let mut space = space.write();
-            space.rankings.remove(&name).map(free_aside);
+            free_aside(space.rankings.remove(&name));
             if space.rankings.is_empty() {
                 boards.remove(&board);
             }

@@ -37,7 +37,7 @@ pub fn segments_of(board: &Board, user: &User) -> Segments {
     std::array::from_fn(|attribute| user.attributes.get(board.segment_by.get(attribute)?).cloned())
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entry {
     /// Units, or in a trending window a [`decay::Weight`].
     pub score: i128,

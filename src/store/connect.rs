@@ -23,7 +23,7 @@ use crate::telemetry::log_outage;
 /// Every statement is a look-up by index. Left to itself, the planner settles on a table scan while a
 /// table is small, and keeps that plan as it grows.
 const POSTGRES_SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; \
-    SET enable_mergejoin = off; SET jit = off; SET plan_cache_mode = force_generic_plan; \
+    SET enable_mergejoin = off; SET enable_material = off; SET jit = off; SET plan_cache_mode = force_generic_plan; \
     SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = '3s'; \
     SET lock_timeout = '1s'; \
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";

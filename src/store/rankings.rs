@@ -1,15 +1,17 @@
 //! Entries and totals, and the rows of rankings that are made from them.
 
 use foldhash::{HashMap, HashSet};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select, Value};
+use sea_orm::{ColumnTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, Select, Value};
 
-use super::entities::{entries, totals};
+use super::entities::{entries, totals, users};
 use super::{Sql, Writes, from_optional_json, list_to_json};
 use crate::model::board::Board;
 use crate::model::entry::{Entry, Slot};
 use crate::model::error::{Error, Result};
+use crate::model::key::Layout;
 use crate::model::ranking::{Group, Member, RankingId};
-use crate::model::row::{Total, total_row};
+use crate::model::row::{Total, entry_row, total_row};
+use crate::model::user::User;
 
 pub(super) const ENTRY_KEY: [entries::Column; 4] =
     [entries::Column::UserId, entries::Column::Board, entries::Column::WindowNo, entries::Column::Period];
@@ -51,9 +53,7 @@ fn total_key(TotalId { slot, attribute, value }: &TotalId) -> Vec<Value> {
 fn entry(row: entries::Model) -> Result<(String, Slot, Entry)> {
     let slot = Slot { board: row.board, window: row.window_no as u8, period: row.period };
     let entry = Entry {
-        score: row
-            .score_high
-            .map_or(row.score.into(), |high| (i128::from(high) << 64) | i128::from(row.score as u64)),
+        score: wide(row.score, row.score_high),
         tiebreaks: from_optional_json(row.tiebreaks.as_deref())?,
         reached: row.reached,
         since: row.since,
@@ -63,6 +63,39 @@ fn entry(row: entries::Model) -> Result<(String, Slot, Entry)> {
         segments: [row.segment0, row.segment1, row.segment2, row.segment3],
     };
     Ok((row.user_id, slot, entry))
+}
+
+const ROW_COLUMNS: [entries::Column; 7] = [
+    entries::Column::UserId,
+    entries::Column::Score,
+    entries::Column::ScoreHigh,
+    entries::Column::Tiebreaks,
+    entries::Column::Reached,
+    entries::Column::AchievedAt,
+    entries::Column::Metadata,
+];
+
+type Text = Option<String>;
+/// `ROW_COLUMNS`, then the user's name, hidden, attributes and metadata.
+type RowColumns = (String, i64, Option<i64>, Text, i64, i64, Text, Text, Option<bool>, Text, Text);
+
+fn member(layout: Layout, columns: RowColumns) -> Result<Member> {
+    let (id, low, high, tiebreaks, reached, achieved_at, metadata, name, hidden, attributes, user_metadata) =
+        columns;
+    let (Some(name), Some(false)) = (name, hidden) else { return Ok((id, None)) };
+    let attributes = from_optional_json(attributes.as_deref())?;
+    let user = User { id, name, metadata: user_metadata, attributes, hidden: false, created: 0 };
+    let (score, tiebreaks) = (wide(low, high), from_optional_json(tiebreaks.as_deref())?);
+    let row = entry_row(
+        layout,
+        &user,
+        &Entry { score, tiebreaks, reached, achieved_at, metadata, ..Entry::default() },
+    );
+    Ok((user.id, Some(row)))
+}
+
+fn wide(low: i64, high: Option<i64>) -> i128 {
+    high.map_or(low.into(), |high| (i128::from(high) << 64) | i128::from(low as u64))
 }
 
 fn total(row: totals::Model) -> Result<(TotalId, Total)> {
@@ -153,14 +186,17 @@ impl Sql<'_> {
             };
             return totals.map(|total| total.map(member)).collect();
         }
-        let entries = self.all(entries_of(ranking, after, limit)).await?;
-        let users = self.users(entries.iter().map(|entry| entry.user_id.as_str())).await?;
-        let users: HashMap<_, _> = users.iter().map(|user| (user.id.as_str(), user)).collect();
-        let member = |(id, _, entry): (String, Slot, Entry)| {
-            let row = users.get(id.as_str()).and_then(|user| ranking.row(layout, user, &entry));
-            (id, row)
-        };
-        entries.into_iter().map(|row| entry(row).map(member)).collect()
+        // A load reads millions of these, so it takes only the columns that a row holds.
+        let owner =
+            entries::Entity::belongs_to(users::Entity).from(entries::Column::UserId).to(users::Column::Id);
+        let select = entries_of(ranking, after, limit)
+            .join(JoinType::LeftJoin, owner.into())
+            .select_only()
+            .columns(ROW_COLUMNS)
+            .columns([users::Column::Name, users::Column::Hidden, users::Column::Attributes])
+            .column_as(users::Column::Metadata, "user_metadata");
+        let rows: Vec<RowColumns> = self.pools.timed(select.into_tuple().all(&self.executor())).await?;
+        rows.into_iter().map(|columns| member(layout, columns)).collect()
     }
 
     /// The present rows of these members of these rankings.

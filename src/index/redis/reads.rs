@@ -1,4 +1,4 @@
-//! Reads that arrive together share a round trip, and those of one ranking share a script call.
+//! Reads that arrive together share a round trip, and those of one board share a script call.
 //! Each is sent after it arrived, so it sees every write acknowledged before then.
 
 use std::sync::{Arc, LazyLock};
@@ -13,6 +13,7 @@ use super::keys::{Keys, script_keys};
 use super::link::{Link, Script};
 use super::{script, tie_rule};
 use crate::index::{BoardHead, Found, Query, Read, Reading};
+use crate::model::Seq;
 use crate::model::error::{Error, Result};
 use crate::model::ranking::Place;
 
@@ -42,14 +43,15 @@ fn cost(read: &Read) -> u32 {
         Query::Slice(slice) => slice.take,
         Query::Around { radius, .. } => 2 * radius,
     });
-    rows.map(|rows| rows + ROWS_PER_QUERY).sum()
+    rows.map(|rows| rows + ROWS_PER_QUERY).sum::<u32>().max(ROWS_PER_QUERY)
 }
 
+/// The reads of each board, in calls of bounded cost, and within a call, by ranking.
 fn into_calls(requests: impl Iterator<Item = Request>) -> Vec<Vec<Request>> {
     let mut calls: Vec<Vec<Request>> = Vec::new();
-    let mut filling = HashMap::<ByRanking, (usize, u32)>::default();
+    let mut filling = HashMap::<Seq, (usize, u32)>::default();
     for request in requests {
-        let (call, rows) = filling.entry(ByRanking(request.0.clone())).or_insert((0, ROWS_PER_CALL));
+        let (call, rows) = filling.entry(request.0.board.incarnation()).or_insert((0, ROWS_PER_CALL));
         if *rows >= ROWS_PER_CALL {
             (*call, *rows) = (calls.len(), 0);
             calls.push(Vec::new());
@@ -58,29 +60,10 @@ fn into_calls(requests: impl Iterator<Item = Request>) -> Vec<Vec<Request>> {
         calls[*call].push(request);
     }
     calls
+        .iter_mut()
+        .for_each(|call| call.sort_unstable_by(|left, right| left.0.ranking.cmp(&right.0.ranking)));
+    calls
 }
-
-struct ByRanking(Arc<Read>);
-
-impl ByRanking {
-    fn key(&self) -> (i64, &str) {
-        (self.0.board.incarnation(), &self.0.ranking)
-    }
-}
-
-impl std::hash::Hash for ByRanking {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.key().hash(state);
-    }
-}
-
-impl PartialEq for ByRanking {
-    fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
-    }
-}
-
-impl Eq for ByRanking {}
 
 fn pack(out: &mut Vec<u8>, read: &Read) {
     let put_short = |out: &mut Vec<u8>, bytes: &[u8]| {
@@ -111,41 +94,46 @@ fn unpack(answers: &mut Bytes) -> Found {
     Found { size, matching: low..high, place, rows: answers.split_to(length as usize) }
 }
 
-async fn call(
-    link: &Link,
-    keys: &Keys,
-    requests: &[Request],
-) -> Result<(Option<BoardHead>, Option<(i64, Bytes)>)> {
-    let first = &requests[0].0;
-    let mut queries = Vec::new();
-    requests.iter().for_each(|(read, _)| pack(&mut queries, read));
-    let keys = script_keys(&keys.board(&first.board), [first.ranking.as_str()]);
+async fn call(link: &Link, keys: &Keys, requests: &[Request]) -> Result<Vec<Reading>> {
+    let by_ranking = || requests.chunk_by(|left, right| left.0.ranking == right.0.ranking);
+    let keys =
+        script_keys(&keys.board(&requests[0].0.board), by_ranking().map(|same| same[0].0.ranking.as_str()));
     let arguments = |command: &mut redis::Cmd| {
-        command.arg(&first.ranking).arg(first.layout.key_len()).arg(tie_rule(first.layout)).arg(&queries);
+        let mut packed = Vec::new();
+        for same in by_ranking() {
+            let Read { ranking, layout, .. } = &*same[0].0;
+            packed.clear();
+            packed.put_slice(&[layout.key_len() as u8, tie_rule(*layout)]);
+            same.iter().for_each(|(read, _)| pack(&mut packed, read));
+            command.arg(ranking).arg(&packed);
+        }
     };
     let mut reply: Vec<Value> = link.run(&READ, &keys, arguments).await?;
-    match &mut reply[..] {
-        [] => Ok((None, None)),
-        [Value::Int(version), Value::Int(edited), Value::Int(torn), rest @ ..] => {
-            let head = BoardHead { version: *version, edited: *edited, torn: *torn == 1 };
-            let [Value::Int(stamp), Value::BulkString(answers)] = rest else { return Ok((Some(head), None)) };
-            Ok((Some(head), Some((*stamp, std::mem::take(answers).into()))))
+    let (head, mut answers) = match &mut reply[..] {
+        [] => (None, Bytes::new()),
+        [Value::Int(version), Value::Int(edited), Value::Int(torn), Value::BulkString(answers)] => (
+            Some(BoardHead { version: *version, edited: *edited, torn: *torn == 1 }),
+            std::mem::take(answers).into(),
+        ),
+        _ => return Err(Error::internal("unexpected reply from read.lua")),
+    };
+    let mut readings = Vec::with_capacity(requests.len());
+    for same in by_ranking() {
+        let stamp = answers.try_get_f64().ok().filter(|stamp| *stamp > 0.0);
+        for (read, _) in same {
+            let ranking = stamp
+                .map(|stamp| (stamp as Seq, read.queries.iter().map(|_| unpack(&mut answers)).collect()));
+            readings.push(Reading { head, ranking });
         }
-        _ => Err(Error::internal("unexpected reply from read.lua")),
     }
+    Ok(readings)
 }
 
 async fn answer(link: Arc<Link>, keys: Arc<Keys>, requests: Vec<Request>) {
-    let mut outcome = call(&link, &keys, &requests).await;
-    for (read, reply) in requests {
-        let _ = reply.send(match &mut outcome {
-            Ok((head, ranking)) => {
-                let own = |(stamp, answers): &mut (i64, Bytes)| {
-                    (*stamp, read.queries.iter().map(|_| unpack(answers)).collect())
-                };
-                Ok(Reading { head: *head, ranking: ranking.as_mut().map(own) })
-            }
-            Err(error) => Err(error.clone()),
-        });
+    let outcome = call(&link, &keys, &requests).await;
+    let replies = requests.into_iter().map(|(_, reply)| reply);
+    match outcome {
+        Ok(readings) => replies.zip(readings).for_each(|(reply, reading)| _ = reply.send(Ok(reading))),
+        Err(error) => replies.for_each(|reply| _ = reply.send(Err(error.clone()))),
     }
 }

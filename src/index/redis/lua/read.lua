@@ -1,16 +1,13 @@
--- ARGV: the ranking's name, key length, tie rule, and the queries as packed by reads.rs.
--- Gives {}, or {version, edited, torn}, followed by the ranking's stamp and the answers if it is loaded.
-local head = call('HMGET', board, 'version', 'edited', 'torn', ARGV[1])
+-- ARGV: for each ranking, its name, then its key length, tie rule and queries as packed by reads.rs.
+-- Gives {}, or {version, edited, torn, answers}. For each ranking, the answers hold its stamp and what
+-- each query found, or only 0 if it is not loaded.
+local head = call('HMGET', board, 'version', 'edited', 'torn')
 if not head[1] then return {} end
-local reply = { tonumber(head[1]), tonumber(head[2]), head[3] and 1 or 0 }
-if head[3] or not head[4] then return reply end
+if head[3] then return { tonumber(head[1]), tonumber(head[2]), 1, '' } end
 
-local ranking, key_len, ties, queries = ranking_at(2), tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4]
-restore(ranking, head[4])
-if ranking.token ~= 0 or (queries ~= '' and not is_whole(ranking)) then return reply end
-
-local sorted, rows, min, max, sub, byte = ranking.sorted, ranking.rows, math.min, math.max, string.sub, string.byte
+local min, max, sub, byte = math.min, math.max, string.sub, string.byte
 local AROUND = 1
+local out, ranking, sorted, rows, key_len, ties = {}
 
 local function count_before(bound, if_open, key)
   if bound == '' then return if_open end
@@ -28,8 +25,8 @@ local function page(start, count, with_details)
   return table.concat(members)
 end
 
-local out, at = {}, 1
-while at <= #queries do
+-- Answers the query at this position, and gives the position of the next.
+local function answer(queries, at)
   local kind, details, take, last, subject
   kind, details, take, last, subject, at = struct.unpack('>BBI4Bc0Bc0', queries, at)
   local size = count_before(last, ranking.size)
@@ -69,7 +66,20 @@ while at <= #queries do
   end
   out[#out + 1] = struct.pack('>I4I4I4I4I4I4I4', size, low, high, start, better, better_results, #found)
   out[#out + 1] = found
+  return at
 end
 
-reply[4], reply[5] = ranking.stamp, table.concat(out)
-return reply
+for i = 1, #ARGV, 2 do
+  local state, queries = call('HGET', board, ARGV[i]), ARGV[i + 1]
+  ranking = ranking_at(2 * i)
+  if state then restore(ranking, state) end
+  if state and ranking.token == 0 and (#queries == 2 or is_whole(ranking)) then
+    out[#out + 1] = struct.pack('>d', ranking.stamp)
+    sorted, rows, key_len, ties = ranking.sorted, ranking.rows, byte(queries, 1, 2)
+    local at = 3
+    while at <= #queries do at = answer(queries, at) end
+  else
+    out[#out + 1] = struct.pack('>d', 0)
+  end
+end
+return { tonumber(head[1]), tonumber(head[2]), 0, table.concat(out) }
