@@ -229,6 +229,8 @@ impl Client {
         for changes in (1..=count).map(change).collect::<Vec<_>>().chunks(1000) {
             self.apply(changes).await;
         }
+        // On a busy machine, the first load may take longer than a read or a write's `rank` waits.
+        self.page_once_available("top(first: 0)").await;
     }
 
     pub async fn apply(&self, changes: &[Value]) {
