@@ -22,7 +22,7 @@ const BEAT: Duration = Duration::from_millis(300);
 #[derive(clap::Args)]
 pub struct Args {
     /// The address to listen on
-    #[arg(long, env = "RANKWIRE_LISTEN", default_value = "127.0.0.1:8000", value_name = "ADDRESS")]
+    #[arg(long, env = "RANKWIRE_LISTEN", default_value = "127.0.0.1:8000", value_parser = crate::settings::address, value_name = "ADDRESS")]
     listen: SocketAddr,
 
     /// A node_modules folder to serve GraphiQL from, instead of a CDN
