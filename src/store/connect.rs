@@ -131,7 +131,13 @@ impl Target {
     fn sqlite(options: SqliteConnectOptions) -> Self {
         let durable = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
         Self::Sqlite(
-            durable.create_if_missing(true).pragma("secure_delete", "on").pragma("cache_size", "-32768"),
+            durable
+                .create_if_missing(true)
+                .pragma("secure_delete", "on")
+                .pragma("cache_size", "-65536")
+                // Rarer checkpoints write each page once for many commits. The log shrinks again afterwards.
+                .pragma("wal_autocheckpoint", "50000")
+                .pragma("journal_size_limit", "67108864"),
         )
     }
 
