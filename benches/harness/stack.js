@@ -151,12 +151,14 @@ export class Rankwire extends Stack {
   async setUp() {
     if (!this.options.embedded) await this.startStores();
     const own = this.options.mode === 'breadth' ? 'breadth' : MAIN_DATABASE;
-    if (!this.postgres || (await this.postgres.has(own))) this.database = own;
+    if (!this.postgres) this.database = own;
     this.node = await this.startNode();
     await seedUsers(this);
     if (this.database === own) return;
     // Breadth adds boards and attributes, so it works on a copy and the other modes keep plain data.
     await this.restart(async () => {
+      // An earlier run's copy may still be purging the board that it cleared.
+      await this.postgres.sql('postgres', `DROP DATABASE IF EXISTS ${own}`);
       await this.postgres.sql('postgres', `CREATE DATABASE ${own} TEMPLATE ${MAIN_DATABASE} STRATEGY FILE_COPY`);
       await this.redis.call('FLUSHALL');
       this.database = own;

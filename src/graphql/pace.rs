@@ -8,8 +8,8 @@ use tokio::time::{Instant, timeout};
 
 /// A burst is merged into at most 20 messages a second.
 const BETWEEN_MESSAGES: Duration = Duration::from_millis(50);
-/// With more than 700 or so busy, each waits this much longer for every other one.
-const SHARE: Duration = Duration::from_micros(72);
+/// With more than 600 or so busy, each waits this much longer for every other one.
+const SHARE: Duration = Duration::from_micros(84);
 /// Requests get in between rounds of this many refreshes.
 const AT_ONCE: usize = 64;
 /// A refresh that waits for a load gives up its turn.
