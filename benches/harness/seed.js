@@ -77,6 +77,8 @@ export async function seedBoard(stack, { id, settings = {}, size = stack.options
   const create = 'mutation($id: ID!, $settings: BoardSettings) { createBoard(id: $id, settings: $settings) { id } }';
   if (!(await exists(stack, id))) await stack.ask(create, { id, settings });
   await fill(stack, id, size, change);
+  // Waits for the ranking's load, which on a large board outlasts a read's patience.
+  await stack.count(id);
 }
 
 /**
