@@ -217,16 +217,22 @@ async fn claim(target: &Target, tenancy: Tenancy) -> Result<Claim> {
     bail!("another server is using it. To run several, give them all the same RANKWIRE_REDIS_URL")
 }
 
+/// Nodes take turns at opening an SQLite file, from before their first connection: SQLite refuses one of
+/// two that switch a new file to WAL together, without waiting.
+async fn turn_at_file(target: &Target) -> Result<Option<File>> {
+    let Some(file) = target.lock_file(".migration.lock")? else { return Ok(None) };
+    Ok(Some(tokio::task::spawn_blocking(move || file.lock().map(|()| file)).await??))
+}
+
 /// Nodes that start together take turns, so only the first finds anything to do.
 async fn migrate(target: &Target, pools: Arc<Pools>) -> Result<()> {
     let session = target.pool(Purpose::Claim);
-    let file = target.lock_file(".migration.lock")?;
-    while !match (&file, target) {
-        (Some(file), _) => file.try_lock().is_ok(),
-        (_, Target::MySql(_)) => {
+    while !match target {
+        Target::Sqlite(_) => true,
+        Target::MySql(_) => {
             holds(&session, format!("GET_LOCK({}, 1)", mysql_lock_name(MIGRATION_LOCK))).await?
         }
-        _ => holds(&session, format!("pg_try_advisory_lock({MIGRATION_LOCK})")).await?,
+        Target::Postgres(_) => holds(&session, format!("pg_try_advisory_lock({MIGRATION_LOCK})")).await?,
     } {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
@@ -251,6 +257,7 @@ impl Store {
         };
         let description = target.describe();
         let open = async {
+            let _turn = turn_at_file(&target).await?;
             let probe = tokio::time::timeout(Duration::from_secs(5), target.probe());
             // sqlx repeats its cause in its own message, so only the message is kept.
             probe.await.context("no answer in 5 seconds")?.map_err(|cause| anyhow::anyhow!("{cause}"))?;

@@ -122,12 +122,16 @@ async fn two_installations_share_a_redis_without_meeting() {
 }
 
 #[tokio::test]
-async fn nodes_that_start_together_on_a_new_database_both_work() {
-    let stores = Stores::shared().await;
-    let (left, right) = tokio::join!(stores.start(), stores.start());
-    left.increment("mia", 1).await;
+async fn nodes_that_start_together_on_a_new_database_all_work() {
+    // The races are narrow, and one round would often miss them.
+    for _ in 0..5 {
+        let stores = Stores::shared().await;
+        let (first, second, third) = tokio::join!(stores.start(), stores.start(), stores.start());
+        first.increment("mia", 1).await;
+        second.increment("mia", 1).await;
 
-    assert_eq!(right.increment("mia", 1).await["score"], 2);
+        assert_eq!(third.increment("mia", 1).await["score"], 3);
+    }
 }
 
 #[tokio::test]
