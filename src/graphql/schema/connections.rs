@@ -3,9 +3,9 @@
 use async_graphql::Object;
 
 use super::boards::Board;
+use super::events::ScoreEvent;
 use super::rows::{PageInfo, User};
 use super::tokens::Token;
-use super::updates::ScoreEvent;
 use crate::engine::Listing;
 
 macro_rules! connection {

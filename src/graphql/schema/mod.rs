@@ -3,6 +3,7 @@
 mod arguments;
 mod boards;
 mod connections;
+mod events;
 mod inputs;
 mod mutation;
 mod query;

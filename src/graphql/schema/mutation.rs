@@ -2,12 +2,13 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::boards::Board;
 use super::call;
+use super::events::ScoreEvent;
 use super::inputs::{ScoreChange, UserInput, WriteOptions, board_id, default_board, strings};
 use super::rows::User;
 use super::scalars::Score;
 use super::settings::BoardSettings;
 use super::tokens::{Grant, NewToken};
-use super::updates::{ScoreEvent, ScoreUpdate};
+use super::updates::ScoreUpdate;
 use crate::model::change::Operator;
 use crate::model::error::Result;
 

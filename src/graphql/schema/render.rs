@@ -11,6 +11,7 @@ use async_graphql::{ContextSelectionSet, ServerResult, Value};
 use super::Call;
 use super::scalars::DateTime;
 use crate::graphql::answer::write_string;
+use crate::model::event::EventKind;
 use crate::model::score::Decimal;
 use crate::model::token::Rights;
 
@@ -83,6 +84,7 @@ leaves! {
     &str: |text, bytes| write_string(bytes, text);
     String: |text, bytes| write_string(bytes, &text);
     Decimal: |score, bytes| score.write(bytes);
+    EventKind: |kind, bytes| _ = serde_json::to_writer(bytes, &async_graphql::InputType::to_value(&kind));
     DateTime: |time, bytes| write_string(bytes, &crate::model::time::timestamp(time.0).to_string());
     Raw<'_>: |json, bytes| bytes.extend_from_slice(if json.0.is_empty() { b"null" } else { json.0 });
 }
@@ -164,8 +166,8 @@ macro_rules! rendered {
             $($(#[doc = $field_doc:literal])+ $field:ident: $type:literal = $expression:expr,)+
         }
     )+) => {
-        $(impl Render for $source {
-            fn render(self, selection: &async_graphql::parser::types::SelectionSet, out: &mut Output) {
+        $(impl super::render::Render for $source {
+            fn render(self, selection: &async_graphql::parser::types::SelectionSet, out: &mut super::render::Output) {
                 let ($value, $rights) = (self, out.rights);
                 out.object(selection, |name, selection, out| match name {
                     $(stringify!($field) => $expression.render(selection, out),)+
@@ -175,9 +177,38 @@ macro_rules! rendered {
         })+
 
         fn declare_all(registry: &mut async_graphql::registry::Registry) {
-            $(declare(registry, stringify!($name), &[$($doc),+], &[$((stringify!($field), $type, &[$($field_doc),+])),+]);)+
+            $(super::render::declare(registry, stringify!($name), &[$($doc),+], &[$((stringify!($field), $type, &[$($field_doc),+])),+]);)+
         }
     };
 }
 
-pub(super) use rendered;
+/// Lets resolvers return these types of a `rendered!` block, whose fields are `using` those others.
+macro_rules! output_types {
+    ($($name:ident),+; using $($used:ty),+) => {
+        fn declare_used(registry: &mut async_graphql::registry::Registry) {
+            $(<$used as async_graphql::OutputType>::create_type_info(registry);)+
+        }
+
+        $(impl async_graphql::OutputType for $name {
+            fn type_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn create_type_info(registry: &mut async_graphql::registry::Registry) -> String {
+                declare_used(registry);
+                declare_all(registry);
+                Self::qualified_type_name()
+            }
+
+            async fn resolve(
+                &self,
+                context: &async_graphql::ContextSelectionSet<'_>,
+                _: &async_graphql::Positioned<async_graphql::parser::types::Field>,
+            ) -> async_graphql::ServerResult<async_graphql::Value> {
+                super::render::resolve(self, context)
+            }
+        })+
+    };
+}
+
+pub(super) use {output_types, rendered};

@@ -1,13 +1,10 @@
 //! Pages of a ranking, and the users on them.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use async_graphql::parser::types::Field;
-use async_graphql::registry::Registry;
-use async_graphql::{ContextSelectionSet, ID, OutputType, Positioned, ServerResult, Value};
+use async_graphql::ID;
 
-use super::render::{List, Output, Raw, Render, declare, rendered, resolve};
+use super::render::{List, Output, Raw, Render, output_types, rendered};
 use super::scalars::{DateTime, Json, Score};
 use crate::engine::{Page, Ranked};
 use crate::model::access::Action;
@@ -217,27 +214,4 @@ impl Render for &User {
     }
 }
 
-/// The types that resolvers return.
-macro_rules! output_types {
-    ($($name:ident),+) => {$(
-        impl OutputType for $name {
-            fn type_name() -> Cow<'static, str> {
-                stringify!($name).into()
-            }
-
-            fn create_type_info(registry: &mut Registry) -> String {
-                for declare_scalar in [Score::create_type_info, DateTime::create_type_info, Json::create_type_info, ID::create_type_info] {
-                    declare_scalar(registry);
-                }
-                declare_all(registry);
-                Self::qualified_type_name()
-            }
-
-            async fn resolve(&self, context: &ContextSelectionSet<'_>, _: &Positioned<Field>) -> ServerResult<Value> {
-                resolve(self, context)
-            }
-        }
-    )+};
-}
-
-output_types!(Entry, EntryConnection, SegmentConnection, User, Period, PageInfo);
+output_types!(Entry, EntryConnection, SegmentConnection, User, Period, PageInfo; using Score, DateTime, Json, ID);

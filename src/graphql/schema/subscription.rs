@@ -8,9 +8,9 @@ use async_graphql::registry::{MetaType, Registry};
 use async_graphql::{Context, ID, OutputType, Response, SubscriptionType};
 use futures_util::{Stream, stream};
 
+use super::events::ScoreEvent;
 use super::inputs::default_board;
 use super::query::Query;
-use super::updates::ScoreEvent;
 use crate::engine::Recorded;
 
 const LIVE_QUERIES: [&str; 8] =

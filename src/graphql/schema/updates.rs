@@ -1,14 +1,12 @@
-//! What writes leave behind: their results, and the ledger's events.
+//! The results of writes.
 
-use async_graphql::{Context, ID, Object};
+use async_graphql::{Context, Object};
 
 use super::call;
 use super::rows::User;
-use super::scalars::{DateTime, Json, Score};
-use crate::engine::{self, Recorded};
+use super::scalars::Score;
+use crate::engine;
 use crate::model::change::WindowOutcome;
-use crate::model::error::Result;
-use crate::model::event::EventKind;
 
 pub struct ScoreUpdate(pub engine::ScoreUpdate);
 
@@ -114,82 +112,5 @@ impl WindowUpdate<'_> {
     /// Whether the score or a tiebreak is new.
     async fn changed(&self) -> bool {
         self.outcome().changed
-    }
-}
-
-pub struct ScoreEvent(pub Recorded);
-
-impl ScoreEvent {
-    fn decimal(&self, units: i64) -> Score {
-        Score(self.0.board.decimal(units))
-    }
-}
-
-/// One accepted write, as the ledger has it.
-#[Object]
-impl ScoreEvent {
-    /// Also its cursor.
-    async fn id(&self) -> ID {
-        self.0.event.id.into()
-    }
-
-    /// What it did.
-    async fn kind(&self) -> EventKind {
-        self.0.event.kind
-    }
-
-    /// Whose score it touched.
-    async fn user(&self) -> User {
-        User(self.0.user.clone())
-    }
-
-    /// As written. For a VOID, that of the event it undid.
-    async fn value(&self) -> Option<Score> {
-        self.0.event.value.map(|units| self.decimal(units))
-    }
-
-    /// As written.
-    async fn tiebreaks(&self) -> Vec<Score> {
-        self.0.event.tiebreaks.iter().map(|units| self.decimal(*units)).collect()
-    }
-
-    /// The score just afterwards, in the board's first window.
-    async fn score(&self) -> Option<Score> {
-        self.0.event.score.map(|units| self.decimal(units))
-    }
-
-    /// The score as text, for clients whose numbers hold only 15 digits.
-    async fn exact_score(&self) -> Option<String> {
-        self.0.event.score.map(|units| self.decimal(units).0.to_string())
-    }
-
-    /// As written.
-    async fn metadata(&self, context: &Context<'_>) -> Option<Result<Json>> {
-        Json::shown(call(context), self.0.event.metadata.as_ref())
-    }
-
-    /// When it happened.
-    async fn at(&self) -> DateTime {
-        DateTime(self.0.event.at)
-    }
-
-    /// When it was committed.
-    async fn recorded_at(&self) -> DateTime {
-        DateTime(self.0.event.recorded_at)
-    }
-
-    /// The token that wrote it. Null for the admin key.
-    async fn token_id(&self) -> Option<ID> {
-        self.0.event.token_id.clone().map(ID)
-    }
-
-    /// Whether it has been undone.
-    async fn voided(&self) -> bool {
-        self.0.event.voided
-    }
-
-    /// For a VOID, the event that it undid.
-    async fn voids(&self) -> Option<ID> {
-        self.0.event.voids.map(ID::from)
     }
 }

@@ -1,0 +1,42 @@
+//! The ledger's events.
+
+use super::render::{List, Raw, output_types, rendered};
+use super::rows::User;
+use super::scalars::DateTime;
+use crate::engine::Recorded;
+
+pub struct ScoreEvent(pub Recorded);
+
+rendered! {
+    /// One accepted write, as the ledger has it.
+    ScoreEvent from &ScoreEvent => |ScoreEvent(Recorded { board, user, event }), _| {
+        /// Also its cursor.
+        id: "ID!" = event.id.to_string(),
+        /// What it did.
+        kind: "ScoreEventKind!" = event.kind,
+        /// Whose score it touched.
+        user: "User!" = &User(user.clone()),
+        /// As written. For a VOID, that of the event it undid.
+        value: "Score" = event.value.map(|units| board.decimal(units)),
+        /// As written.
+        tiebreaks: "[Score!]!" = List(event.tiebreaks.iter().map(|units| board.decimal(*units))),
+        /// The score just afterwards, in the board's first window.
+        score: "Score" = event.score.map(|units| board.decimal(units)),
+        /// The score as text, for clients whose numbers hold only 15 digits.
+        exactScore: "String" = event.score.map(|units| board.decimal(units).to_string()),
+        /// As written.
+        metadata: "JSON" = Raw(event.metadata.as_deref().unwrap_or_default().as_bytes()),
+        /// When it happened.
+        at: "DateTime!" = DateTime(event.at),
+        /// When it was committed.
+        recordedAt: "DateTime!" = DateTime(event.recorded_at),
+        /// The token that wrote it. Null for the admin key.
+        tokenId: "ID" = event.token_id.as_deref(),
+        /// Whether it has been undone.
+        voided: "Boolean!" = event.voided,
+        /// For a VOID, the event that it undid.
+        voids: "ID" = event.voids.map(|id| id.to_string()),
+    }
+}
+
+output_types!(ScoreEvent; using User, crate::model::event::EventKind);
