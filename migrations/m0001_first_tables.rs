@@ -106,6 +106,7 @@ const TABLES: &[Spec] = &[
             ("metadata", Text),
             ("token_id", Text),
             ("voids", Big),
+            ("removed", Text),
         ],
         indexes: &[("by_user", &["user_id", "board", "id"])],
         ..PLAIN

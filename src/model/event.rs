@@ -1,6 +1,7 @@
 use async_graphql::Enum;
 
 use super::change::{Operator, Write};
+use super::entry::Segments;
 use super::error::{Result, error};
 use super::time::Time;
 use super::{Metadata, Seq};
@@ -48,6 +49,8 @@ pub struct Event {
     pub token_id: Option<String>,
     pub voids: Option<Seq>,
     pub voided: bool,
+    /// For a removal: the window, period and segments of each entry that it took from a segmented board.
+    pub removed: Vec<(u8, Time, Segments)>,
 }
 
 impl Event {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::Seq;
 use super::board::Board;
-use super::entry::{self, Entry, Expiry, Slot};
+use super::entry::{self, Entry, Expiry, Segments, Slot};
 use super::error::{Result, require};
 use super::event::{Event, EventKind};
 use super::time::Time;
@@ -62,6 +62,7 @@ impl History<'_> {
             }
         }
 
+        let removed_from = self.removed_from();
         let mut replayed = Replayed::default();
         for (slot, events) in by_slot {
             let rolling = board.window(slot.window).rolling();
@@ -86,13 +87,26 @@ impl History<'_> {
                 entry = entry::apply(board, slot.window, entry.as_ref(), &write, self.user)?;
                 replayed.expiries.extend(Expiry::of(board, slot.window, &self.user.id, &write));
             }
-            if let (Some(entry), Some(current)) = (&mut entry, current) {
-                entry.segments.clone_from(&current.segments);
-                entry.since = entry.since.min(current.since);
+            let ended = slot.period < board.period_start(slot.window, now)?;
+            match (&mut entry, removed_from.get(&slot).filter(|_| ended), current) {
+                (Some(entry), _, Some(current)) => {
+                    entry.segments.clone_from(&current.segments);
+                    entry.since = entry.since.min(current.since);
+                }
+                // An ended period does not follow its user to new segments.
+                (Some(entry), Some(segments), None) => entry.segments.clone_from(segments),
+                _ => {}
             }
             replayed.entries.push((slot, entry));
         }
         Ok(replayed)
+    }
+
+    /// The segments that each removed entry was in when it last went.
+    fn removed_from(&self) -> BTreeMap<Slot, &Segments> {
+        let slot = |window, period| Slot { board: self.board.incarnation(), window, period };
+        let removed = self.events.iter().flat_map(|event| &event.removed);
+        removed.map(|(window, period, segments)| (slot(*window, *period), segments)).collect()
     }
 
     /// Where to start when the entry's first events are missing, if the rest still decide its result

@@ -103,6 +103,8 @@ entity! {
     pub token_id: Option<String>,
     pub voids: Option<i64>,
     pub voided: bool,
+    /// For a removal from a segmented board. JSON: the window, period and segments of each entry.
+    pub removed: Option<String>,
 }
 
 entity! {

@@ -46,6 +46,7 @@ fn event(row: events::Model) -> Result<Event> {
         token_id: row.token_id,
         voids: row.voids,
         voided: row.voided,
+        removed: from_optional_json(row.removed.as_deref())?,
     })
 }
 
@@ -64,6 +65,7 @@ fn event_row(event: Event) -> events::Model {
         token_id: event.token_id,
         voids: event.voids,
         voided: event.voided,
+        removed: list_to_json(&event.removed),
     }
 }
 

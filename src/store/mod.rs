@@ -167,7 +167,7 @@ fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(Error::internal)
 }
 
-fn list_to_json(list: &[i64]) -> Option<String> {
+fn list_to_json(list: &[impl Serialize]) -> Option<String> {
     (!list.is_empty()).then(|| to_json(&list))
 }
 

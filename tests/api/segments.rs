@@ -71,6 +71,22 @@ async fn a_transfer_moves_open_periods_and_leaves_ended_ones() {
 }
 
 #[tokio::test]
+async fn voiding_a_removal_after_a_transfer_leaves_ended_periods_in_their_old_segment() {
+    let app = sales(r#"windows: [{key: "all"}, {key: "day", every: DAY}]"#).await;
+    app.travel_to("2026-03-03T12:00:00Z").await;
+    app.increment("bob", 1).await;
+    app.remove_score("bob").await;
+    app.move_to("bob", "west").await;
+    app.void(&app.event_ids().await[4..]).await;
+    let totals =
+        async |scope| app.rows(&format!(r#"topSegments(attribute: "region", scope: {{{scope}}})"#)).await;
+
+    assert_eq!(totals("").await, ["1 west 46", "2 east 10"]);
+    assert_eq!(totals(r#"window: "day""#).await, ["1 west 1"]);
+    assert_eq!(totals(r#"window: "day", periodsAgo: 1"#).await, ["1 east 30", "2 west 25"]);
+}
+
+#[tokio::test]
 async fn a_transfer_keeps_the_place_among_ties_on_every_board() {
     let app = sales("").await;
     app.create_board("other", BY_REGION).await;

@@ -175,16 +175,13 @@ impl Operation for RemoveScore {
             return Ok(false);
         }
         draft.schedule_pruning(&board)?;
-        entries.into_iter().for_each(|(slot, _)| draft.set_entry(&user, slot, None));
+        entries.iter().for_each(|(slot, _)| draft.set_entry(&user, *slot, None));
         draft.writes.cancel_expiries(&user.id, board.incarnation());
         let id = draft.next_seq();
-        draft.record(draft.new_event(
-            id,
-            EventKind::Remove,
-            &board,
-            &user.id,
-            self.caller.token_id().as_ref(),
-        ));
+        let event = draft.new_event(id, EventKind::Remove, &board, &user.id, self.caller.token_id().as_ref());
+        let segmented = entries.iter().filter(|_| !board.segment_by.is_empty());
+        let removed = segmented.map(|(slot, entry)| (slot.window, slot.period, entry.segments.clone()));
+        draft.record(Event { removed: removed.collect(), ..event });
         Ok(true)
     }
 }
