@@ -171,9 +171,14 @@ impl Target {
                     .connect_lazy_with(options.clone().disable_statement_logging())
                     .into()
             }
-            Self::Sqlite(options) => pool::<sqlx::Sqlite>(purpose, None)
-                .connect_lazy_with(options.clone().disable_statement_logging())
-                .into(),
+            Self::Sqlite(options) => {
+                let mut pool = pool::<sqlx::Sqlite>(purpose, None);
+                if purpose == Purpose::Writes {
+                    // A connection drops its page cache whenever another has written.
+                    pool = pool.max_connections(1);
+                }
+                pool.connect_lazy_with(options.clone().disable_statement_logging()).into()
+            }
         }
     }
 
