@@ -91,6 +91,11 @@ impl Writes {
         self.boards.push(board);
     }
 
+    /// Those put so far.
+    pub fn boards(&self) -> &[StoredBoard] {
+        &self.boards
+    }
+
     /// No two may have the same `edited`.
     pub fn put_credential(&mut self, id: String, credential: &Credential, edited: Seq) {
         self.credentials.push(credentials::Model { id, body: to_json(credential), edited });

@@ -60,6 +60,11 @@ impl Engine {
         let now = self.clock.overrule(database_time).max(head.clock);
         let mut draft = Draft::new(self, now, head.seq.max(database_time));
 
+        let (last_commit, last_boards) = std::mem::take(&mut *self.queue.last_boards.lock());
+        if last_commit == head.seq {
+            draft.add_boards(last_boards)?;
+        }
+
         let sql = transaction.sql();
         let mut needs = Needs::default();
         batch.iter().for_each(|queued| queued.job.needs(&mut needs));
@@ -83,7 +88,9 @@ impl Engine {
         draft.writes.put_head(head);
 
         drop(sql);
+        let boards = draft.writes.boards().to_vec();
         transaction.commit(draft.writes).await?;
+        *self.queue.last_boards.lock() = (version, boards);
         if went_back {
             self.catalog.went_back.store(false, SeqCst);
         }

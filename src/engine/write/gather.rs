@@ -28,7 +28,7 @@ pub struct Needs<'a> {
 }
 
 impl Draft<'_> {
-    fn add_boards(&mut self, rows: Vec<StoredBoard>) -> Result<()> {
+    pub fn add_boards(&mut self, rows: Vec<StoredBoard>) -> Result<()> {
         for stored in rows {
             if let Some(board) = self.engine.catalog.parse(&stored)? {
                 self.incarnations.insert(board.id.clone(), stored.incarnation);
@@ -41,6 +41,7 @@ impl Draft<'_> {
     /// Comes before any edit to the users that it names.
     pub async fn gather(&mut self, sql: &Sql<'_>, mut needs: Needs<'_>) -> Result<()> {
         needs.boards.extend(needs.scores.iter().map(|(board, ..)| *board));
+        needs.boards.retain(|id| !self.incarnations.contains_key(*id));
         self.add_boards(sql.boards_by_id(needs.boards.into_iter()).await?)?;
         self.receipts.extend(sql.receipts(needs.receipts.into_iter(), self.now - KEEP_RECEIPTS).await?);
 

@@ -31,8 +31,9 @@ use self::gather::Needs;
 pub use self::scores::ScoreUpdate;
 pub use self::tokens::Grant;
 use super::Engine;
+use crate::model::Seq;
 use crate::model::error::{Code, Error, Result, error};
-use crate::store::Sql;
+use crate::store::{Sql, StoredBoard};
 
 /// Changes in one transaction, unless a single operation has more.
 const BATCH: usize = 2_000;
@@ -109,6 +110,8 @@ pub struct Queue {
     jobs: Mutex<Option<mpsc::UnboundedSender<Queued>>>,
     room: Arc<Semaphore>,
     capacity: usize,
+    /// This node's last commit, and the boards that it touched. They hold while the head is at that commit.
+    last_boards: Mutex<(Seq, Vec<StoredBoard>)>,
 }
 
 fn overloaded() -> Error {
@@ -118,7 +121,8 @@ fn overloaded() -> Error {
 impl Queue {
     pub fn new(capacity: usize) -> (Self, mpsc::UnboundedReceiver<Queued>) {
         let (jobs, receiver) = mpsc::unbounded_channel();
-        (Self { jobs: Mutex::new(Some(jobs)), room: Arc::new(Semaphore::new(capacity)), capacity }, receiver)
+        let (jobs, room) = (Mutex::new(Some(jobs)), Arc::new(Semaphore::new(capacity)));
+        (Self { jobs, room, capacity, last_boards: Mutex::default() }, receiver)
     }
 
     pub fn close(&self) {
