@@ -83,10 +83,10 @@ impl Engine {
         Ok(lister.page(valid.filter_map(|(id, holder)| Some((id, holder.token()?.clone())))))
     }
 
-    pub async fn user(&self, caller: &Caller, id: &str) -> Result<Option<User>> {
+    pub async fn user(&self, caller: &Caller, id: &str) -> Result<Option<Arc<User>>> {
         self.authorize(caller, Action::ReadUser(id)).await?;
         check_id("The user id", id)?;
-        Ok(self.store.reads().users([id].into_iter()).await?.pop())
+        self.look_up_user(id).await
     }
 
     /// By name without letter case, then by id.
@@ -109,7 +109,7 @@ impl Engine {
         let after = after.ok_or_else(broken_cursor)?;
 
         let (sql, prefix) = (self.store.reads(), fold_case(search));
-        let mut users = sql.users([search].into_iter().filter(|id| !id.is_empty())).await?;
+        let mut users = Vec::from_iter(self.look_up_user(search).await?.as_deref().cloned());
         for hidden in hidden.map_or(vec![false, true], |hidden| vec![hidden]) {
             let after = after.as_ref().map(|(name, id)| (name.as_str(), id.as_str()));
             users.extend(sql.users_by_name(&prefix, hidden, after, lister.size + 1).await?);

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::catalog::{Tracked, named};
 use super::sync::board_changed;
 use super::{Caller, Engine, Listing, Paging};
@@ -64,8 +62,8 @@ fn check_kept(after: Seq, oldest: Seq) -> Result<()> {
 }
 
 impl Engine {
-    async fn stored_board(&self, board: &Board) -> Result<StoredBoard> {
-        let stored = self.store.reads().boards_by_incarnation([board.incarnation()]).await?.pop();
+    async fn stored_board(&self, board: &Board) -> Result<Arc<StoredBoard>> {
+        let stored = self.look_up_board(board.incarnation()).await?;
         stored.filter(|stored| stored.edited == board.lineage.edited).ok_or_else(board_changed)
     }
 
@@ -81,11 +79,8 @@ impl Engine {
         for limit in std::iter::once(count).chain(std::iter::repeat(limits::LIST)) {
             let events = sql.events(range, limit).await?;
             let next = events.get(limit - 1).map(|event| event.id);
-            let ids: std::collections::BTreeSet<_> =
-                events.iter().map(|event| event.user_id.as_str()).collect();
-            let users = sql.users(ids.into_iter()).await?;
-            let users: HashMap<_, _> =
-                users.into_iter().map(|user| (user.id.clone(), Arc::new(user))).collect();
+            let users =
+                self.look_up_users(events.iter().map(|event| event.user_id.clone()).collect()).await?;
             found.extend(events.into_iter().filter_map(|event| {
                 let user = users.get(&event.user_id).filter(|user| user.created <= event.id)?.clone();
                 Some(Recorded { board: board.clone(), user, event })

@@ -7,6 +7,7 @@ mod clock;
 mod directory;
 mod ledger;
 mod load;
+mod lookups;
 mod notices;
 mod pages;
 mod provider;
@@ -62,6 +63,7 @@ pub struct Engine {
     auth: auth::Authenticator,
     rates: rates::Rates,
     loads: load::Loads,
+    lookups: lookups::Lookups,
     queue: write::Queue,
     writing: TaskTracker,
     stop: CancellationToken,
@@ -97,6 +99,7 @@ impl Engine {
             auth: auth::Authenticator::new(settings.admin_key, settings.provider)?,
             rates: rates::Rates::default(),
             loads: load::Loads::default(),
+            lookups: lookups::Lookups::default(),
             queue,
             writing: TaskTracker::new(),
             stop,

@@ -224,10 +224,7 @@ impl Query {
     /// A user. Null if there is none with this id.
     async fn user(&self, context: &Context<'_>, id: ID) -> Option<Result<User>> {
         let call = call(context);
-        Box::pin(call.engine.user(call.caller(), &id))
-            .await
-            .map(|user| user.map(Arc::new).map(User))
-            .transpose()
+        Box::pin(call.engine.user(call.caller(), &id)).await.map(|user| user.map(User)).transpose()
     }
 
     /// Users, by name. `search` matches the start of a name in any letter case, or a whole id.
