@@ -1,28 +1,22 @@
 // Seeded choices. RANKWIRE_TEST_SEED and RANKWIRE_TEST_ROUNDS make a run differ or last longer.
-import { createHash } from 'node:crypto';
+import { Random as Choices } from '../support/random.js';
 
 export const SEED = process.env.RANKWIRE_TEST_SEED ?? '1';
 export const ROUNDS = Number(process.env.RANKWIRE_TEST_ROUNDS ?? 300);
 
-export class Random {
-  #drawn = 0;
-
+export class Random extends Choices {
   /** @param {string} name gives each test a sequence of its own */
   constructor(name) {
-    this.name = name;
+    super(`${SEED}/${name}`);
   }
 
   /** A whole number from 0 to `limit - 1`. */
   below(limit) {
-    return createHash('sha256').update(`${SEED} ${this.name} ${this.#drawn++}`).digest().readUInt32BE() % limit;
+    return this.between(0, limit - 1);
   }
 
   oneIn(odds) {
     return this.below(odds) === 0;
-  }
-
-  pick(choices) {
-    return choices[this.below(choices.length)];
   }
 
   /** `text` with one to three cuts, repeats, or insertions from `pieces`. */

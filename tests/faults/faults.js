@@ -10,7 +10,7 @@ import { startRedis } from '../support/redis.js';
  * @property {import('./rig.js').Rig} rig
  * @property {import('./rig.js').Rig['nodes'][0]} node the victim, where a fault has one
  * @property {() => Promise<void>} last waits for as long as the fault is to last
- * @property {import('./random.js').Random} random
+ * @property {import('../support/random.js').Random} random
  *
  * @typedef {object} Fault
  * @property {string} name

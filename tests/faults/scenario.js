@@ -4,7 +4,7 @@ import { eventually } from '../support/process.js';
 import { BOARDS } from './boards.js';
 import { check } from './checker.js';
 import { FAULTS, probeWrite } from './faults.js';
-import { Random } from './random.js';
+import { Random } from '../support/random.js';
 import { Rig } from './rig.js';
 import { Watchers } from './watchers.js';
 import { Writers } from './writers.js';

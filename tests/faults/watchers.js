@@ -31,7 +31,7 @@ export class Watchers {
   /**
    * @param {import('../support/server.js').Server[]} nodes
    * @param {import('./checker.js').History} history
-   * @param {import('./random.js').Random} random
+   * @param {import('../support/random.js').Random} random
    */
   constructor(nodes, history, random) {
     Object.assign(this, { nodes, history, random });
