@@ -135,9 +135,10 @@ impl Target {
                 .create_if_missing(true)
                 .pragma("secure_delete", "on")
                 .pragma("cache_size", "-65536")
-                // Rarer checkpoints write each page once for many commits. The log shrinks again afterwards.
+                // Rarer checkpoints write each page once for many commits, and a log that keeps its
+                // size is quicker to sync than one that grows.
                 .pragma("wal_autocheckpoint", "50000")
-                .pragma("journal_size_limit", "67108864"),
+                .pragma("journal_size_limit", "268435456"),
         )
     }
 
