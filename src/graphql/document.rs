@@ -175,7 +175,7 @@ impl Documents {
             }
         };
         if let Some(hash) = hash {
-            let actual: String = Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect();
+            let actual = hex::encode(Sha256::digest(text));
             require!(
                 hash.eq_ignore_ascii_case(&actual),
                 BadUserInput,

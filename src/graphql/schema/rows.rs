@@ -94,7 +94,7 @@ rendered! {
         /// When the write that reached this result happened.
         achievedAt: "DateTime!" = DateTime(entry.row.details.achieved_at),
         /// Entries of one ranking sort by this, as plain text, best first.
-        sortKey: "String!" = entry.row.key.iter().map(|byte| format!("{byte:02x}")).collect::<String>(),
+        sortKey: "String!" = hex::encode(entry.row.key),
     }
 
     /// A page of entries. One consistent snapshot.
