@@ -10,7 +10,8 @@ mod totals;
 
 use std::io::ErrorKind;
 
-use jiff::Timestamp;
+use anyhow::anyhow;
+use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -20,6 +21,7 @@ use self::output::Output;
 use self::sort::Sorter;
 use super::client::board::Board;
 use super::client::{Client, Connection, PageInfo};
+use super::import::date::Dates;
 use super::progress;
 
 const ENTRIES: &str =
@@ -58,9 +60,9 @@ pub struct Args {
     #[arg(long, value_name = "KEY")]
     window: Option<String>,
 
-    /// The period that holds this instant, such as 2026-01-31T12:00:00Z
+    /// The period that holds this time, such as 2026-01-31 (in the board's zone) or 2026-01-31T12:00:00Z
     #[arg(long, value_name = "TIME")]
-    at: Option<Timestamp>,
+    at: Option<String>,
 
     /// An earlier period: 1 is the previous one
     #[arg(long, value_name = "COUNT", conflicts_with = "at")]
@@ -82,8 +84,13 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let client = args.connection.open()?;
     let board = Board::fetch(&client, &args.board).await?;
     let segment = args.segment.map(|(attribute, value)| json!({ "attribute": attribute, "value": value }));
+    let mut dates = Dates::new(None, TimeZone::get(&board.time_zone)?);
+    let at = args
+        .at
+        .map(|text| dates.read(&text).map_err(|cause| anyhow!("--at {text:?} {cause}")))
+        .transpose()?;
     let scope =
-        json!({ "window": args.window, "at": args.at, "periodsAgo": args.periods_ago, "segment": segment });
+        json!({ "window": args.window, "at": at, "periodsAgo": args.periods_ago, "segment": segment });
     let mut variables = json!({ "board": board.id, "scope": scope });
     let output = Output::new(args.format, args.bom);
 

@@ -3,7 +3,7 @@
 mod columns;
 mod convention;
 mod csv_file;
-mod date;
+pub(super) mod date;
 mod journal;
 mod json_lines;
 mod number;
@@ -81,6 +81,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let plan = planner.finish()?;
 
     if args.dry_run {
+        if !args.again {
+            send::check_is_new(&client, &board, &plan).await?;
+        }
         println!(
             "Checked {} for board {:?}: no problems. Nothing was written.",
             count(plan.rows(), "row"),
@@ -108,7 +111,13 @@ async fn read_source(args: &Args, planner: &mut Planner<'_>) -> anyhow::Result<(
     let path = copy.as_ref().map_or(args.source.as_path(), NamedTempFile::path);
     match args.format.unwrap_or_else(|| format_by_name(&args.source)) {
         Format::Csv => csv_file::read(path, &args.csv, planner),
-        Format::Jsonl => json_lines::read(path, planner),
+        Format::Jsonl => {
+            ensure!(
+                args.csv == csv_file::Options::default(),
+                "the flags under \"CSV\" in --help don't apply to JSON lines"
+            );
+            json_lines::read(path, planner)
+        }
     }
 }
 

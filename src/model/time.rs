@@ -25,8 +25,12 @@ pub fn parse_time(text: &str) -> Result<Time> {
             "{text:.64} is not an RFC 3339 time with an offset, such as 2026-03-29T12:00:00Z."
         )
     })?;
+    supported(instant)
+}
+
+pub fn supported(instant: Timestamp) -> Result<Time> {
     let time = instant.as_microsecond();
-    require!(SUPPORTED.contains(&time), BadUserInput, "{text:.64} is not between the years 1901 and 3997.");
+    require!(SUPPORTED.contains(&time), BadUserInput, "{instant} is not between the years 1901 and 3997.");
     Ok(time)
 }
 

@@ -59,6 +59,7 @@ test('any window, period or segment can be exported, and segment totals', async 
   assert.deepEqual(await ids(), ['wa', 'eb', 'ea']);
   assert.deepEqual(await ids('--segment', 'region=east'), ['eb', 'ea']);
   assert.deepEqual(await ids('--window', 'year', '--at', '2020-01-01T00:00:00Z'), ['wa', 'ea']);
+  assert.deepEqual(await ids('--window', 'year', '--at', '2021-12-31'), ['eb']);
   assert.deepEqual(await ids('--window', 'year', '--periods-ago', '100'), []);
   assert.equal(await board.export('--totals', 'region', '--bom'), '\ufeffrank,region,score,members\n1,east,30,2\n2,west,25,1\n');
   assert.deepEqual(JSON.parse(linesOf(await board.export('--totals', 'region', '--format', 'jsonl'))[0]), {

@@ -99,6 +99,44 @@ test('every bad row is named with its line and value, and nothing is written', a
   assert.deepEqual(await board.scores(), []);
 });
 
+test('an unclosed quote is refused wherever it ends, and a closed one may hold separators and lines', async () => {
+  const board = await newBoard();
+  for (const [line, ...rows] of [
+    [2, 'user_id,name,score', 'q1,"Ann,5', 'q2,"Bob",7', 'q3,Cy,1'],
+    [2, 'user_id,score,name', 'q1,5,"Ann', 'q2,7', 'q3,1'],
+    [3, 'note,user_id,score', ',q1,5', '"oops,q2,7', '"fine",q3,1'],
+    [1, 'user_id,score,"note', 'q1,5,"x"', 'q2,7'],
+  ]) {
+    await fails(board.import(file(rows), '--verbatim'), new RegExp(`line ${line}: .* runs into the rows below`));
+  }
+  await succeeds(board.import(file(['user_id,score,note', 'q1,5,"late,', 'and ""sorry"", again"', 'q2,7'])));
+  assert.deepEqual(await board.scores(), ['q2=7', 'q1=5']);
+});
+
+test('totals and subtotals are refused under their usual labels', async () => {
+  const board = await newBoard();
+  const labels = ['East Total', 'Gesamtergebnis', 'Total général', 'SUM:'];
+  const pivot = file(['Name,Score', 'Totally,5', ...labels.map((label) => `${label},5`)]);
+  await fails(board.import(pivot, '--column', 'user_id=Name'), /looks like a totals row/, /found 4 bad rows/);
+  const summedExport = ['rank,user_id,name,score,achieved_at', '1,total,total,5,2026-01-01T00:00:00Z', ',Total,,5,'];
+  await fails(board.import(file(summedExport)), /line 3: .* looks like a totals row/, /found 1 bad row/);
+});
+
+test('JSON lines match fields in any case, and name those that are left out', async () => {
+  const board = await newBoard();
+  const source = file(['\ufeff{"userId":"jj","Name":"Jay","Score":1,"rank":1,"region":"east"}'], 'jsonl');
+  assert.match((await succeeds(board.import(source))).stderr, /not importing "region"\./);
+  assert.equal((await board.entries())[0].user.name, 'Jay');
+});
+
+test('rows that are too old for every window are counted in a note', async () => {
+  const board = await newBoard({ windows: [{ key: 'week', rolling: 'P7D' }] });
+  const rows = ['user_id,score,at', 'a,5,2020-01-01', 'b,6,2020-02-01', `c,7,${new Date().toISOString()}`];
+  const { stderr } = await succeeds(board.import(file(rows), '--operator', 'increment'));
+  assert.match(stderr, /2 rows happened too long ago/);
+  assert.deepEqual(await board.scores(), ['c=7']);
+});
+
 test('--verbatim and --round accept what is otherwise refused', async () => {
   const board = await newBoard({ decimals: 1 });
   await succeeds(board.import(file(['user_id,score', 'total,0.25', '1.0,-0.25']), '--verbatim', '--round'));
@@ -114,7 +152,11 @@ test('a file that cannot be imported at all says why', async () => {
   await fails(board.import(file(['user_id,Score,SCORE', 'a,1,2'])), /2 columns are headed "score"/);
   await fails(board.import(file(Buffer.from('user_id,score\nJosé,1\n', 'latin1'))), /line 2 is not UTF-8/);
   await fails(board.import(file(['user_id,score,at', 'a,1,2999-01-01'])), /line 2: .* is in the future/);
-  await fails(board.import(file(['{"user_id":"a","score":1}', '{"user_id":"b"}'], 'jsonl')), /line 2: missing field `score`/);
+  await fails(board.import(file(['user_id,score,at', 'a,1,0026-01-01'])), /line 2: .* is not between the years/);
+  await fails(board.import(file(['{"user_id":12,"score":1}'], 'jsonl')), /line 1: user_id "12" is not a string/);
+  await fails(board.import(file(['{"user_id":"a","score":1}'])), /--format jsonl/);
+  await fails(board.import(file(['{"user_id":"a","score":1}'], 'jsonl'), '--column', 'score=x'), /don't apply to JSON lines/);
+  await fails(board.import(file(['{"user_id":"a","score":1}', '{"user_id":"b"}'], 'jsonl')), /line 2: score is missing/);
 
   const trending = await newBoard({ windows: [{ key: 'hot', halfLife: 'P1D' }] });
   const negative = file(['user_id,score', 'a,-1']);

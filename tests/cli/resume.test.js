@@ -23,7 +23,8 @@ async function startRelay(t, onBatch) {
   const relay = http.createServer(async (request, response) => {
     const { query, variables } = JSON.parse(await text(request));
     const forward = async () => JSON.stringify(await server.request(query, variables));
-    const answer = query.includes('applyScores') ? await onBatch(++batches, forward, response) : await forward();
+    const isBatch = query.includes('applyScores') && variables.changes[0].options;
+    const answer = isBatch ? await onBatch(++batches, forward, response) : await forward();
     if (answer) response.end(answer);
   });
   await once(relay.listen(0, '127.0.0.1'), 'listening');
@@ -31,11 +32,11 @@ async function startRelay(t, onBatch) {
   return `http://127.0.0.1:${relay.address().port}`;
 }
 
-/** Starts an import and holds it at the worst moment: its second batch is committed, and it does not know. */
-async function importUntilInDoubt(t, board, args) {
+/** Starts an import and holds it at the worst moment: a batch is committed, and it does not know. */
+async function importUntilInDoubt(t, board, args, batch = 2) {
   let reached;
   const inDoubt = new Promise((resolve) => (reached = resolve));
-  const url = await startRelay(t, async (number, forward) => (number === 2 ? reached(await forward()) : forward()));
+  const url = await startRelay(t, async (number, forward) => (number === batch ? reached(await forward()) : forward()));
   const flags = Object.entries({ ...board.settings, url, board: board.id }).map(([name, value]) => `--${name}=${value}`);
   const importer = new Daemon(BINARY, ['import', ...args, ...flags]);
   await Promise.race([inDoubt, importer.exited]);
@@ -109,7 +110,26 @@ test('a row that only the server can refuse is named, and the mended file contin
   const overflowing = manyRows(ROWS).with(1500, 'u0,9223372036854775807');
   await fails(board.import(file(overflowing), ...INCREMENT), /refused line 1501.*OUT_OF_RANGE/s, /Stopped after 1,000 rows/);
   await succeeds(board.import(ones, ...INCREMENT));
+  await fails(board.import(ones, ...INCREMENT), /already imported/);
   await assertAllHave(board, 1);
+});
+
+test('increments that were first imported with --again are known too, also to --dry-run and elsewhere', async () => {
+  const board = await newBoard();
+  await succeeds(board.import(ones, ...INCREMENT, '--dry-run'));
+  await succeeds(board.import(ones, ...INCREMENT, '--again'));
+  await fails(board.import(ones, ...INCREMENT, '--dry-run'), /already imported/);
+  await fails(board.run(['import', ones, ...INCREMENT], { 'state-dir': tempDir() }), /already imported/);
+  await assertAllHave(board, 1);
+});
+
+test('a last batch that is in doubt counts once, whichever key it had', async (t) => {
+  const board = await newBoard();
+  for (const score of [1, 2]) {
+    await (await importUntilInDoubt(t, board, [ones, ...INCREMENT, '--again'], 3)).stop('SIGKILL');
+    await succeeds(board.import(ones, ...INCREMENT, '--again'));
+    await assertAllHave(board, score);
+  }
 });
 
 test('outages and lost replies are retried without counting twice', async (t) => {

@@ -13,7 +13,7 @@ const BOARD: &str = "query($id: ID!) {
   board(id: $id) {
     id generation order ties decimals timeZone segmentBy
     tiebreakers { name }
-    windows { rolling halfLife }
+    windows { rolling halfLife keepPeriods }
   }
 }";
 
@@ -50,6 +50,7 @@ pub struct Tiebreaker {
 struct Window {
     rolling: Option<String>,
     half_life: Option<String>,
+    keep_periods: Option<u32>,
 }
 
 impl Board {
@@ -60,6 +61,11 @@ impl Board {
 
     pub fn is_trending(&self) -> bool {
         self.windows.iter().any(|window| window.half_life.is_some())
+    }
+
+    /// Whether a write can be too old to count in any window.
+    pub fn forgets(&self) -> bool {
+        self.windows.iter().all(|window| window.rolling.is_some() || window.keep_periods.is_some())
     }
 
     pub fn takes_only_increments(&self) -> bool {

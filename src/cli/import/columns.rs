@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 
 use super::csv_file::Options;
 use super::plan::{Operator, Planner, quote};
@@ -28,6 +28,7 @@ pub struct Columns {
 impl Columns {
     pub fn find(path: &Path, options: &Options, planner: &Planner) -> anyhow::Result<Self> {
         let (separator, header) = find_header(path, options)?;
+        header.check_quotes().map_err(|cause| anyhow!("line {}: {cause}", header.line))?;
         let mut headers = header.cells;
         while headers.last().is_some_and(String::is_empty) {
             headers.pop();
@@ -122,7 +123,11 @@ fn find_header(path: &Path, options: &Options) -> anyhow::Result<(u8, Record)> {
 
     let (_, record) = likeliest.context("the file is empty")?;
     let (field, header) = if has(&record, wanted[0]) { (SCORE, wanted[1]) } else { (USER_ID, wanted[0]) };
-    let advice = if record.cells.len() == 1 { "Give the --separator".into() } else { advice(field) };
+    let advice = match &record.cells[..] {
+        [first, ..] if first.starts_with('{') => "For JSON lines, pass --format jsonl".into(),
+        [_] => "Give the --separator".into(),
+        _ => advice(field),
+    };
     bail!("no column is headed {header:?}: line {} has {}. {advice}", record.line, list(&record.cells))
 }
 

@@ -15,7 +15,7 @@ use super::table::{Record, Table};
 use crate::cli::progress;
 use crate::cli::spreadsheet::{same_header, unguard};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[group(id = "csv", conflicts_with = "sorted_set")]
 #[command(next_help_heading = "CSV")]
 pub struct Options {
@@ -144,11 +144,11 @@ impl RowReader<'_> {
 
         if !self.is_verbatim {
             parse(columns, record, columns.user_id, |id| slips::check_not_reformatted(id, self.is_exact))?;
-        }
-        if !self.is_exact {
-            if name.is_none() {
+            if name.is_none() || columns.name == Some(columns.user_id) {
                 parse(columns, record, columns.user_id, slips::check_not_total)?;
             }
+        }
+        if !self.is_exact {
             for (_, column, value) in &attributes {
                 parse(columns, record, *column, |_| self.spellings.check(*column, value, record.line))?;
             }
@@ -176,6 +176,7 @@ impl RowReader<'_> {
 
     /// A stray separator shifts the cells after it, and a stray quote swallows the rows after it.
     fn check_shape(&self, record: &Record) -> Result<(), String> {
+        record.check_quotes()?;
         let width = self.columns.headers.len();
         let separator = char::from(self.columns.separator);
         if let Some(extra) = record.cells.iter().skip(width).find(|cell| !cell.trim().is_empty()) {

@@ -12,7 +12,7 @@ const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 const OFFSETS: [&str; 2] = ["%:z", "%z"];
 const UNREADABLE: &str = "is not a date such as 2026-01-31 or 2026-01-31T18:30:00Z";
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum DateOrder {
     /// 31/01/2026
     Dmy,

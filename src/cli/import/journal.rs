@@ -27,6 +27,8 @@ pub struct Place {
     pub sent: usize,
     /// Of the batches sent.
     pub digest: String,
+    /// The key of the last one sent is named after `digest`, and not after `run`.
+    pub is_sealed: bool,
     pub at: Timestamp,
 }
 
@@ -68,8 +70,8 @@ impl Journal {
     pub fn record(&mut self, place: Place) -> anyhow::Result<()> {
         self.file.rewind()?;
         self.file.write_all(format!("{:RECORD_BYTES$}", serde_json::to_string(&place)?).as_bytes())?;
-        // Only the run's name must survive a power cut: from an older place, batches are merely replayed.
-        if place.done == 0 {
+        // Only the keys' names must survive a power cut: from an older place, batches are merely replayed.
+        if place.done == 0 || place.is_sealed {
             self.file.sync_data()?;
         }
         self.place = Some(place);

@@ -8,7 +8,7 @@ use crate::model::score::Decimal;
 const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
 const GROUP_MARKS: [char; 7] = ['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum DecimalMark {
     /// 1,234.5
     #[value(alias = ".")]
@@ -44,7 +44,9 @@ impl Numbers {
         match self.mark.choose(readings(text)) {
             Ok(plain) => exact(&plain),
             Err(Doubt::Unreadable) => Err("is not a number".into()),
-            Err(Doubt::Contrary) => Err("does not fit the --decimal-mark".into()),
+            Err(Doubt::Contrary) => {
+                Err("has another decimal mark than the file. --decimal-mark sets the file's".into())
+            }
             Err(Doubt::Ambiguous(point, comma)) => Err(format!(
                 "is {point} with --decimal-mark point, and {comma} with --decimal-mark comma: say which"
             )),

@@ -19,6 +19,7 @@ use crate::cli::progress::count;
 use crate::model::error::{self, Code};
 use crate::model::limits;
 use crate::model::score::Decimal;
+use crate::model::time;
 
 /// Well under the server's limit on a request.
 const BATCH_BYTES: usize = 4 << 20;
@@ -172,6 +173,9 @@ impl<'a> Planner<'a> {
         }
         if let Some(at) = row.at.filter(|at| *at > self.latest) {
             return Err(format!("at {at} is in the future"));
+        }
+        if let Some(at) = row.at {
+            time::supported(at).map_err(|error| format!("at {}", error.message))?;
         }
 
         row.score = self.fit("score", row.score)?;

@@ -3,10 +3,14 @@
 //! A batch's idempotency key is the run's name and the batch's number. The journal holds the name of an
 //! unfinished run. A first run of increments is named after its rows, so that even with the journal lost
 //! the server knows which batches it has. Any other run has a random name, and so is applied anew.
+//! The last batch of increments is named after all the rows in every run, so the server can tell that
+//! they were imported, even if the file was mended on the way.
 
 use anyhow::{Context, anyhow, ensure};
 use jiff::{SignedDuration, Timestamp};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::journal::{Journal, Place};
@@ -15,8 +19,8 @@ use crate::cli::client::board::Board;
 use crate::cli::client::{Client, Failure};
 use crate::cli::progress::{self, count};
 
-const APPLY: &str = "mutation($changes: [ScoreChange!]!, $key: String!) {
-  applyScores(changes: $changes, idempotencyKey: $key) { replayed }
+const APPLY: &str = "mutation($changes: [ScoreChange!]!, $key: String!, $forgets: Boolean! = false) {
+  applyScores(changes: $changes, idempotencyKey: $key) { replayed windows @include(if: $forgets) { window } }
 }";
 /// The server keeps idempotency keys for seven days; the hour allows for clocks that differ.
 const KEY_LIFETIME: SignedDuration = SignedDuration::from_hours(7 * 24 - 1);
@@ -25,11 +29,14 @@ const KEY_LIFETIME: SignedDuration = SignedDuration::from_hours(7 * 24 - 1);
 struct Variables {
     changes: Box<RawValue>,
     key: String,
+    forgets: bool,
 }
 
 #[derive(Deserialize)]
 struct Update {
     replayed: bool,
+    /// Those that the row counted in.
+    windows: Option<Vec<IgnoredAny>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -51,7 +58,10 @@ pub async fn send(
         Start::Resume { run, done } => (run, done),
         Start::Anew { run } => (run, 0),
     };
-    let mut sender = Sender { client, plan: &plan, journal, run, done, written: 0 };
+    if !is_resumed && !again {
+        check_is_new(client, board, &plan).await?;
+    }
+    let mut sender = Sender { client, board, plan: &plan, journal, run, done, written: 0, too_old: 0 };
     if is_resumed {
         eprintln!("Continuing an unfinished import after {}.", count(sender.rows_done(), "row"));
     }
@@ -69,17 +79,44 @@ pub async fn send(
     outcome?;
     sender.journal.clear()?;
 
-    ensure!(
-        sender.written > 0 || is_resumed,
-        "these same increments were already imported into board {:?}, so nothing was written. \
-         To add them a second time, pass --again",
-        board.id
-    );
+    if sender.too_old > 0 {
+        eprintln!(
+            "Note: {} happened too long ago to count in any of the board's windows. Only its ledger has them.",
+            count(sender.too_old, "row")
+        );
+    }
     let earlier = match plan.rows() - sender.written {
         0 => String::new(),
         rows => format!(", after {} in an earlier run", count(rows, "row")),
     };
     println!("Imported {} into board {:?}{earlier}.", count(sender.written, "row"), board.id);
+    Ok(())
+}
+
+fn key(name: &str, batch: usize) -> String {
+    format!("import:{name}:{batch}")
+}
+
+/// Asks with a write that the server must refuse: for its key if that is taken, or else for its user.
+async fn was_imported(client: &Client, board: &Board, plan: &Plan) -> Result<bool, Failure> {
+    let last = plan.batches.len() - 1;
+    let nobody = format!("{:032x}", rand::random::<u128>());
+    let changes = json!([{ "board": board.id, "userId": nobody, "value": 0 }]);
+    let variables = json!({ "changes": changes, "key": key(&plan.batches[last].digest, last) });
+    match client.call::<IgnoredAny>(APPLY, variables).await {
+        Err(Failure::Refused(error)) if error.code() == "IDEMPOTENCY_CONFLICT" => Ok(true),
+        Err(Failure::Refused(error)) if error.code() == "NOT_FOUND" => Ok(false),
+        outcome => outcome.map(|_| false),
+    }
+}
+
+pub async fn check_is_new(client: &Client, board: &Board, plan: &Plan) -> anyhow::Result<()> {
+    ensure!(
+        plan.operator != Operator::Increment || !was_imported(client, board, plan).await?,
+        "these same increments were already imported into board {:?}, so nothing was written. \
+         To add them a second time, pass --again",
+        board.id
+    );
     Ok(())
 }
 
@@ -120,6 +157,7 @@ fn choose_start(
 
 struct Sender<'a> {
     client: &'a Client,
+    board: &'a Board,
     plan: &'a Plan,
     journal: Journal,
     run: String,
@@ -127,6 +165,8 @@ struct Sender<'a> {
     done: usize,
     /// Rows that this process added.
     written: u64,
+    /// Those of them that counted in no window.
+    too_old: u64,
 }
 
 impl Sender<'_> {
@@ -139,18 +179,37 @@ impl Sender<'_> {
         let bar = progress::bar("Writing", plan.rows() - self.rows_done());
         for stored in plan.stored_batches().skip(self.done) {
             let (lines, changes) = stored?;
-            self.record(self.done + 1)?;
-            let key = format!("import:{}:{}", self.run, self.done);
-            match self.client.call_and_tell::<Vec<Update>>(APPLY, Variables { changes, key }).await {
+            let is_sealed = self.seals_next().await?;
+            self.record(self.done + 1, is_sealed)?;
+            let key = key(if is_sealed { &plan.batches[self.done].digest } else { &self.run }, self.done);
+            let variables = Variables { changes, key, forgets: self.board.forgets() };
+            match self.client.call_and_tell::<Vec<Update>>(APPLY, variables).await {
                 // The replay of a try whose reply was lost is this process's own write.
                 Ok(answer) if !answer.was_in_doubt && answer.value.iter().all(|update| update.replayed) => {}
-                Ok(_) => self.written += lines.len() as u64,
+                Ok(answer) => {
+                    let is_too_old = |update: &&Update| update.windows.as_ref().is_some_and(Vec::is_empty);
+                    self.too_old += answer.value.iter().filter(is_too_old).count() as u64;
+                    self.written += lines.len() as u64;
+                }
                 Err(failure) => return Err(self.explain(failure, &lines)?),
             }
             self.done += 1;
             bar.inc(lines.len() as u64);
         }
         Ok(())
+    }
+
+    /// Whether the next batch's key is named after the rows. One that is in doubt keeps the key that it had.
+    async fn seals_next(&self) -> Result<bool, Failure> {
+        if let Some(place) =
+            self.journal.place().filter(|place| place.run == self.run && place.sent > self.done)
+        {
+            return Ok(place.is_sealed);
+        }
+        let is_last = self.done + 1 == self.plan.batches.len();
+        Ok(is_last
+            && self.plan.operator == Operator::Increment
+            && !was_imported(self.client, self.board, self.plan).await?)
     }
 
     /// Names the rows at fault. A batch that was refused for its content is certainly not written.
@@ -169,17 +228,17 @@ impl Sender<'_> {
                     Some(line) => format!("{unit} {line}"),
                     None => format!("{unit}s {} to {}", lines[0], lines[lines.len() - 1]),
                 };
-                self.record(self.done)?;
+                self.record(self.done, false)?;
                 Ok(anyhow::Error::from(failure).context(format!("the server refused {rows}")))
             }
             _ => Ok(failure.into()),
         }
     }
 
-    fn record(&mut self, sent: usize) -> anyhow::Result<()> {
+    fn record(&mut self, sent: usize, is_sealed: bool) -> anyhow::Result<()> {
         let Some(last) = self.plan.batches[..sent].last() else { return self.journal.clear() };
         let (run, digest) = (self.run.clone(), last.digest.clone());
-        let place = Place { run, done: self.done, sent, digest, at: Timestamp::now() };
+        let place = Place { run, done: self.done, sent, digest, is_sealed, at: Timestamp::now() };
         self.journal.record(place).context("cannot record the import's place")
     }
 }
@@ -201,7 +260,7 @@ mod tests {
 
     fn stopped_in_second_batch(days_ago: i64) -> Place {
         let at = Timestamp::now() - SignedDuration::from_hours(24 * days_ago);
-        Place { run: "run".into(), done: 1, sent: 2, digest: "ab".into(), at }
+        Place { run: "run".into(), done: 1, sent: 2, digest: "ab".into(), is_sealed: false, at }
     }
 
     #[test]

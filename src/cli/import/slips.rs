@@ -8,14 +8,30 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::plan::quote;
 
-const TOTALS: [&str; 10] =
-    ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal", "合計"];
+/// Spreadsheets label subtotals with one of these beside the group's name, as in `East Total`.
+const TOTALS: [&str; 13] = [
+    "total",
+    "totals",
+    "subtotal",
+    "sum",
+    "summe",
+    "gesamt",
+    "ergebnis",
+    "gesamtergebnis",
+    "totale",
+    "totaal",
+    "eindtotaal",
+    "合計",
+    "総計",
+];
 /// Keeps memory bounded when an attribute has a value for each user.
 const REMEMBERED_VALUES: usize = 50_000;
 
 /// A totals row would lead the board.
 pub fn check_not_total(user_id: &str) -> Result<(), String> {
-    if TOTALS.contains(&user_id.trim_end_matches(':').to_lowercase().as_str()) {
+    let label = user_id.trim_end_matches(':').to_lowercase();
+    let mut words = label.split_whitespace();
+    if [words.next(), words.next_back()].iter().flatten().any(|word| TOTALS.contains(word)) {
         return Err("looks like a totals row. Delete it, or pass --verbatim if this is a user".into());
     }
     Ok(())

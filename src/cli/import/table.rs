@@ -7,9 +7,22 @@ use std::path::Path;
 
 use anyhow::bail;
 
+use super::plan::quote;
+
 pub struct Record {
     pub line: u64,
     pub cells: Vec<String>,
+    /// A cell whose quote is never closed properly, and which has swallowed the lines after it.
+    unclosed: Option<String>,
+}
+
+impl Record {
+    pub fn check_quotes(&self) -> Result<(), String> {
+        match &self.unclosed {
+            Some(cell) => Err(format!("{} runs into the rows below. Close its quote", quote(cell))),
+            None => Ok(()),
+        }
+    }
 }
 
 /// Yields the records that have any text.
@@ -41,11 +54,24 @@ impl Table {
             match self.reader.read_record(&mut self.record) {
                 Ok(false) => return Ok(None),
                 Ok(true) if self.record.as_slice().trim().is_empty() => {}
-                Ok(true) => return Ok(Some(Record { line, cells: cells(&self.record, self.separator) })),
+                Ok(true) => {
+                    let (cells, unclosed) = (cells(&self.record, self.separator), self.unclosed());
+                    return Ok(Some(Record { line, cells, unclosed }));
+                }
                 Err(error) if error.is_io_error() => return Err(error.into()),
                 Err(_) => bail!("line {line} is not UTF-8 text. Save the file as \"CSV UTF-8\""),
             }
         }
+    }
+
+    /// The CSV reader forgives bad quotes, so a cell of several lines is compared with the file's own text.
+    fn unclosed(&mut self) -> Option<String> {
+        let mut tall = self.record.iter().filter(|field| field.contains(['\n', '\r'])).peekable();
+        tall.peek()?;
+        let end = self.reader.position().byte();
+        let text: Vec<u8> = std::iter::from_fn(|| self.lines.next_if(|offset, _| offset < end)).collect();
+        let text = String::from_utf8_lossy(&text);
+        tall.find(|field| !text.contains(&format!("\"{}\"", field.replace('"', "\"\"")))).map(str::to_owned)
     }
 }
 
@@ -85,15 +111,19 @@ impl<R: BufRead> LineCounter<R> {
     }
 
     /// The line of the first text at or after an offset, which never goes back.
-    fn line_at(&mut self, offset: u64) -> u64 {
-        while let Some(Ok(byte)) =
-            self.bytes.next_if(|byte| self.offset < offset || matches!(byte, Ok(b'\r' | b'\n')))
-        {
-            self.line += u64::from(byte == b'\r' || (byte == b'\n' && self.previous != b'\r'));
-            self.offset += 1;
-            self.previous = byte;
-        }
+    fn line_at(&mut self, start: u64) -> u64 {
+        while self.next_if(|offset, byte| offset < start || matches!(byte, b'\r' | b'\n')).is_some() {}
         self.line
+    }
+
+    /// `wanted` is given the next byte's offset, and the byte.
+    fn next_if(&mut self, wanted: impl Fn(u64, u8) -> bool) -> Option<u8> {
+        let byte =
+            self.bytes.next_if(|byte| byte.as_ref().is_ok_and(|byte| wanted(self.offset, *byte)))?.ok()?;
+        self.line += u64::from(byte == b'\r' || (byte == b'\n' && self.previous != b'\r'));
+        self.offset += 1;
+        self.previous = byte;
+        Some(byte)
     }
 }
 
