@@ -96,6 +96,17 @@ test('a board is created with its settings, after the server’s refusal is show
   await ranks(page, ['1 Lee 1:23.25']);
 });
 
+test('a ranking rounds no fraction away, whatever its format', async (t) => {
+  for (const [metadata, shown] of [
+    [{ format: 'money', currency: 'JPY' }, ['¥61,200.75', '¥61,200.50']],
+    [{ format: 'time-ms' }, ['1:01.20075', '1:01.20050']],
+  ]) {
+    const board = await world.board({ mia: 61200.75, zoe: 61200.5 }, { metadata });
+    const page = await world.openConsole(t, `ranking?board=${board}`);
+    await hasTexts(page.locator('td.strong'), shown);
+  }
+});
+
 test('editing a board changes only what was edited', async (t) => {
   const metadata = { format: 'money', currency: 'EUR', own: [1] };
   const board = await world.board({ mia: 1 }, { metadata, windows: [{ key: 'day', rolling: 'PT36H' }] });

@@ -118,6 +118,26 @@ test('a private board needs a token, and its rows go when that is revoked', asyn
   await showsRows(page, []);
 });
 
+test('a page that renews its token is asked again after a failure, with pauses', async (t) => {
+  const board = await world.board({ mia: 30 }, { visibility: 'PRIVATE' });
+  const { secret } = await world.token({ role: 'READER', boards: [board] });
+  const page = await world.newPage(t);
+  const renewer = `<script>
+    const tokens = [null, 'wrong', '${secret}'];
+    window.asked = [];
+    addEventListener('rankwire-state', ({ target, detail }) => {
+      if (detail.code !== 'UNAUTHENTICATED') return;
+      const token = tokens[asked.push(performance.now()) - 1];
+      if (token) target.setAttribute('token', token);
+    });
+  </script>`;
+  await world.visit(page, `${renewer}<rankwire-board board="${board}"></rankwire-board>`);
+  await page.locator('rankwire-board[state=live]').waitFor({ timeout: 30_000 });
+  const asked = await page.evaluate('asked');
+  assert.equal(asked.length, 3);
+  assert.ok(asked[1] - asked[0] > 900 && asked[2] - asked[1] > 900, `asked at ${asked}`);
+});
+
 test('a refused widget says why, and recovers when its board is made public', async (t) => {
   const board = await world.board({ mia: 30 }, { visibility: 'PRIVATE' });
   const { page } = await openBehindProxy(t, board);

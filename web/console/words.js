@@ -69,7 +69,7 @@ function decimalText(score) {
 }
 
 /**
- * Formats scores as the board's widgets do, but never rounds a fraction of a cent away.
+ * Formats scores as the board's widgets do, but never rounds a fraction away.
  * @param {import('./client.js').Board} board
  * @param {(string | number)[]} scores
  * @param {boolean} [terse] No places that the scores do not need, even for money.
@@ -77,9 +77,8 @@ function decimalText(score) {
 export function boardFormatter({ metadata }, scores, terse) {
   const { format, currency } = metadata ?? {};
   const texts = scores.map(decimalText);
-  const used = placesUsed(texts);
-  const decimals = format === 'money' && (terse || used > 2) ? used : undefined;
-  const formatText = scoreFormatter({ format, currency, decimals }, texts);
+  const decimals = format === 'money' && terse ? placesUsed(texts) : undefined;
+  const formatText = scoreFormatter({ format, currency, decimals, exact: true }, texts);
   return (/** @type {string | number} */ score) => formatText(decimalText(score));
 }
 

@@ -6,6 +6,7 @@
  * @property {string | number} [decimals]
  * @property {string} [unit]
  * @property {string} [locale]
+ * @property {boolean} [exact] Money and milliseconds get more places than usual if a score needs them.
  */
 
 /**
@@ -14,17 +15,17 @@
  * @param {string[]} scores Decimal text, which Intl formats without rounding it to a double.
  * @returns {(score: string) => string}
  */
-export function scoreFormatter({ format, currency = 'USD', decimals, unit, locale }, scores) {
+export function scoreFormatter({ format, currency = 'USD', decimals, unit, locale, exact }, scores) {
   const chosen = /^\d$/.test(String(decimals)) ? Number(decimals) : undefined;
   const used = placesUsed(scores);
   if (format === 'time') return (score) => clock(Number(score), chosen ?? used, locale);
-  if (format === 'time-ms') return (score) => clock(Number(score) / 1000, chosen ?? 3, locale);
+  const needed = exact ? used : 0;
+  if (format === 'time-ms') return (score) => clock(Number(score) / 1000, chosen ?? 3 + needed, locale);
 
-  const money = format === 'money' && /^[a-z]{3}$/i.test(currency);
-  const numbers = numberFormat(
-    locale,
-    money ? { style: 'currency', currency, ...places(chosen) } : places(chosen ?? used),
-  );
+  /** @type {Intl.NumberFormatOptions | false} */
+  const money = format === 'money' && /^[a-z]{3}$/i.test(currency) && { style: 'currency', currency };
+  const usual = money ? numberFormat(locale, money).resolvedOptions().maximumFractionDigits : used;
+  const numbers = numberFormat(locale, { ...money, ...places(chosen ?? Math.max(usual ?? 0, needed)) });
   const suffix = typeof unit === 'string' && unit ? ` ${unit}` : '';
   return (score) => numbers.format(/** @type {`${number}`} */ (score)) + suffix;
 }

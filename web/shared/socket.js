@@ -45,7 +45,7 @@ export function isRefusal({ code }) {
  * Exponential back-off, with jitter so that a restarted server is not met by everyone at once.
  * @param {number} failures
  */
-function pause(failures) {
+export function pause(failures) {
   return Math.min(500 * 2 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
 }
 

@@ -1,6 +1,6 @@
 // <rankwire-board>. The server joins this module and those that it imports into /widget.js, so their
 // top-level names must differ and each import must fit one line.
-import { isRefusal } from '../shared/socket.js';
+import { isRefusal, pause } from '../shared/socket.js';
 import { Card } from './card.js';
 import { openFeed } from './feed.js';
 import { STYLES } from './styles.js';
@@ -35,6 +35,9 @@ class RankwireBoard extends HTMLElement {
   #topFeed = 0;
   #drawTimer = 0;
   #clock = 0;
+  /** How often the page has been asked for a token since one last worked. */
+  #asked = 0;
+  #askTimer = 0;
 
   constructor() {
     super();
@@ -50,6 +53,7 @@ class RankwireBoard extends HTMLElement {
 
   disconnectedCallback() {
     clearInterval(this.#clock);
+    clearTimeout(this.#askTimer);
     this.#closeFeed?.();
     this.#closeFeed = undefined;
   }
@@ -86,7 +90,7 @@ class RankwireBoard extends HTMLElement {
         this.#drawTimer ||= setTimeout(() => this.#draw(), GATHER_MS);
       });
     } catch (error) {
-      // Not a URL, or one that the browser forbids, such as plain HTTP from a secure page.
+      // A bad attribute, or a URL that the browser forbids, such as plain HTTP from a secure page.
       this.#failures.set('top', { code: 'BAD_USER_INPUT', message: /** @type {Error} */ (error).message });
     }
   }
@@ -112,7 +116,25 @@ class RankwireBoard extends HTMLElement {
     this.#drawn = drawn;
     if (state === this.getAttribute('state')) return;
     this.setAttribute('state', state);
-    this.dispatchEvent(new CustomEvent('rankwire-state', { bubbles: true, detail: { state, ...failure } }));
+    clearTimeout(this.#askTimer);
+    if (results.top) this.#asked = 0;
+    const detail = { state, ...failure };
+    if (detail.code === 'UNAUTHENTICATED' && this.#asked) this.#askLater(detail);
+    else this.#tell(detail);
+  }
+
+  /** @param {{ state: string, code?: string }} detail */
+  #tell(detail) {
+    if (detail.code === 'UNAUTHENTICATED') this.#askLater(detail);
+    this.dispatchEvent(new CustomEvent('rankwire-state', { bubbles: true, detail }));
+  }
+
+  /**
+   * Pages renew their token on this event, so it backs off, and repeats until one works.
+   * @param {{ state: string, code?: string }} detail
+   */
+  #askLater(detail) {
+    this.#askTimer = setTimeout(() => this.#tell(detail), pause(2 + this.#asked++));
   }
 }
 

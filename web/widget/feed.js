@@ -72,6 +72,7 @@ export function segmentOf({ segment }) {
  */
 export function openFeed(server, options, report) {
   const { highlight, totals } = options;
+  if (!totals && segmentOf(options)?.value === '') throw new Error('Write the segment as attribute:value.');
   const board = options.board || 'default';
   const scope = {
     window: options.window || undefined,
