@@ -194,3 +194,20 @@ async fn an_open_feed_runs_on_through_a_clearing_but_an_old_id_expires() {
     assert_eq!(feed.next().await["value"], 3);
     assert_eq!(app.subscribe(&resume).await.ending().await, "CURSOR_EXPIRED");
 }
+
+#[tokio::test]
+async fn a_feed_that_a_clearing_overtakes_ends_and_skips_nothing() {
+    let app = TestApp::start().await;
+    let mut feed = app.subscribe("scoreEvents { value }").await;
+    // A burst is read 50 ms at a time, so the clearing usually comes first.
+    app.increment_each(&[("mia", 1), ("mia", 2), ("mia", 3)]).await;
+    app.clear_board("default").await;
+    app.increment("mia", 4).await;
+
+    for expected in 1..=4 {
+        match feed.next_or_ending().await {
+            Ok(event) => assert_eq!(event["value"], expected),
+            Err(code) => return assert_eq!(code, "CURSOR_EXPIRED"),
+        }
+    }
+}

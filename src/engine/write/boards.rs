@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::{Draft, Needs, Operation};
 use crate::engine::{Caller, Engine};
+use crate::model::Seq;
 use crate::model::access::Action;
 use crate::model::board::{Board, DEFAULT_BOARD, Lineage, Settings};
 use crate::model::error::{Result, require};
 use crate::model::limits::check_id;
-use crate::store::{Chore, Sql, StoredBoard};
+use crate::store::{Chore, EventRange, Sql, StoredBoard};
 
 pub type SettingsEdit = Box<dyn Fn(&mut Settings) -> Result<()> + Send + Sync>;
 
@@ -47,7 +48,7 @@ impl Operation for EditBoard {
                 Settings::default(),
                 edit,
             )?;
-            return Ok(draft.start_incarnation(board));
+            return Ok(draft.start_incarnation(board, 0));
         }
         let old = draft.board(id)?;
         let afresh = Lineage { incarnation: seq, edited: seq, ..old.lineage };
@@ -74,8 +75,18 @@ impl Operation for EditBoard {
             Edit::Create(_) | Edit::Clear => {}
         }
         let board = Board::new(id.clone(), afresh, settings)?;
+        // A feed that has yet to send the last event must learn that it is gone.
+        let all = EventRange {
+            board: old.incarnation(),
+            user_id: None,
+            after: 0,
+            before: Seq::MAX,
+            newest_first: true,
+        };
+        let last_event = sql.events(all, 1).await?.pop().map(|event| event.id);
+        let pruned = last_event.unwrap_or(draft.boards[&old.incarnation()].stored.pruned);
         draft.end_incarnation(&old);
-        Ok(draft.start_incarnation(board))
+        Ok(draft.start_incarnation(board, pruned))
     }
 }
 
@@ -110,9 +121,10 @@ impl Draft<'_> {
         board
     }
 
-    fn start_incarnation(&mut self, board: Board) -> Arc<Board> {
+    fn start_incarnation(&mut self, board: Board, pruned: Seq) -> Arc<Board> {
         self.edits_catalog = true;
-        self.writes.put_board(StoredBoard::new(&board.id, board.lineage, Some(&board.settings)));
+        let stored = StoredBoard::new(&board.id, board.lineage, Some(&board.settings));
+        self.writes.put_board(StoredBoard { pruned, ..stored });
         Arc::new(board)
     }
 

@@ -62,11 +62,16 @@ impl Subscription {
         self.until_seen(|connection| Page::read(&connection).rows, expected).await;
     }
 
+    /// The root field of the next message, or the code of its error.
+    pub async fn next_or_ending(&mut self) -> Result<Value, String> {
+        root_field(&self.reply().await).map_err(|refusal| refusal.code)
+    }
+
     /// Reads on until an error, and gives its code.
     pub async fn ending(&mut self) -> String {
         loop {
-            if let Err(refusal) = root_field(&self.reply().await) {
-                return refusal.code;
+            if let Err(code) = self.next_or_ending().await {
+                return code;
             }
         }
     }
