@@ -90,7 +90,9 @@ impl Engine {
         let period =
             board.schedule(slot.window).map(|schedule| schedule.period_at(slot.period)).transpose()?;
         let until = period.map_or(Time::MAX, |period| period.end.max(now) + KEEP_ENDED).min(now + KEEP_IDLE);
-        self.index.keep(board, &ranking.name(), until).await
+        // Erasing a user no longer reaches a period that `keepPeriods` has dropped, so it must go at once.
+        let dropped = board.dropped_before(slot.window, slot.period, now..until)?;
+        self.index.keep(board, &ranking.name(), dropped.unwrap_or(until)).await
     }
 
     /// Joins the ranking's load, or starts one. `version` is the board's, as the index just gave it.

@@ -227,6 +227,23 @@ impl Board {
             .map_or(Time::MIN, |p| p.start)
     }
 
+    /// When `keepPeriods` drops the period that starts at `period`, if that is by the end of `span`.
+    pub fn dropped_before(
+        &self,
+        window: u8,
+        period: Time,
+        span: std::ops::Range<Time>,
+    ) -> Result<Option<Time>> {
+        let mut time = span.start;
+        while time <= span.end && self.window(window).keep_periods.is_some() {
+            if self.oldest_kept(window, time) > period {
+                return Ok(Some(time));
+            }
+            time = self.current_period(window, time)?.map_or(Time::MAX, |period| period.end);
+        }
+        Ok(None)
+    }
+
     pub fn takes_increments_only(&self) -> bool {
         self.windows.iter().any(|window| window.rolling().or(window.half_life()).is_some())
     }

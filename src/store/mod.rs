@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use sea_orm::{
-    DatabaseExecutor, DatabaseTransaction, DbBackend, EntityTrait, IsolationLevel, Select,
+    ConnectionTrait, DatabaseExecutor, DatabaseTransaction, DbBackend, EntityTrait, IsolationLevel, Select,
     SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 use serde::Serialize;
@@ -111,6 +111,14 @@ impl Store {
         }
     }
 
+    /// SQLite overwrites what is deleted, but its log keeps the pages as they were.
+    pub async fn wipe_log(&self) {
+        let pools = self.pools();
+        if pools.backend() == DbBackend::Sqlite {
+            let _ = pools.timed(pools.writes.execute_unprepared("PRAGMA wal_checkpoint(TRUNCATE)")).await;
+        }
+    }
+
     pub async fn close(&self) {
         self.pools().close().await;
         self.claim.release().await;
@@ -167,7 +175,7 @@ fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(Error::internal)
 }
 
-fn list_to_json(list: &[impl Serialize]) -> Option<String> {
+fn list_to_json(list: &[i64]) -> Option<String> {
     (!list.is_empty()).then(|| to_json(&list))
 }
 

@@ -224,6 +224,36 @@ async fn an_erased_user_is_nowhere_in_sql_or_redis() {
 }
 
 #[tokio::test]
+async fn a_dropped_period_leaves_redis_with_its_names() {
+    let app = Stores::fragile().await.at(MONDAY_NOON).start().await;
+    app.configure(r#"windows: [{key: "day", every: DAY, keepPeriods: 0}]"#).await;
+    app.increment("Quillfeather", 1).await;
+    assert!(app.stores.redis().holds("Quillfeather").await);
+
+    app.travel_to("2026-03-03T00:00:01Z").await;
+    eventually(async || app.stores.redis().holds("Quillfeather").await, false).await;
+}
+
+#[tokio::test]
+async fn an_erased_name_is_in_none_of_sqlites_files() {
+    let mut stores = Stores::new().await;
+    stores.database_url = None;
+    stores.redis_url = None;
+    let app = stores.start().await;
+    let on_disk = || {
+        let files = std::fs::read_dir(stores.database.data_dir()).unwrap();
+        files
+            .map(|file| std::fs::read(file.unwrap().path()).unwrap())
+            .any(|bytes| String::from_utf8_lossy(&bytes).contains("Quillfeather"))
+    };
+    app.save_user("mia", r#"name: "Quillfeather""#).await;
+    assert!(on_disk());
+
+    app.erase("mia").await;
+    assert!(!on_disk());
+}
+
+#[tokio::test]
 async fn erasing_a_user_ends_their_tokens() {
     let app = TestApp::start().await;
     app.increment("mia", 1).await;
