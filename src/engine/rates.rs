@@ -8,7 +8,7 @@ use quick_cache::sync::Cache;
 use crate::model::error::{Result, require};
 use crate::model::time::{MINUTE, SECOND, Time};
 
-/// For what no board's rate covers: saving their own user, and retries once that rate is used up.
+/// For what no board's rate covers: saving their own user, and retries.
 pub const OTHERS_PER_MINUTE: u32 = 60;
 const TRACKED_PLAYERS: usize = 200_000;
 

@@ -56,6 +56,20 @@ impl Change {
         self.user.as_ref().map_or(Ok(()), UserPatch::check)
     }
 
+    /// With keys and attributes in order, since a client may build its retry from an unordered map.
+    pub fn in_one_spelling(&self) -> Self {
+        let mut change = self.clone();
+        change.user.iter_mut().for_each(|user| user.attributes.sort_unstable());
+        let users = change.user.iter_mut().flat_map(|user| user.metadata.iter_mut().flatten());
+        for text in change.metadata.iter_mut().chain(users) {
+            if let Ok(mut value) = serde_json::from_str::<serde_json::Value>(text) {
+                value.sort_all_objects();
+                *text = value.to_string();
+            }
+        }
+        change
+    }
+
     pub fn to_write(&self, board: &Board, seq: Seq, now: Time) -> Result<Write> {
         let id = &board.id;
         let value = self.value.to_units(board.decimals)?;

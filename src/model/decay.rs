@@ -38,6 +38,12 @@ pub fn add(left: Weight, right: Weight) -> Weight {
     pack(unpack(left, exponent) + unpack(right, exponent), exponent)
 }
 
+/// `None` if nothing is left.
+pub fn subtract(whole: Weight, part: Weight) -> Option<Weight> {
+    let exponent = (whole >> 64) as i64;
+    (whole > part).then(|| pack(unpack(whole, exponent) - unpack(part, exponent), exponent))
+}
+
 /// What is left of a weight at that time, rounded to whole units.
 pub fn shown(weight: Weight, time: Time, half_life: Micros) -> i128 {
     let (factor, exponent) = growth(time, half_life);

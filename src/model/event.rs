@@ -1,4 +1,5 @@
 use async_graphql::Enum;
+use serde::{Deserialize, Serialize};
 
 use super::change::{Operator, Write};
 use super::entry::Segments;
@@ -49,8 +50,16 @@ pub struct Event {
     pub token_id: Option<String>,
     pub voids: Option<Seq>,
     pub voided: bool,
-    /// For a removal: the window, period and segments of each entry that it took from a segmented board.
-    pub removed: Vec<(u8, Time, Segments)>,
+    pub removed: Option<Removed>,
+}
+
+/// What a removal took, as far as replaying the user's writes would not tell.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Removed {
+    /// The write that began the oldest of the entries.
+    pub since: Seq,
+    /// On a segmented board, the window, period and segments of each.
+    pub segments: Vec<(u8, Time, Segments)>,
 }
 
 impl Event {

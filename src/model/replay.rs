@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::Seq;
 use super::board::Board;
 use super::entry::{self, Entry, Expiry, Segments, Slot};
 use super::error::{Result, require};
 use super::event::{Event, EventKind};
 use super::time::Time;
 use super::user::User;
+use super::{Seq, decay};
 
 /// One user's events on one board, oldest first.
 pub struct History<'a> {
@@ -45,7 +45,12 @@ impl History<'_> {
         let removal = last_removal(voided);
         let restores = removal != last_removal(&HashSet::new());
         let missing_through = self.unread_through.unwrap_or(self.pruned);
-        let lacks_start = removal.is_none() && missing_through > self.user.created;
+        let lost_before = |event: &Event| match &event.removed {
+            Some(removed) => removed.since <= missing_through,
+            // The voiding of a removal that is itself missing.
+            None => event.value.is_none() && event.voids.is_some_and(|id| id <= missing_through),
+        };
+        let lacks_start = removal.is_none() && self.events.iter().any(lost_before);
         let all_read = voided.iter().all(|id| *id > missing_through);
         require!(all_read && !(restores && lacks_start), BadUserInput, "{}", self.too_old());
 
@@ -62,7 +67,7 @@ impl History<'_> {
             }
         }
 
-        let removed_from = self.removed_from();
+        let removed_from = self.removed_from(removal)?;
         let mut replayed = Replayed::default();
         for (slot, events) in by_slot {
             let rolling = board.window(slot.window).rolling();
@@ -75,7 +80,7 @@ impl History<'_> {
                     self.state_before(slot, current, &events, voided)?
                 }
                 // `keepEvents` never drops what is still in a rolling window.
-                (Some(_), Some(length)) if lacks_start && self.unread_through.is_some() => {
+                (Some(_), Some(length)) if removal.is_none() && self.unread_through.is_some() => {
                     require!(self.events[0].recorded_at + length < now, BadUserInput, "{}", self.too_old());
                     None
                 }
@@ -87,26 +92,38 @@ impl History<'_> {
                 entry = entry::apply(board, slot.window, entry.as_ref(), &write, self.user)?;
                 replayed.expiries.extend(Expiry::of(board, slot.window, &self.user.id, &write));
             }
-            let ended = slot.period < board.period_start(slot.window, now)?;
-            match (&mut entry, removed_from.get(&slot).filter(|_| ended), current) {
-                (Some(entry), _, Some(current)) => {
-                    entry.segments.clone_from(&current.segments);
-                    entry.since = entry.since.min(current.since);
-                }
-                // An ended period does not follow its user to new segments.
-                (Some(entry), Some(segments), None) => entry.segments.clone_from(segments),
-                _ => {}
+            if let (Some(entry), Some(current)) = (&mut entry, current) {
+                entry.segments.clone_from(&current.segments);
+                entry.since = entry.since.min(current.since);
+            }
+            // An ended period does not follow its user to new segments.
+            if let (Some(entry), Some((segments, had_ended))) = (&mut entry, removed_from.get(&slot))
+                && (*had_ended || (current.is_none() && self.has_ended(slot, now)?))
+            {
+                entry.segments.clone_from(segments);
             }
             replayed.entries.push((slot, entry));
         }
         Ok(replayed)
     }
 
-    /// The segments that each removed entry was in when it last went.
-    fn removed_from(&self) -> BTreeMap<Slot, &Segments> {
-        let slot = |window, period| Slot { board: self.board.incarnation(), window, period };
-        let removed = self.events.iter().flat_map(|event| &event.removed);
-        removed.map(|(window, period, segments)| (slot(*window, *period), segments)).collect()
+    fn has_ended(&self, slot: Slot, by: Time) -> Result<bool> {
+        Ok(slot.period < self.board.period_start(slot.window, by)?)
+    }
+
+    /// For the removals after `standing`: the segments that each entry was in, and whether its period had
+    /// ended. The first removal from an ended period decides, or else the last removal.
+    fn removed_from(&self, standing: Option<Seq>) -> Result<BTreeMap<Slot, (&Segments, bool)>> {
+        let mut found = BTreeMap::new();
+        for event in self.events.iter().filter(|event| Some(event.id) > standing) {
+            for (window, period, segments) in event.removed.iter().flat_map(|removed| &removed.segments) {
+                let slot = Slot { board: self.board.incarnation(), window: *window, period: *period };
+                if !matches!(found.get(&slot), Some((_, true))) {
+                    found.insert(slot, (segments, self.has_ended(slot, event.recorded_at)?));
+                }
+            }
+        }
+        Ok(found)
     }
 
     /// Where to start when the entry's first events are missing, if the rest still decide its result
@@ -122,8 +139,16 @@ impl History<'_> {
         if kept().any(|event| event.kind == EventKind::Set) {
             return Ok(None);
         }
-        let sums = self.board.window(slot.window).half_life().is_none()
-            && events.iter().all(|event| event.kind == EventKind::Increment);
+        // A trending board takes no negative increment, so nothing but a void can correct it.
+        if let Some(half_life) = self.board.window(slot.window).half_life() {
+            let mut increments =
+                events.iter().rev().filter_map(|event| event.write()).filter(|write| write.value > 0);
+            let rest = increments.try_fold(current.score, |rest, write| {
+                decay::subtract(rest, decay::weigh(write.value as f64, write.at, half_life))
+            });
+            return Ok(rest.map(|score| Entry { score, metadata: None, ..current.clone() }));
+        }
+        let sums = events.iter().all(|event| event.kind == EventKind::Increment);
         require!(sums && kept().any(|event| event.value != Some(0)), BadUserInput, "{}", self.too_old());
         let mut start = current.clone();
         for event in events.iter().rev() {

@@ -19,6 +19,14 @@ pub struct User {
     pub created: Seq,
 }
 
+impl User {
+    /// Stands for a user who is gone, in the repeated answer to an earlier write.
+    pub fn erased(id: &str) -> Self {
+        let (id, name) = (id.to_owned(), id.to_owned());
+        Self { id, name, metadata: None, attributes: Attributes::new(), hidden: false, created: 0 }
+    }
+}
+
 /// What is `None` stays as it is.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct UserPatch {

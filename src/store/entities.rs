@@ -44,7 +44,7 @@ entity! {
     pub edited: i64,
     /// The number of the last commit that touched the board.
     pub version: i64,
-    /// Events up to this id were dropped by `keepEvents`.
+    /// Events up to this id were dropped, by `keepEvents` or by a clearing.
     pub pruned: i64,
     /// JSON. Null once the board is deleted, which tells the other nodes.
     pub settings: Option<String>,
@@ -103,7 +103,7 @@ entity! {
     pub token_id: Option<String>,
     pub voids: Option<i64>,
     pub voided: bool,
-    /// For a removal from a segmented board. JSON: the window, period and segments of each entry.
+    /// For a removal, what voiding it needs. JSON.
     pub removed: Option<String>,
 }
 

@@ -65,7 +65,7 @@ fn event_row(event: Event) -> events::Model {
         token_id: event.token_id,
         voids: event.voids,
         voided: event.voided,
-        removed: list_to_json(&event.removed),
+        removed: event.removed.as_ref().map(to_json),
     }
 }
 

@@ -123,3 +123,47 @@ async fn backends_share_their_keys_and_each_player_has_their_own() {
     }
     assert_eq!(app.top().await, ["1 mia 2", "2 zoe 1"]);
 }
+
+#[tokio::test]
+async fn the_order_of_keys_and_attributes_is_no_conflict() {
+    let app = TestApp::start().await;
+    let write = |json: &str, attributes: &str| {
+        let options = format!(
+            r#"metadata: {json}, user: {{name: "Mia", metadata: {json}, attributes: [{attributes}]}}"#
+        );
+        app.increment("mia", 1).without_saving_the_user().option(&options).key("k")
+    };
+    write("{a: 1, b: [{c: 2, d: 3}]}", r#"{name: "x", value: "1"}, {name: "y", value: "2"}"#).await;
+    let retry =
+        write("{b: [{d: 3, c: 2}], a: 1}", r#"{name: "y", value: "2"}, {name: "x", value: "1"}"#).await;
+
+    assert_eq!(retry["replayed"], true);
+}
+
+#[tokio::test]
+async fn a_retry_after_its_user_was_erased_is_answered_and_brings_nobody_back() {
+    let app = TestApp::start().await;
+    app.increment("mia", 10).key("k").await;
+    app.erase("mia").await;
+    let retry = app.increment("mia", 10).key("k").await;
+
+    assert_eq!(
+        [&retry["replayed"], &retry["score"], &retry["rank"]],
+        [&json!(true), &json!(10), &Value::Null]
+    );
+    assert_eq!(app.query(r#"user(id: "mia") { id }"#).await, Value::Null);
+}
+
+#[tokio::test]
+async fn a_players_retry_uses_none_of_their_rate_and_outlasts_the_bounds() {
+    let rules = |most| format!("players: {{operators: [INCREMENT], maxValue: {most}, writesPerMinute: 2}}");
+    let app = TestApp::with_board_at(MONDAY_NOON, &rules(100)).await;
+    let player = app.granted(r#"role: PLAYER, userId: "mia", boards: ["default"]"#).await;
+    player.increment("mia", 50).key("k").await;
+    assert_eq!(player.increment("mia", 50).key("k").await["replayed"], true);
+    assert_eq!(player.increment("mia", 1).await["score"], 51);
+
+    app.configure(&rules(10)).await;
+    assert_eq!(player.increment("mia", 50).key("k").await["replayed"], true);
+    assert_eq!(player.increment("mia", 50).key("other").refused().await, "OUT_OF_RANGE");
+}

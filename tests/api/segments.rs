@@ -77,7 +77,8 @@ async fn voiding_a_removal_after_a_transfer_leaves_ended_periods_in_their_old_se
     app.increment("bob", 1).await;
     app.remove_score("bob").await;
     app.move_to("bob", "west").await;
-    app.void(&app.event_ids().await[4..]).await;
+    app.increment("bob", 0).at(MONDAY_NOON).await;
+    app.void(&app.event_ids().await[4..5]).await;
     let totals =
         async |scope| app.rows(&format!(r#"topSegments(attribute: "region", scope: {{{scope}}})"#)).await;
 

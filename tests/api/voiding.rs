@@ -178,3 +178,36 @@ async fn a_recent_increment_can_be_voided_after_older_ones_were_dropped() {
     app.void(&ids[1..2]).await;
     assert_eq!(app.top().await, ["1 mia 52"]);
 }
+
+#[tokio::test]
+async fn a_trending_increment_can_be_voided_after_older_ones_were_dropped() {
+    let settings = r#"keepEvents: "P1D", windows: [{key: "hot", halfLife: "P3D"}]"#;
+    let app = TestApp::with_board_at(MONDAY_NOON, settings).await;
+    app.increment("mia", 50).await;
+    app.travel_to("2026-03-05T12:00:00Z").await;
+    app.increment_each(&[("mia", 9000), ("mia", 1)]).await;
+    eventually(async || app.event_ids().await.len(), 2).await;
+    let ids = app.event_ids().await;
+
+    app.void(&ids[..1]).await;
+    assert_eq!(app.top().await, ["1 mia 26"]);
+    app.void(&ids[1..]).await;
+    assert_eq!(app.top().await, ["1 mia 25"]);
+}
+
+#[tokio::test]
+async fn a_removal_can_be_voided_unless_events_of_its_own_entries_were_dropped() {
+    let app = TestApp::with_board_at(MONDAY_NOON, r#"keepEvents: "P1D""#).await;
+    app.save_user("mia", r#"name: "mia""#).await;
+    app.increment("zoe", 50).await;
+    app.travel_to("2026-03-05T12:00:00Z").await;
+    app.increment("mia", 5).await;
+    app.remove_score("mia").await;
+    app.remove_score("zoe").await;
+    eventually(async || app.event_ids().await.len(), 3).await;
+    let ids = app.event_ids().await;
+
+    app.void(&ids[1..2]).await;
+    assert_eq!(refused_void(&app, &[&ids[2]]).await, "BAD_USER_INPUT");
+    assert_eq!(app.top().await, ["1 mia 5"]);
+}

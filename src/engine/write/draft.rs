@@ -273,7 +273,7 @@ impl<'a> Draft<'a> {
             token_id: token_id.cloned(),
             voids: None,
             voided: false,
-            removed: Vec::new(),
+            removed: None,
         }
     }
 

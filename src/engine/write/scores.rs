@@ -14,11 +14,12 @@ use crate::model::access::Action;
 use crate::model::board::Board;
 use crate::model::change::{Change, Outcome, WindowOutcome};
 use crate::model::entry::{self, Entry, Expiry, Slot};
-use crate::model::error::{Code, Result, require};
-use crate::model::event::{Event, EventKind};
+use crate::model::error::{Code, Error, Result, require};
+use crate::model::event::{Event, EventKind, Removed};
 use crate::model::limits::{self, at_most, check_id};
 use crate::model::ranking::{Group, RankingId};
 use crate::model::score::out_of_range;
+use crate::model::time::MINUTE;
 use crate::model::token::Role;
 use crate::model::user::User;
 use crate::store::{Receipt, Sql};
@@ -68,9 +69,11 @@ impl Operation for ApplyScores {
             let replay = |(change, outcome): (&Change, Outcome)| {
                 // The first answer may never have come because its node died before it published.
                 draft.touch(outcome.incarnation);
-                Ok(ScoreUpdate { user: draft.user(&change.user_id)?, outcome, replayed: true })
+                let user =
+                    draft.find_user(&change.user_id).unwrap_or_else(|| User::erased(&change.user_id).into());
+                ScoreUpdate { user, outcome, replayed: true }
             };
-            return self.changes.iter().zip(receipt.outcomes).map(replay).collect();
+            return Ok(self.changes.iter().zip(receipt.outcomes).map(replay).collect());
         }
         let count = self.changes.len();
         let apply = |(index, change)| {
@@ -171,17 +174,15 @@ impl Operation for RemoveScore {
         let Some(user) = draft.find_user(&self.user_id) else { return Ok(false) };
         let mut entries = draft.entries(&user.id);
         entries.retain(|(slot, _)| slot.board == board.incarnation());
-        if entries.is_empty() {
-            return Ok(false);
-        }
+        let Some(since) = entries.iter().map(|(_, entry)| entry.since).min() else { return Ok(false) };
         draft.schedule_pruning(&board)?;
         entries.iter().for_each(|(slot, _)| draft.set_entry(&user, *slot, None));
         draft.writes.cancel_expiries(&user.id, board.incarnation());
         let id = draft.next_seq();
         let event = draft.new_event(id, EventKind::Remove, &board, &user.id, self.caller.token_id().as_ref());
         let segmented = entries.iter().filter(|_| !board.segment_by.is_empty());
-        let removed = segmented.map(|(slot, entry)| (slot.window, slot.period, entry.segments.clone()));
-        draft.record(Event { removed: removed.collect(), ..event });
+        let segments = segmented.map(|(slot, entry)| (slot.window, slot.period, entry.segments.clone()));
+        draft.record(Event { removed: Some(Removed { since, segments: segments.collect() }), ..event });
         Ok(true)
     }
 }
@@ -198,11 +199,13 @@ fn check_change(
         board.as_ref().and_then(|board| Some((board, board.settings.players.as_ref()?)))
     {
         let (bounds, value) = (rules.bounds(board.decimals)?, change.value);
-        let (min, max) = (board.decimal(*bounds.start()), board.decimal(*bounds.end()));
+        let units = value.to_units(board.decimals)?;
+        let nearest = units.max(*bounds.start()).min(*bounds.end());
+        let (side, bound) = (if units < nearest { "least" } else { "most" }, board.decimal(nearest));
         require!(
-            bounds.contains(&value.to_units(board.decimals)?),
+            units == nearest,
             OutOfRange,
-            "{value} is outside the bounds for players on this board, {min} to {max}."
+            "The {side} that a player may write on this board is {bound}, not {value}."
         );
     }
     Ok(board)
@@ -223,10 +226,20 @@ impl Engine {
         for (index, change) in changes.iter().enumerate() {
             change.check().map_err(|error| error.in_change(index, count))?;
         }
-        let key = key.map(|key| (fingerprint(&(&caller.rights.user_id, key)), fingerprint(&changes)));
+        let key = key.map(|key| {
+            (
+                fingerprint(&(&caller.rights.user_id, key)),
+                fingerprint(&Vec::from_iter(changes.iter().map(Change::in_one_spelling))),
+            )
+        });
         let mut charges = Vec::new();
         if caller.rights.role == Some(Role::Player) {
-            charges = Box::pin(self.admit_player_changes(caller, &changes, key.as_ref())).await?;
+            charges = match Box::pin(self.admit_player_changes(caller, &changes)).await {
+                Ok(charges) => charges,
+                Err(refusal) => Box::pin(self.admit_retry(caller, count, key.as_ref(), refusal))
+                    .await
+                    .map(|()| Vec::new())?,
+            };
         } else {
             // No other role's right to write depends on the board's settings.
             changes.iter().try_for_each(|change| {
@@ -235,18 +248,17 @@ impl Engine {
         }
         self.require_standing(caller).await?;
         let outcome = self.queue.submit(ApplyScores { caller: caller.clone(), changes, key }).await;
-        if outcome.as_ref().is_err_and(|error| error.code == Code::Unavailable) {
+        let wrote_nothing = match &outcome {
+            Ok(updates) => updates[0].replayed && !charges.is_empty() && self.charge_retry(caller, count),
+            Err(error) => error.code == Code::Unavailable,
+        };
+        if wrote_nothing {
             charges.into_iter().for_each(Charge::refund);
         }
         outcome
     }
 
-    async fn admit_player_changes(
-        &self,
-        caller: &Caller,
-        changes: &[Change],
-        key: Option<&(String, String)>,
-    ) -> Result<Vec<Charge>> {
+    async fn admit_player_changes(&self, caller: &Caller, changes: &[Change]) -> Result<Vec<Charge>> {
         let mut writes = std::collections::BTreeMap::new();
         for (index, change) in changes.iter().enumerate() {
             let checked = self
@@ -264,22 +276,35 @@ impl Engine {
                 Ok(charge) => charges.push(charge),
                 Err(refusal) => {
                     charges.into_iter().for_each(Charge::refund);
-                    // A retry writes nothing, and its client must learn that the first try worked.
-                    let (id, request) = key.ok_or_else(|| refusal.clone())?;
-                    self.rates
-                        .charge(None, user, changes.len() as u32, OTHERS_PER_MINUTE, self.now())
-                        .map_err(|_| refusal.clone())?;
-                    let receipts = self
-                        .store
-                        .reads()
-                        .receipts([id.as_str()].into_iter(), self.now() - KEEP_RECEIPTS)
-                        .await?;
-                    check_same(&receipts.first().ok_or(refusal)?.1, request)?;
-                    return Ok(Vec::new());
+                    return Err(refusal);
                 }
             }
         }
         Ok(charges)
+    }
+
+    /// Retries have a rate of their own.
+    fn charge_retry(&self, player: &Caller, changes: usize) -> bool {
+        let user_id = player.rights.user_id.as_deref().unwrap_or_default();
+        self.rates.charge(None, user_id, changes as u32, OTHERS_PER_MINUTE, self.now()).is_ok()
+    }
+
+    /// A retry writes nothing, and its player must learn that the first try worked, whatever the bounds are now.
+    async fn admit_retry(
+        &self,
+        player: &Caller,
+        changes: usize,
+        key: Option<&(String, String)>,
+        refusal: Error,
+    ) -> Result<()> {
+        let by_rules = matches!(refusal.code, Code::RateLimited | Code::OutOfRange);
+        let Some((id, request)) = key.filter(|_| by_rules && self.charge_retry(player, changes)) else {
+            return Err(refusal);
+        };
+        // The key must still be there when the write's turn comes, or it would be made afresh.
+        let since = self.now() - KEEP_RECEIPTS + MINUTE;
+        let receipts = self.store.reads().receipts([id.as_str()].into_iter(), since).await?;
+        check_same(&receipts.first().ok_or(refusal)?.1, request)
     }
 
     pub async fn remove_score(&self, caller: &Arc<Caller>, board: String, user_id: String) -> Result<bool> {

@@ -43,7 +43,7 @@ impl Operation for VoidEvents {
             let event = found.get(id).and_then(|event| {
                 Some((event, draft.find_user(&event.user_id).filter(|user| user.created <= *id)?))
             });
-            let dropped = if *id <= pruned { " keepEvents may have dropped it." } else { "" };
+            let dropped = if *id <= pruned { " keepEvents or a clearing may have dropped it." } else { "" };
             let (event, user) = event
                 .ok_or_else(|| error!(NotFound, "The board {:?} has no event {id}.{dropped}", board.id))?;
             require!(
