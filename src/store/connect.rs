@@ -21,11 +21,11 @@ use crate::migrations::Migrator;
 use crate::telemetry::log_outage;
 
 /// Every statement is a look-up by index. Left to itself, the planner settles on a table scan while a
-/// table is small, and keeps that plan as it grows.
+/// table is small, and keeps that plan as it grows. On a large table it forks workers for a single page.
 const POSTGRES_SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; \
     SET enable_mergejoin = off; SET enable_material = off; SET jit = off; SET plan_cache_mode = force_generic_plan; \
     SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = '3s'; \
-    SET lock_timeout = '1s'; \
+    SET lock_timeout = '1s'; SET max_parallel_workers_per_gather = 0; \
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 /// MySQL has no time-out for idle transactions alone, so the writer's connections end when idle at all.
 const MYSQL_WRITER_SESSION: &str = "SET SESSION wait_timeout = 3, innodb_lock_wait_timeout = 1";
