@@ -165,6 +165,11 @@ const boards = [
   load('regions-national-top10', () => top({ board: 'regions', first: 10 }), seedRegions),
   load('regions-regional-top10', (options) => top({ ...regional(options), first: 10 }), seedRegions),
   load('regions-national-uncached', () => request.uncachedTop({ board: 'regions' }), seedRegions),
+  load(
+    'regions-one-region-uncached',
+    () => request.uncachedTop({ board: 'regions', scope: regionScope(7) }),
+    seedRegions,
+  ),
   load('regions-regional-uncached', (options) => request.uncachedTop(regional(options)), seedRegions),
   load(
     'regions-totals',
