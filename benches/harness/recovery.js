@@ -29,6 +29,8 @@ export async function run(picked, stack) {
   for (const { name, meanwhile } of picked) {
     const seconds = await stack.restart(async () => {
       await meanwhile?.(stack);
+      // Twice, since freeing a long log is itself a slow call.
+      await redis?.call('SLOWLOG', 'RESET');
       await redis?.call('SLOWLOG', 'RESET');
     });
     const peakMb = stack.node.daemon.memoryBytes('VmHWM') / 1e6;
