@@ -9,6 +9,7 @@ mod chores;
 mod commit;
 mod draft;
 mod gather;
+mod players;
 mod publish;
 mod scores;
 mod tokens;
