@@ -23,6 +23,10 @@ impl Slot {
         Ok(Self { board: board.incarnation(), window, period: board.period_start(window, time)? })
     }
 
+    pub fn has_ended(self, board: &Board, by: Time) -> Result<bool> {
+        Ok(self.period < board.period_start(self.window, by)?)
+    }
+
     /// Whether a write that happened `at` still counts here.
     pub fn counts(self, board: &Board, at: Time, now: Time) -> bool {
         let rolled_out = board.window(self.window).rolling().is_some_and(|length| at + length < now);

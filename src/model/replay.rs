@@ -15,7 +15,7 @@ pub struct History<'a> {
     pub board: &'a Board,
     pub user: &'a User,
     pub events: &'a [Event],
-    /// `keepEvents` has dropped the board's events up to this id.
+    /// The board's events up to this id were dropped.
     pub pruned: Seq,
     /// Set if the user has more events than one voiding reads: those up to this id are not in `events`.
     pub unread_through: Option<Seq>,
@@ -98,17 +98,13 @@ impl History<'_> {
             }
             // An ended period does not follow its user to new segments.
             if let (Some(entry), Some((segments, had_ended))) = (&mut entry, removed_from.get(&slot))
-                && (*had_ended || (current.is_none() && self.has_ended(slot, now)?))
+                && (*had_ended || (current.is_none() && slot.has_ended(board, now)?))
             {
                 entry.segments.clone_from(segments);
             }
             replayed.entries.push((slot, entry));
         }
         Ok(replayed)
-    }
-
-    fn has_ended(&self, slot: Slot, by: Time) -> Result<bool> {
-        Ok(slot.period < self.board.period_start(slot.window, by)?)
     }
 
     /// For the removals after `standing`: the segments that each entry was in, and whether its period had
@@ -119,7 +115,7 @@ impl History<'_> {
             for (window, period, segments) in event.removed.iter().flat_map(|removed| &removed.segments) {
                 let slot = Slot { board: self.board.incarnation(), window: *window, period: *period };
                 if !matches!(found.get(&slot), Some((_, true))) {
-                    found.insert(slot, (segments, self.has_ended(slot, event.recorded_at)?));
+                    found.insert(slot, (segments, slot.has_ended(self.board, event.recorded_at)?));
                 }
             }
         }

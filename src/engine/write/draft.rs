@@ -210,7 +210,7 @@ impl<'a> Draft<'a> {
             let mut moved = after.is_some().then(|| entry.clone());
             if let (Some(user), Some(board)) = (&after, self.incarnation(slot.board)) {
                 let segments = segments_of(&board, user);
-                if segments != entry.segments && slot.period >= board.period_start(slot.window, self.now)? {
+                if segments != entry.segments && !slot.has_ended(&board, self.now)? {
                     moved = Some(Arc::new(Entry { segments, ..(*entry).clone() }));
                 }
             }
