@@ -109,7 +109,8 @@ impl Engine {
         let after = after.ok_or_else(broken_cursor)?;
 
         let (sql, prefix) = (self.store.reads(), fold_case(search));
-        let mut users = Vec::from_iter(self.look_up_user(search).await?.as_deref().cloned());
+        let by_id = if search.is_empty() { None } else { self.look_up_user(search).await? };
+        let mut users = Vec::from_iter(by_id.as_deref().cloned());
         for hidden in hidden.map_or(vec![false, true], |hidden| vec![hidden]) {
             let after = after.as_ref().map(|(name, id)| (name.as_str(), id.as_str()));
             users.extend(sql.users_by_name(&prefix, hidden, after, lister.size + 1).await?);
