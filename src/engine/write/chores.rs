@@ -132,6 +132,11 @@ impl Engine {
 
     /// Does one chunk, and says whether there is more.
     pub(in crate::engine) async fn do_chore(&self, chore: Chore) -> Result<bool> {
-        self.queue.submit(chore).await
+        let erases = matches!(chore, Chore::EraseEvents { .. });
+        let more = self.queue.submit(chore).await?;
+        if erases && !more {
+            self.store.wipe_log().await;
+        }
+        Ok(more)
     }
 }

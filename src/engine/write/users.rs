@@ -184,7 +184,6 @@ impl Engine {
         let Some(chore) = self.queue.submit(RemoveUser(id)).await? else { return Ok(false) };
         // The events can't be read any more. If this is cut short, upkeep deletes the rest.
         while self.do_chore(chore.clone()).await == Ok(true) {}
-        self.store.wipe_log().await;
         Ok(true)
     }
 }
