@@ -4,6 +4,7 @@ use sea_orm::sea_query::{DynIden, IntoIden};
 use sea_orm_migration::{MigrationTrait, MigratorTrait};
 
 mod m0001_first_tables;
+mod m0002_second_format;
 
 pub struct Migrator;
 
@@ -14,6 +15,6 @@ impl MigratorTrait for Migrator {
     }
 
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_first_tables::Migration)]
+        vec![Box::new(m0001_first_tables::Migration), Box::new(m0002_second_format::Migration)]
     }
 }

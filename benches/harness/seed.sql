@@ -7,6 +7,7 @@ CREATE TEMP VIEW players AS
 
 INSERT INTO rankwire_users (id, name, folded, hidden, created)
   SELECT id, 'Player ' || n, 'player ' || n, false, seq FROM players;
+INSERT INTO rankwire_name_parts (hidden, part, user_id) SELECT false, n, id FROM players;
 
 WITH entries AS (
   INSERT INTO rankwire_entries (user_id, board, window_no, period, score, reached, since, increments, achieved_at)

@@ -33,8 +33,10 @@ pub struct Logging {
 
 impl Logging {
     pub fn start(&self) -> Result<()> {
-        // At its most verbose, the websocket library prints messages, and with them tokens.
-        let filter = EnvFilter::try_new(format!("{},tungstenite=off,tokio_tungstenite=off", self.log));
+        // At its most verbose, the websocket library prints messages, and with them tokens. The SQL pool
+        // prints each try to connect during a failover, which the store reports once a second.
+        let silenced = "tungstenite=off,tokio_tungstenite=off,sqlx_core::pool=off";
+        let filter = EnvFilter::try_new(format!("{},{silenced}", self.log));
         let filter =
             filter.ok().context("RANKWIRE_LOG is not a filter such as `info` or `warn,rankwire=debug`")?;
         let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);

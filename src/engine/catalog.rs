@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::SeqCst};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use foldhash::HashMap;
 use parking_lot::RwLock;
 use tokio::sync::watch;
 
-use super::Engine;
 use super::auth::Credentials;
 use super::shared_run::SharedRun;
+use super::{Engine, clock};
 use crate::model::Seq;
 use crate::model::access::Named;
 use crate::model::board::Board;
@@ -47,7 +47,7 @@ pub struct State {
     by_incarnation: HashMap<Seq, Arc<Tracked>>,
     pub credentials: Credentials,
     /// The head as last read, and when it was asked for.
-    heard: Option<(Head, Instant)>,
+    heard: Option<(Head, clock::Instant)>,
     /// Boards that have changed or ended, and that the index has yet to be seen to know of. By incarnation.
     pub unsettled: HashMap<Seq, Arc<Tracked>>,
 }
@@ -116,7 +116,10 @@ impl Engine {
 
     /// Like `refresh`, but gives up at once in an outage.
     pub(super) async fn refresh_promptly(&self) -> Result<()> {
-        let silent = || error!(Unavailable, "This node can't reach the database. Try again shortly.");
+        let silent = || {
+            let reason = self.store.trouble().unwrap_or("the database is not answering");
+            error!(Unavailable, "This node can't serve that, because {reason}. Try again shortly.")
+        };
         if self.catalog.failing.load(SeqCst) {
             return Err(silent());
         }
@@ -161,10 +164,12 @@ impl Engine {
     async fn read_changes(&self) -> Result<()> {
         let (catalog, sql) = (&self.catalog, self.store.polls());
         let highest = catalog.highest_seq.load(SeqCst);
-        let asked = Instant::now();
+        let asked = clock::Instant::now();
         let (head, database_time) = sql.head().await?;
-        self.clock.observe(database_time, asked);
-        self.clock.reach(head.clock);
+        if self.clock.observe(database_time, asked) {
+            self.notices.notify_all();
+        }
+        self.clock.reach(head.written_at);
         if head.seq < highest {
             tracing::warn!(
                 "the database has gone back in time, as after a restore; checking every board again"
@@ -225,6 +230,9 @@ impl Engine {
 
     /// The store that keeps this node from serving, if one does.
     pub fn unready(&self) -> Option<&'static str> {
+        if let Some(reason) = self.store.trouble() {
+            return Some(reason);
+        }
         if self.catalog.failing.load(SeqCst) || !self.catalog.is_trusted() {
             return Some("the database is not answering");
         }

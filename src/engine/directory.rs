@@ -1,5 +1,6 @@
 //! Look-ups and listings of boards, users and tokens.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
@@ -10,8 +11,9 @@ use crate::model::board::Board;
 use crate::model::cursor::{Cursors, broken_cursor};
 use crate::model::error::Result;
 use crate::model::limits::{self, check_id};
+use crate::model::name::{self, Match};
 use crate::model::token::Token;
-use crate::model::user::{User, fold_case};
+use crate::model::user::User;
 
 /// A page of items, each with its cursor.
 pub struct Listing<T> {
@@ -89,7 +91,7 @@ impl Engine {
         self.look_up_user(id).await
     }
 
-    /// By name without letter case, then by id.
+    /// By the part of the name that matched, then by id.
     pub async fn users(
         &self,
         caller: &Caller,
@@ -101,24 +103,53 @@ impl Engine {
         limits::check_no_nul("The search", search)?;
         limits::at_most("The length of the search", search.chars().count(), limits::NAME_CHARS)?;
         let lister = Lister::new("users", paging)?;
-        let after = lister.after.as_deref().map(serde_json::from_str::<(String, String)>);
-        let after = after
-            .transpose()
-            .ok()
-            .filter(|after| after.iter().all(|(name, id)| !name.contains('\0') && !id.contains('\0')));
-        let after = after.ok_or_else(broken_cursor)?;
+        let after = lister.after.as_deref().map_or(Ok(Match::default()), parse_match)?;
 
-        let (sql, prefix) = (self.store.reads(), fold_case(search));
-        let by_id = if search.is_empty() { None } else { self.look_up_user(search).await? };
-        let mut users = Vec::from_iter(by_id.as_deref().cloned());
-        for hidden in hidden.map_or(vec![false, true], |hidden| vec![hidden]) {
-            let after = after.as_ref().map(|(name, id)| (name.as_str(), id.as_str()));
-            users.extend(sql.users_by_name(&prefix, hidden, after, lister.size + 1).await?);
+        let prefix = name::fold(search);
+        let mut found = BTreeMap::new();
+        // A search of only accents or invisible characters matches no name, though it folds to nothing.
+        if !prefix.is_empty() || search.trim().is_empty() {
+            found = self.users_matching(&prefix, hidden, after.clone(), lister.size + 1).await?;
         }
-        let wanted = users.into_iter().filter(|user| hidden.is_none_or(|hidden| user.hidden == hidden));
-        let by_place: std::collections::BTreeMap<_, _> =
-            wanted.map(|user| ((fold_case(&user.name), user.id.clone()), user)).collect();
-        let rest = by_place.into_iter().filter(|(place, _)| Some(place) > after.as_ref());
+        if !search.is_empty()
+            && let Some(user) = self.look_up_user(search).await?
+            && hidden.is_none_or(|hidden| user.hidden == hidden)
+        {
+            found.insert(Match::first(&user.id, &user.name, &prefix), (*user).clone());
+        }
+        let rest = found.into_iter().filter(|(place, _)| *place > after);
         Ok(lister.page(rest.map(|(place, user)| (serde_json::to_string(&place).unwrap_or_default(), user))))
     }
+
+    /// At least `count` users, if there are so many, each at the one place where they are listed.
+    async fn users_matching(
+        &self,
+        prefix: &str,
+        hidden: Option<bool>,
+        mut after: Match,
+        count: usize,
+    ) -> Result<BTreeMap<Match, User>> {
+        let mut found = BTreeMap::new();
+        loop {
+            let matches = self.store.reads().name_matches(prefix, hidden, &after, count).await?;
+            let ids: BTreeSet<_> = matches.iter().map(|matched| matched.user_id.as_str()).collect();
+            for user in self.store.reads().users(ids.into_iter()).await? {
+                let place = Match::first(&user.id, &user.name, prefix);
+                if matches.binary_search(&place).is_ok() {
+                    found.insert(place, user);
+                }
+            }
+            match matches.get(count - 1) {
+                Some(last) if found.len() < count => after = last.clone(),
+                _ => return Ok(found),
+            }
+        }
+    }
+}
+
+fn parse_match(cursor: &str) -> Result<Match> {
+    let place = serde_json::from_str::<Match>(cursor).ok();
+    place
+        .filter(|place| !place.text.contains('\0') && !place.user_id.contains('\0'))
+        .ok_or_else(broken_cursor)
 }

@@ -72,8 +72,10 @@ pub struct Engine {
 impl Engine {
     pub async fn start(settings: EngineSettings<'_>) -> anyhow::Result<Arc<Self>> {
         let tenancy = if settings.redis_url.is_some() { Tenancy::Shared } else { Tenancy::Sole };
-        let (store, database) = Store::open(settings.database_url, settings.sqlite_file, tenancy).await?;
-        let instance = store.polls().head().await?.0.instance;
+        let store = Store::open(settings.database_url, settings.sqlite_file, tenancy).await?;
+        let namespace = store.first_namespace(tenancy == Tenancy::Shared).await?;
+        let (head, database_time) = store.polls().head().await?;
+        let clock = clock::Clock::new(settings.clock, database_time, head.written_at);
         let notices = Arc::new(notices::Notices::default());
         let stop = CancellationToken::new();
         let unless_started = stop.clone().drop_guard();
@@ -81,7 +83,8 @@ impl Engine {
             Some(urls) => {
                 let notices = notices.clone();
                 let on_change = Arc::new(move |board_id: &str| notices.notify(board_id));
-                let (index, description) = RedisIndex::open(urls, &instance, on_change, stop.clone()).await?;
+                let (index, description) =
+                    RedisIndex::open(urls, &namespace, on_change, stop.clone()).await?;
                 (Box::new(index), description)
             }
             None => (Box::new(MemoryIndex::default()), "in this process".into()),
@@ -89,11 +92,11 @@ impl Engine {
         let (queue, jobs) = write::Queue::new(settings.write_queue);
         let engine = Arc::new(Self {
             metrics: Metrics::default(),
-            stores: [database, index_description],
-            instance,
+            stores: [store.describe(), index_description],
+            instance: head.instance,
             store,
             index,
-            clock: clock::Clock::new(settings.clock),
+            clock,
             catalog: catalog::Catalog::default(),
             notices,
             auth: auth::Authenticator::new(settings.admin_key, settings.provider)?,
@@ -106,7 +109,7 @@ impl Engine {
         });
         engine.refresh().await?;
         engine.start_writing(jobs);
-        engine.start_upkeep();
+        engine.start_upkeep(namespace);
         unless_started.disarm();
         Ok(engine)
     }

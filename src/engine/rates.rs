@@ -53,7 +53,7 @@ impl Rates {
             Result::<_>::Ok(Arc::new(Mutex::new(Minute { began: now, writes: 0 })))
         })?;
         let mut minute = counter.lock();
-        if now >= minute.began + MINUTE {
+        if (now - minute.began).abs() >= MINUTE {
             *minute = Minute { began: now, writes: 0 };
         }
         let wait = (minute.began + MINUTE - now + SECOND - 1) / SECOND;

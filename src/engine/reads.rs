@@ -151,7 +151,9 @@ impl Engine {
     /// Whether a read now would meet the same rankings, of boards with the same settings.
     pub async fn still_holds(self: &Arc<Self>, trace: &Trace) -> bool {
         let known_stale = |ranking: &Dependency| ranking.residence.stamp.load(SeqCst) > ranking.stamp;
-        if trace.rankings.iter().any(known_stale) || trace.until.is_some_and(|end| self.now() >= end) {
+        if trace.rankings.iter().any(known_stale)
+            || trace.until.is_some_and(|end| !(trace.read_at..end).contains(&self.now()))
+        {
             return false;
         }
         match &trace.rankings[..] {

@@ -10,6 +10,7 @@ pub mod error;
 pub mod event;
 pub mod key;
 pub mod limits;
+pub mod name;
 pub mod ranking;
 pub mod replay;
 pub mod row;

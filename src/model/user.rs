@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::error::{Error, Result, error};
-use super::limits::{self, NAME_CHARS, at_most, check_distinct_ids, check_id};
-use super::{Metadata, Seq};
+use super::limits::{self, at_most, check_distinct_ids, check_id};
+use super::{Metadata, Seq, name};
 
 pub type Attributes = BTreeMap<String, String>;
 
@@ -54,12 +54,15 @@ impl UserPatch {
     pub fn create(&self, id: &str, created: Seq) -> Result<User> {
         let name = self.name.as_ref().or(self.default_name.as_ref()).cloned();
         let name = name.ok_or_else(|| error!(BadUserInput, "The new user {id:?} needs a name."))?;
+        name::check(&name)?;
         let id = id.to_owned();
         self.apply(User { id, name, metadata: None, attributes: Attributes::new(), hidden: false, created })
     }
 
     pub fn apply(&self, mut user: User) -> Result<User> {
-        if let Some(name) = &self.name {
+        // A name that is stored already stays usable, whatever the rules were when it was chosen.
+        if let Some(name) = self.name.as_ref().filter(|name| **name != user.name) {
+            name::check(name)?;
             user.name.clone_from(name);
         }
         if let Some(metadata) = &self.metadata {
@@ -74,11 +77,6 @@ impl UserPatch {
         at_most("The user's number of attributes", user.attributes.len(), limits::ATTRIBUTES)?;
         Ok(user)
     }
-}
-
-/// A name without letter case. Going through upper case also joins ß with ss, and ς with σ.
-pub fn fold_case(name: &str) -> String {
-    name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).take(NAME_CHARS).collect()
 }
 
 pub fn no_such_user(id: &str) -> Error {

@@ -112,7 +112,7 @@ impl Sql<'_> {
         if self.backend() == DbBackend::Postgres && !keys.is_empty() {
             let (sql, bound) = look_up::<E>("*", columns, keys);
             let statement = Statement::from_sql_and_values(DbBackend::Postgres, sql, bound);
-            return self.pools.timed(E::find().from_raw_sql(statement).all(&self.executor())).await;
+            return self.pools.timed(E::find().from_raw_sql(statement).all(self)).await;
         }
         let mut found = Vec::new();
         for chunk in keys.chunks(CHUNK) {
@@ -151,7 +151,7 @@ impl Sql<'_> {
     }
 
     pub(super) async fn execute(&self, statement: Statement) -> Result<()> {
-        self.pools.timed(self.executor().execute_raw(statement)).await.map(drop)
+        self.pools.timed(self.execute_raw(statement)).await.map(drop)
     }
 }
 

@@ -11,6 +11,9 @@ use crate::model::time::Time;
 pub(super) const CHORE_KEY: [chores::Column; 3] =
     [chores::Column::Kind, chores::Column::Seq, chores::Column::UserId];
 
+/// A due time that has passed by any clock.
+pub const AT_ONCE: Time = 0;
+
 /// Rows deleted at a time, while other writes wait.
 const CHUNK: usize = 500;
 

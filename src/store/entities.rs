@@ -24,17 +24,27 @@ macro_rules! entity {
 entity! {
     /// One row, which every write locks.
     head, "rankwire_head", key { id: i16 }
-    /// Random. It keeps this database's keys apart from others in a shared Redis.
+    /// Random. It tells this database's boards from others of the same name.
     pub instance: String,
     /// The last number given out. It never trails the real time in microseconds, so that numbers stay
     /// unused even when the database is restored from a backup.
     pub seq: i64,
     /// The time of the last write.
-    pub clock: i64,
-    /// Changes when a node finds that the database has gone back in time.
+    pub written_at: i64,
+    /// Changes when a node finds that the database has gone back in time, or may be a copy.
     pub epoch: i64,
     /// The number of the last edit to a board or a credential.
     pub catalog: i64,
+}
+
+entity! {
+    /// One row, which keeps copies of the database apart in Redis. See `store::home`.
+    home, "rankwire_home", key { id: i16 }
+    /// The server process and table, or the file, in which nodes last saw the database.
+    pub place: Option<String>,
+    pub namespace: String,
+    /// A JSON list of namespaces whose keys may still be in Redis.
+    pub former: String,
 }
 
 entity! {
@@ -53,13 +63,18 @@ entity! {
 entity! {
     users, "rankwire_users", key { id: String }
     pub name: String,
-    /// The name without letter case, for search.
+    /// The name without letter case or accents, for search.
     pub folded: String,
     pub hidden: bool,
     pub created: i64,
     pub metadata: Option<String>,
     /// A JSON object.
     pub attributes: Option<String>,
+}
+
+entity! {
+    /// Each folded name from its second word on, its third, and so on, so that a search finds surnames.
+    name_parts, "rankwire_name_parts", key { hidden: bool, part: String, user_id: String }
 }
 
 entity! {

@@ -48,8 +48,7 @@ impl Sql<'_> {
         let newer = Entity::find().filter(Column::Version.gt(seq)).order_by_asc(Column::Version);
         let versions =
             newer.select_only().columns([Column::Board, Column::Version]).into_tuple::<(Seq, Seq)>();
-        let newest: BTreeMap<_, _> =
-            self.pools.timed(versions.all(&self.executor())).await?.into_iter().collect();
+        let newest: BTreeMap<_, _> = self.pools.timed(versions.all(self)).await?.into_iter().collect();
         Ok(newest.into_iter().collect())
     }
 }

@@ -4,30 +4,37 @@
 mod bulk;
 mod catalog;
 mod chores;
-mod connect;
+mod claim;
 mod entities;
 mod head;
+mod health;
+mod home;
 mod journal;
 mod ledger;
+mod open;
 mod pools;
+mod postgres;
 mod rankings;
+mod target;
+mod trouble;
 mod users;
 mod writes;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use async_trait::async_trait;
 use parking_lot::Mutex;
 use sea_orm::{
-    ConnectionTrait, DatabaseExecutor, DatabaseTransaction, DbBackend, EntityTrait, IsolationLevel, Select,
-    SqliteTransactionMode, TransactionOptions, TransactionTrait,
+    ConnectionTrait, DatabaseExecutor, DatabaseTransaction, DbBackend, DbErr, EntityTrait, ExecResult,
+    IsolationLevel, QueryResult, Select, SqliteTransactionMode, Statement, TransactionOptions,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::catalog::StoredBoard;
-pub use self::chores::Chore;
-pub use self::connect::Tenancy;
+pub use self::chores::{AT_ONCE, Chore};
+pub use self::claim::Tenancy;
 pub use self::head::Head;
 pub use self::ledger::{EventRange, Receipt};
 use self::pools::Pools;
@@ -43,9 +50,10 @@ const LOCK_WAIT: Duration = Duration::from_secs(1);
 const LOCK_WAITS: u32 = 4;
 
 pub struct Store {
-    target: connect::Target,
+    target: target::Target,
     pools: Mutex<Arc<Pools>>,
-    claim: connect::Claim,
+    claim: claim::Claim,
+    health: Arc<health::Health>,
 }
 
 /// Runs statements, on a pool or in a transaction.
@@ -69,9 +77,18 @@ impl Store {
     fn pools(&self) -> Arc<Pools> {
         let mut pools = self.pools.lock();
         if pools.retired.is_cancelled() {
-            *pools = self.target.pools();
+            *pools = Pools::new(&self.target, self.health.clone());
         }
         pools.clone()
+    }
+
+    /// Says where the database is, without the password.
+    pub fn describe(&self) -> String {
+        self.target.describe()
+    }
+
+    pub async fn renew_claim(&self) {
+        self.claim.renew().await;
     }
 
     pub fn reads(&self) -> Sql<'_> {
@@ -86,7 +103,8 @@ impl Store {
     pub async fn snapshot(&self) -> Result<Transaction> {
         let pools = self.pools();
         let level = (pools.backend() != DbBackend::Sqlite).then_some(IsolationLevel::RepeatableRead);
-        let inner = pools.timed(pools.reads.begin_with_config(level, None)).await?;
+        let options = TransactionOptions { isolation_level: level, ..Default::default() };
+        let inner = pools.timed(pools.begin(&pools.reads, options)).await?;
         Ok(Transaction { pools, inner })
     }
 
@@ -99,7 +117,7 @@ impl Store {
         let mut waits = 0;
         loop {
             let pools = self.pools();
-            let inner = pools.heartbeat(pools.timed(pools.writes.begin_with_options(options))).await?;
+            let inner = pools.heartbeat(pools.timed(pools.begin(&pools.writes, options))).await?;
             let (transaction, asked) = (Transaction { pools, inner }, Instant::now());
             let locked = transaction.sql().read_head(true).await;
             let waited_out =
@@ -130,16 +148,58 @@ impl Transaction {
         Sql { pools: self.pools.clone(), route: Route::Within(&self.inner) }
     }
 
-    /// UNAVAILABLE means that nothing was written.
+    /// After any error but OUTCOME_UNKNOWN, nothing was written.
     pub async fn commit(self, writes: Writes) -> Result<()> {
         writes.run(&self.sql()).await?;
-        self.pools.timed(self.inner.commit()).await.map_err(|_| {
-            error!(
+        let mut was_refused = false;
+        let committing = async {
+            self.inner.commit().await.inspect_err(|cause| was_refused = trouble::commit_was_refused(cause))
+        };
+        match self.pools.timed(committing).await {
+            Err(_) if !was_refused => Err(error!(
                 OutcomeUnknown,
                 "The database did not confirm the commit, so the write may or may not be stored. \
                  Retry with the same idempotency key."
-            )
-        })
+            )),
+            certain => certain,
+        }
+    }
+}
+
+/// Ends the transaction that a lone statement was given, if it was given one.
+async fn finish<T>(executor: DatabaseExecutor<'_>, outcome: T) -> Result<T, DbErr> {
+    if let DatabaseExecutor::OwnedTransaction(transaction) = executor {
+        transaction.commit().await?;
+    }
+    Ok(outcome)
+}
+
+#[async_trait]
+impl ConnectionTrait for Sql<'_> {
+    fn get_database_backend(&self) -> DbBackend {
+        self.backend()
+    }
+
+    async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
+        let executor = self.executor().await?;
+        let outcome = executor.execute_raw(statement).await?;
+        finish(executor, outcome).await
+    }
+
+    async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
+        self.execute_raw(Statement::from_string(self.backend(), sql)).await
+    }
+
+    async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
+        let executor = self.executor().await?;
+        let row = executor.query_one_raw(statement).await?;
+        finish(executor, row).await
+    }
+
+    async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        let executor = self.executor().await?;
+        let rows = executor.query_all_raw(statement).await?;
+        finish(executor, rows).await
     }
 }
 
@@ -148,21 +208,20 @@ impl Sql<'_> {
         self.pools.backend()
     }
 
-    fn executor(&self) -> DatabaseExecutor<'_> {
+    async fn executor(&self) -> Result<DatabaseExecutor<'_>, DbErr> {
         match self.route {
-            Route::Reads => (&self.pools.reads).into(),
-            Route::Polls => (&self.pools.polls).into(),
-            Route::Within(transaction) => transaction.into(),
+            Route::Reads => self.pools.executor(&self.pools.reads).await,
+            Route::Polls => self.pools.executor(&self.pools.polls).await,
+            Route::Within(transaction) => Ok(transaction.into()),
         }
     }
 
     async fn all<E: EntityTrait>(&self, select: Select<E>) -> Result<Vec<E::Model>> {
-        self.pools.timed(select.all(&self.executor())).await
+        self.pools.timed(select.all(self)).await
     }
 
     async fn first<E: EntityTrait>(&self, select: Select<E>) -> Result<Option<E::Model>> {
-        let executor = self.executor();
-        let row = self.pools.timed(select.one(&executor));
+        let row = self.pools.timed(select.one(self));
         if matches!(self.route, Route::Polls) { self.pools.heartbeat(row).await } else { row.await }
     }
 }

@@ -5,13 +5,21 @@
 //! after a silence the pools are retired whole, and the store opens new ones.
 
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
-use sea_orm::{DatabaseConnection, DbBackend, DbErr};
+use sea_orm::{
+    ConnectionTrait, DatabaseConnection, DatabaseExecutor, DatabaseTransaction, DbBackend, DbErr,
+    IsolationLevel, TransactionOptions, TransactionTrait,
+};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::model::error::{Result, error};
+use super::health::Health;
+use super::postgres;
+use super::target::{Purpose, Target};
+use super::trouble::Trouble;
+use crate::model::error::{Error, Result};
 use crate::telemetry::log_outage;
 
 /// Longer than a stalled node may hold the write lock, and short enough to get past a dead link soon.
@@ -28,9 +36,48 @@ pub(super) struct Pools {
     pub polls: DatabaseConnection,
     pub reads: DatabaseConnection,
     pub retired: CancellationToken,
+    behind_pooler: bool,
+    health: Arc<Health>,
 }
 
 impl Pools {
+    pub fn new(target: &Target, health: Arc<Health>) -> Arc<Self> {
+        Arc::new(Self {
+            writes: target.pool(Purpose::Writes),
+            polls: target.pool(Purpose::Polls),
+            reads: target.pool(Purpose::Reads),
+            retired: CancellationToken::new(),
+            behind_pooler: target.is_pooler(),
+            health,
+        })
+    }
+
+    pub async fn begin(
+        &self,
+        pool: &DatabaseConnection,
+        options: TransactionOptions,
+    ) -> Result<DatabaseTransaction, DbErr> {
+        if !self.behind_pooler {
+            return pool.begin_with_options(options).await;
+        }
+        let transaction = pool.begin().await?;
+        let level = options.isolation_level.unwrap_or(IsolationLevel::ReadCommitted);
+        let settings =
+            format!("SET TRANSACTION ISOLATION LEVEL {level}; {}", *postgres::TRANSACTION_SETTINGS);
+        transaction.execute_unprepared(&settings).await?;
+        Ok(transaction)
+    }
+
+    /// What runs a lone statement. Behind a pooler that takes a transaction: the driver prepares and
+    /// runs it in two steps, which could otherwise reach two sessions.
+    pub async fn executor<'a>(&self, pool: &'a DatabaseConnection) -> Result<DatabaseExecutor<'a>, DbErr> {
+        if self.behind_pooler {
+            Ok(DatabaseExecutor::OwnedTransaction(self.begin(pool, TransactionOptions::default()).await?))
+        } else {
+            Ok(pool.into())
+        }
+    }
+
     pub fn backend(&self) -> DbBackend {
         self.reads.get_database_backend()
     }
@@ -49,16 +96,28 @@ impl Pools {
         };
         tokio::select! {
             biased;
-            outcome = statement => match outcome {
-                Ok(value) => return Ok(value),
-                Err(cause) => log_outage("database", cause),
-            },
+            outcome = statement => outcome.map_err(|cause| match Trouble::of(&cause) {
+                Some(trouble) => self.report(trouble, cause),
+                None => Error::internal(cause),
+            }),
             () = given_up => {
-                log_outage("database", "no answer in time");
                 self.retire();
+                Err(self.report(Trouble::Silent, "no answer in time"))
             }
         }
-        Err(error!(Unavailable, "The database is not answering, and nothing was written. Try again shortly."))
+    }
+
+    pub fn refuse_standby(&self) -> Error {
+        self.report(Trouble::ReadOnly, Trouble::ReadOnly)
+    }
+
+    fn report(&self, trouble: Trouble, cause: impl std::fmt::Display) -> Error {
+        log_outage("database", cause);
+        if trouble == Trouble::ReadOnly {
+            // The address may lead to the new primary by now.
+            self.retire();
+        }
+        self.health.note(trouble).for_client()
     }
 
     /// Retires the pools if a statement that is always quick takes long.

@@ -165,7 +165,7 @@ impl Sql<'_> {
         limit: usize,
     ) -> Result<Vec<String>> {
         let ids = entries_of(ranking, after, limit).select_only().column(entries::Column::UserId);
-        self.pools.timed(ids.into_tuple().all(&self.executor())).await
+        self.pools.timed(ids.into_tuple().all(self)).await
     }
 
     /// The next members of a ranking by id, from just after `after`. Hidden users come without a row.
@@ -195,7 +195,7 @@ impl Sql<'_> {
             .columns(ROW_COLUMNS)
             .columns([users::Column::Name, users::Column::Hidden, users::Column::Attributes])
             .column_as(users::Column::Metadata, "user_metadata");
-        let rows: Vec<RowColumns> = self.pools.timed(select.into_tuple().all(&self.executor())).await?;
+        let rows: Vec<RowColumns> = self.pools.timed(select.into_tuple().all(self)).await?;
         rows.into_iter().map(|columns| member(layout, columns)).collect()
     }
 

@@ -1,9 +1,16 @@
-use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+//! Users, and finding them by name.
 
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
+
+use super::entities::name_parts;
 use super::entities::users::{Column, Entity, Model};
 use super::{Sql, Writes, from_optional_json, to_json};
 use crate::model::error::Result;
-use crate::model::user::{User, fold_case};
+use crate::model::name::{self, Match};
+use crate::model::user::User;
+
+pub(super) const NAME_PART_KEY: [name_parts::Column; 3] =
+    [name_parts::Column::Hidden, name_parts::Column::Part, name_parts::Column::UserId];
 
 fn user(row: Model) -> Result<User> {
     let attributes = from_optional_json(row.attributes.as_deref())?;
@@ -17,55 +24,105 @@ fn user(row: Model) -> Result<User> {
     })
 }
 
+fn name_parts_of(user: Option<&User>) -> Vec<name_parts::Model> {
+    let Some(user) = user else { return Vec::new() };
+    let folded = name::fold(&user.name);
+    let row =
+        |part: &str| name_parts::Model { hidden: user.hidden, part: part.into(), user_id: user.id.clone() };
+    name::later_parts(&folded).map(row).collect()
+}
+
+/// The texts and ids of an index on these three columns, where the text starts with `prefix`, from just
+/// after `after`.
+fn matches_in<E: EntityTrait>(
+    [hidden, text, id]: [E::Column; 3],
+    is_hidden: bool,
+    prefix: &str,
+    after: &Match,
+) -> Select<E> {
+    let (from_text, from_id) = (after.text.as_str(), after.user_id.as_str()).max((prefix, ""));
+    E::find()
+        .select_only()
+        .columns([text, id])
+        .filter(hidden.eq(is_hidden))
+        .filter(text.between(from_text.to_owned(), format!("{prefix}{}", char::MAX)))
+        .filter(Condition::any().add(text.gt(from_text)).add(id.gt(from_id)))
+        .order_by_asc(text)
+        .order_by_asc(id)
+}
+
 impl Sql<'_> {
     pub async fn users(&self, ids: impl Iterator<Item = &str>) -> Result<Vec<User>> {
         let rows = self.find::<Entity>(&[Column::Id], ids.map(|id| vec![id.into()]).collect()).await?;
         rows.into_iter().map(user).collect()
     }
 
-    /// The ids of up to `limit` users with exactly this name.
+    /// The ids of up to `limit` users whose name reads the same as this one.
     pub async fn users_named(&self, name: &str, limit: usize) -> Result<Vec<String>> {
-        let alike = Entity::find()
-            .filter(Column::Hidden.is_in([false, true]))
-            .filter(Column::Folded.eq(fold_case(name)));
-        let exact = alike.filter(Column::Name.eq(name)).limit(limit as u64);
-        Ok(self.all(exact).await?.into_iter().map(|row| row.id).collect())
+        const PAGE: usize = 1_000;
+        let (folded, reading) = (name::fold(name), name::reading(name));
+        let mut found = Vec::new();
+        for hidden in [false, true] {
+            let mut after = Some(String::new());
+            while let Some(last_id) = after.filter(|_| found.len() < limit) {
+                let alike = Entity::find()
+                    .filter(Column::Hidden.eq(hidden))
+                    .filter(Column::Folded.eq(&folded))
+                    .filter(Column::Id.gt(last_id));
+                let page = self.all(alike.order_by_asc(Column::Id).limit(PAGE as u64)).await?;
+                after = page.get(PAGE - 1).map(|row| row.id.clone());
+                found.extend(
+                    page.into_iter().filter(|row| name::reading(&row.name) == reading).map(|row| row.id),
+                );
+            }
+        }
+        Ok(found)
     }
 
-    /// Users whose folded name starts with `prefix`, by folded name and id, from just after `after`.
-    pub async fn users_by_name(
+    /// The first `limit` matches of a folded prefix after `after`, in order. A user may have several.
+    pub async fn name_matches(
         &self,
         prefix: &str,
-        hidden: bool,
-        after: Option<(&str, &str)>,
+        hidden: Option<bool>,
+        after: &Match,
         limit: usize,
-    ) -> Result<Vec<User>> {
-        let (name, id) = after.filter(|(name, _)| *name >= prefix).unwrap_or((prefix, ""));
-        let select = Entity::find()
-            .filter(Column::Hidden.eq(hidden))
-            .filter(Column::Folded.between(name.to_owned(), format!("{prefix}{}", char::MAX)))
-            .filter(Condition::any().add(Column::Folded.gt(name)).add(Column::Id.gt(id)))
-            .order_by_asc(Column::Folded)
-            .order_by_asc(Column::Id);
-        self.all(select.limit(limit as u64)).await?.into_iter().map(user).collect()
+    ) -> Result<Vec<Match>> {
+        let mut found: Vec<(String, String)> = Vec::new();
+        for hidden in hidden.map_or(vec![false, true], |hidden| vec![hidden]) {
+            let names =
+                matches_in::<Entity>([Column::Hidden, Column::Folded, Column::Id], hidden, prefix, after);
+            found.extend(self.pools.timed(names.limit(limit as u64).into_tuple().all(self)).await?);
+            if !prefix.is_empty() {
+                let parts = matches_in::<name_parts::Entity>(NAME_PART_KEY, hidden, prefix, after);
+                found.extend(self.pools.timed(parts.limit(limit as u64).into_tuple().all(self)).await?);
+            }
+        }
+        found.sort_unstable();
+        Ok(found.into_iter().take(limit).map(|(text, user_id)| Match { text, user_id }).collect())
     }
 }
 
 impl Writes {
-    pub fn put_user(&mut self, user: &User, is_new: bool) {
-        let rows = if is_new { &mut self.new_users } else { &mut self.users };
+    /// Creates, changes or deletes a user.
+    pub fn set_user(&mut self, before: Option<&User>, after: Option<&User>) {
+        let (old_parts, new_parts) = (name_parts_of(before), name_parts_of(after));
+        if old_parts != new_parts {
+            let key = |row: name_parts::Model| vec![row.hidden.into(), row.part.into(), row.user_id.into()];
+            self.deleted_name_parts.extend(old_parts.into_iter().map(key));
+            self.name_parts.extend(new_parts);
+        }
+        let Some(user) = after else {
+            return self.deleted_users.extend(before.map(|user| vec![(&user.id).into()]));
+        };
+        let rows = if before.is_none() { &mut self.new_users } else { &mut self.users };
         rows.push(Model {
             id: user.id.clone(),
             name: user.name.clone(),
-            folded: fold_case(&user.name),
+            folded: name::fold(&user.name),
             hidden: user.hidden,
             created: user.created,
             metadata: user.metadata.clone(),
             attributes: (!user.attributes.is_empty()).then(|| to_json(&user.attributes)),
         });
-    }
-
-    pub fn delete_user(&mut self, id: &str) {
-        self.deleted_users.push(vec![id.into()]);
     }
 }

@@ -3,9 +3,11 @@ use sea_orm::Value;
 use super::bulk::{IfPresent, Inserts};
 use super::chores::CHORE_KEY;
 use super::entities::{
-    boards, chores, credentials, entries, events, expiries, head, journal, receipts, totals, users,
+    boards, chores, credentials, entries, events, expiries, head, home, journal, name_parts, receipts,
+    totals, users,
 };
 use super::rankings::{ENTRY_KEY, TOTAL_KEY};
+use super::users::NAME_PART_KEY;
 use super::{Head, Sql};
 use crate::model::error::Result;
 
@@ -15,11 +17,14 @@ type Keys = Vec<Vec<Value>>;
 #[derive(Default)]
 pub struct Writes {
     head: Vec<Head>,
+    pub(super) home: Vec<home::Model>,
     pub(super) boards: Vec<boards::Model>,
     pub(super) credentials: Vec<credentials::Model>,
     pub(super) users: Vec<users::Model>,
     pub(super) new_users: Vec<users::Model>,
     pub(super) deleted_users: Keys,
+    pub(super) name_parts: Vec<name_parts::Model>,
+    pub(super) deleted_name_parts: Keys,
     pub(super) entries: Vec<entries::Model>,
     pub(super) new_entries: Vec<entries::Model>,
     pub(super) deleted_entries: Keys,
@@ -43,6 +48,7 @@ impl Writes {
 
     pub(super) async fn run(self, sql: &Sql<'_>) -> Result<()> {
         sql.delete::<users::Entity>(&[users::Column::Id], self.deleted_users).await?;
+        sql.delete::<name_parts::Entity>(&NAME_PART_KEY, self.deleted_name_parts).await?;
         sql.delete::<entries::Entity>(&ENTRY_KEY, self.deleted_entries).await?;
         sql.delete::<totals::Entity>(&TOTAL_KEY, self.deleted_totals).await?;
         sql.delete::<expiries::Entity>(
@@ -54,12 +60,14 @@ impl Writes {
 
         let mut inserts = Inserts::new(sql);
         inserts.add::<head::Entity>(&self.head, IfPresent::Replace);
+        inserts.add::<home::Entity>(&self.home, IfPresent::Replace);
         inserts.add::<boards::Entity>(&self.boards, IfPresent::Replace);
         inserts.add::<credentials::Entity>(&self.credentials, IfPresent::Replace);
         inserts.add::<users::Entity>(&self.users, IfPresent::Replace);
         inserts.add::<entries::Entity>(&self.entries, IfPresent::Replace);
         inserts.add::<users::Entity>(&self.new_users, IfPresent::Fail);
         inserts.add::<entries::Entity>(&self.new_entries, IfPresent::Fail);
+        inserts.add::<name_parts::Entity>(&self.name_parts, IfPresent::Fail);
         inserts.add::<totals::Entity>(&self.totals, IfPresent::Replace);
         inserts.add::<events::Entity>(&self.events, IfPresent::Fail);
         inserts.add::<events::Entity>(&self.replaced_events, IfPresent::Replace);

@@ -1,7 +1,7 @@
 // What the process tests share. Each starts its own stores, because it stops or flushes them.
 import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
-import { tempDir } from '../support/process.js';
+import { eventually, tempDir } from '../support/process.js';
 import { startRedis } from '../support/redis.js';
 import { rankwire, startServer } from '../support/server.js';
 import { createDatabase, startMariadb, startPostgres } from '../support/sql.js';
@@ -49,4 +49,26 @@ export async function increment(client, id, by = 1, board = 'default') {
 export async function standings(client) {
   const { top } = await client.query('{ top(first: 1000) { nodes { score user { id } } } }');
   return top.nodes.map(({ user, score }) => [user.id, score]);
+}
+
+export async function get(server, route) {
+  const response = await fetch(server.url + route);
+  return { status: response.status, type: response.headers.get('content-type'), text: await response.text() };
+}
+
+export const ready = (server) => eventually(async () => (await get(server, '/readyz')).status === 200);
+
+export async function unready(server, reason) {
+  await eventually(async () => {
+    const { status, text } = await get(server, '/readyz');
+    assert.equal(status, 503);
+    assert.match(text, reason);
+  });
+  assert.equal((await get(server, '/healthz')).status, 200);
+}
+
+/** The samples of /metrics by name, without the prefix. */
+export async function metrics(server) {
+  const { text } = await get(server, '/metrics');
+  return Object.fromEntries([...text.matchAll(/^rankwire_(\S+) (\S+)$/gm)].map(([, name, value]) => [name, Number(value)]));
 }

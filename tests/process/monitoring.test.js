@@ -3,31 +3,9 @@ import { test } from 'node:test';
 import { eventually } from '../support/process.js';
 import { TcpProxy } from '../support/proxy.js';
 import { startRedisCluster } from '../support/redis.js';
-import { increment, serve, standings, useStores } from './helpers.js';
+import { get, increment, metrics, ready, serve, standings, unready, useStores } from './helpers.js';
 
 const stores = useStores('postgres', 'redis');
-
-async function get(server, route) {
-  const response = await fetch(server.url + route);
-  return { status: response.status, type: response.headers.get('content-type'), text: await response.text() };
-}
-
-const ready = (server) => eventually(async () => (await get(server, '/readyz')).status === 200);
-
-async function unready(server, reason) {
-  await eventually(async () => {
-    const { status, text } = await get(server, '/readyz');
-    assert.equal(status, 503);
-    assert.match(text, reason);
-  });
-  assert.equal((await get(server, '/healthz')).status, 200);
-}
-
-/** The samples of /metrics by name, without the prefix. */
-async function metrics(server) {
-  const { text } = await get(server, '/metrics');
-  return Object.fromEntries([...text.matchAll(/^rankwire_(\S+) (\S+)$/gm)].map(([, name, value]) => [name, Number(value)]));
-}
 
 for (const [setting, reason] of [['database-url', /database/], ['redis-url', /Redis/]]) {
   for (const how of ['cut', 'stall']) {

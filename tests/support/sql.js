@@ -14,7 +14,7 @@ const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).sort
 const PATH = [process.env.PATH, ...versions.map((version) => `${DEBIAN_POSTGRES}/${version}/bin`), '/usr/sbin'].join(':');
 
 /** A server's folder, and the options that run a program in it as its owner. */
-function home(name) {
+export function home(name) {
   const dir = tempDir(name);
   if (owner.uid) chownSync(dir, owner.uid, owner.gid);
   return { dir, options: { ...owner, cwd: dir, env: { PATH, LC_ALL: 'C' } } };
@@ -49,22 +49,35 @@ async function launch({ url, port, dir, spawn, ready }) {
  *   `files` are written into the data folder, such as server.crt or pg_hba.conf
  */
 export async function startPostgres({ settings = {}, files = {} } = {}) {
-  const port = await freePort();
   const { dir, options } = home('postgres');
   await output('initdb', ['-D', dir, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-sync'], options);
   for (const [name, text] of Object.entries(files)) {
     writeFileSync(path.join(dir, name), text, { mode: 0o600 });
     if (owner.uid) chownSync(path.join(dir, name), owner.uid, owner.gid);
   }
+  return runPostgres({ dir, options }, settings);
+}
+
+async function runPostgres({ dir, options }, settings) {
+  const port = await freePort();
   const all = { port, listen_addresses: '127.0.0.1', unix_socket_directories: '', max_connections: 300, fsync: 'off', ...settings };
   const args = ['-D', dir, ...Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`])];
-  return launch({
+  const server = await launch({
     url: `postgres://postgres@127.0.0.1:${port}/postgres`,
     port,
     dir,
     // SIGKILL would leave its shared memory behind.
     spawn: () => new Daemon('postgres', args, { ...options, crashSignal: 'SIGQUIT' }),
-    ready: /ready to accept connections/,
+    ready: /ready to accept (read-only )?connections/,
+  });
+  return Object.assign(server, {
+    /** Starts another server on a copy of this one's files. A standby goes on following it. */
+    async copy({ standby = false } = {}) {
+      const copy = home('postgres');
+      const follow = standby ? ['--write-recovery-conf'] : [];
+      await output('pg_basebackup', ['-D', copy.dir, '-d', server.url, '--checkpoint=fast', '--no-sync', ...follow], copy.options);
+      return runPostgres(copy, settings);
+    },
   });
 }
 

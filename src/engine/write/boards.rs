@@ -9,7 +9,7 @@ use crate::model::access::Action;
 use crate::model::board::{Board, DEFAULT_BOARD, Lineage, Settings};
 use crate::model::error::{Result, require};
 use crate::model::limits::check_id;
-use crate::store::{Chore, EventRange, Sql, StoredBoard};
+use crate::store::{AT_ONCE, Chore, EventRange, Sql, StoredBoard};
 
 pub type SettingsEdit = Box<dyn Fn(&mut Settings) -> Result<()> + Send + Sync>;
 
@@ -109,7 +109,7 @@ impl Draft<'_> {
     fn update_settings(&mut self, board: Board) -> Arc<Board> {
         let board = Arc::new(board);
         if board.settings.keep_events.is_some() {
-            self.writes.set_chore(&Chore::PruneEvents(board.incarnation()), Some(self.now));
+            self.writes.set_chore(&Chore::PruneEvents(board.incarnation()), Some(AT_ONCE));
         }
         self.edits_catalog = true;
         if let Some(draft) = self.boards.get_mut(&board.incarnation()) {
@@ -131,7 +131,7 @@ impl Draft<'_> {
     /// Its rows can't be reached from now on, and upkeep deletes them a chunk at a time.
     fn end_incarnation(&mut self, board: &Arc<Board>) {
         self.edits_catalog = true;
-        self.writes.set_chore(&Chore::PurgeBoard(board.incarnation()), Some(self.now));
+        self.writes.set_chore(&Chore::PurgeBoard(board.incarnation()), Some(AT_ONCE));
         self.ended.push(board.clone());
     }
 }

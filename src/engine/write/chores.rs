@@ -11,7 +11,7 @@ use crate::model::board::Board;
 use crate::model::entry::{Expiry, Slot};
 use crate::model::error::Result;
 use crate::model::time::{MINUTE, Micros, SECOND, Time};
-use crate::store::{Chore, Sql};
+use crate::store::{AT_ONCE, Chore, Sql};
 
 const EXPIRIES_AT_ONCE: usize = 1_000;
 /// An index that is further behind than this is loaded again.
@@ -29,7 +29,7 @@ impl Operation for Expire {
     const ALONE: bool = true;
 
     async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<bool> {
-        let due = sql.take_expiries(draft.now, EXPIRIES_AT_ONCE).await?;
+        let due = sql.take_expiries(draft.engine.time_for_expiry().min(draft.now), EXPIRIES_AT_ONCE).await?;
         let entries = due.iter().map(|expiry| (expiry.user_id.as_str(), rolling_slot(expiry))).collect();
         draft.gather(sql, Needs { entries, ..Needs::default() }).await?;
         for expiry in &due {
@@ -63,20 +63,22 @@ impl Operation for Chore {
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<bool> {
-        let now = draft.now;
+        let now = draft.lasting_now;
         let due = match self {
             Self::Tidy => Some(if sql.tidy(draft.seq - KEEP_JOURNAL, now - KEEP_RECEIPTS).await? {
                 now
             } else {
                 now + MINUTE
             }),
-            Self::PurgeBoard(board) => sql.purge_board(*board).await?.then_some(now),
-            Self::EraseEvents { user_id, before } => sql.erase_events(user_id, *before).await?.then_some(now),
+            Self::PurgeBoard(board) => sql.purge_board(*board).await?.then_some(AT_ONCE),
+            Self::EraseEvents { user_id, before } => {
+                sql.erase_events(user_id, *before).await?.then_some(AT_ONCE)
+            }
             Self::PruneEvents(board) => draft.prune_events(sql, *board).await?,
             Self::PrunePeriods(board) => draft.prune_periods(sql, *board).await?,
         };
         draft.writes.set_chore(self, due);
-        Ok(due == Some(now))
+        Ok(due.is_some_and(|due| due <= now))
     }
 }
 
@@ -85,7 +87,8 @@ impl Draft<'_> {
     /// A board costs upkeep only while it holds something that will have to go.
     pub(super) fn schedule_pruning(&mut self, board: &Board) -> Result<()> {
         if let Some(kept) = board.settings.keep_events {
-            self.writes.ensure_chore(&Chore::PruneEvents(board.incarnation()), self.now + kept + SECOND);
+            self.writes
+                .ensure_chore(&Chore::PruneEvents(board.incarnation()), self.lasting_now + kept + SECOND);
         }
         let limited = board.window_numbers().filter(|window| board.window(*window).keep_periods.is_some());
         if let Some(due) = self.first_period_end(board, limited)? {
@@ -96,28 +99,29 @@ impl Draft<'_> {
 
     fn first_period_end(&self, board: &Board, windows: impl Iterator<Item = u8>) -> Result<Option<Time>> {
         let periods: Vec<_> =
-            windows.map(|window| board.current_period(window, self.now)).collect::<Result<_>>()?;
+            windows.map(|window| board.current_period(window, self.lasting_now)).collect::<Result<_>>()?;
         Ok(periods.into_iter().flatten().map(|period| period.end).min())
     }
 
     async fn prune_events(&mut self, sql: &Sql<'_>, incarnation: Seq) -> Result<Option<Time>> {
         let Some(draft) = self.boards.get_mut(&incarnation) else { return Ok(None) };
         let Some(kept) = draft.board.settings.keep_events else { return Ok(None) };
-        let (last_dropped, oldest_left) = sql.prune_events(incarnation, self.now - kept).await?;
+        let (last_dropped, oldest_left) = sql.prune_events(incarnation, self.lasting_now - kept).await?;
         if let Some(id) = last_dropped {
             (draft.stored.pruned, draft.touched) = (id, true);
         }
         // The extra second lets a busy board's events go together.
-        Ok(oldest_left
-            .map(|recorded| if recorded < self.now - kept { self.now } else { recorded + kept + SECOND }))
+        Ok(oldest_left.map(|recorded| {
+            if recorded < self.lasting_now - kept { self.lasting_now } else { recorded + kept + SECOND }
+        }))
     }
 
     async fn prune_periods(&mut self, sql: &Sql<'_>, incarnation: Seq) -> Result<Option<Time>> {
         let Some(board) = self.incarnation(incarnation) else { return Ok(None) };
         let mut occupied = Vec::new();
         for window in board.window_numbers().filter(|window| board.window(*window).keep_periods.is_some()) {
-            if sql.prune_periods(incarnation, window, board.oldest_kept(window, self.now)).await? {
-                return Ok(Some(self.now));
+            if sql.prune_periods(incarnation, window, board.oldest_kept(window, self.lasting_now)).await? {
+                return Ok(Some(self.lasting_now));
             }
             occupied.extend(sql.window_has_entries(incarnation, window).await?.then_some(window));
         }
@@ -126,6 +130,11 @@ impl Draft<'_> {
 }
 
 impl Engine {
+    /// Rolling windows can't wait long for a jump of the clock to prove itself, or they would be wrong.
+    pub(in crate::engine) fn time_for_expiry(&self) -> Time {
+        self.clock.lasted(5 * SECOND)
+    }
+
     pub(in crate::engine) async fn expire(&self) -> Result<bool> {
         self.queue.submit(Expire).await
     }

@@ -57,8 +57,8 @@ impl Engine {
 
     pub(super) async fn transact(&self, locked: Locked, batch: &[Queued]) -> Result<Committed> {
         let Locked { transaction, mut head, database_time, went_back } = locked;
-        let now = self.clock.overrule(database_time).max(head.clock);
-        let mut draft = Draft::new(self, now, head.seq.max(database_time));
+        let now = self.clock.for_commit(database_time, head.written_at);
+        let mut draft = Draft::new(self, now, head.next_seq(self.clock.checked(database_time)));
 
         let (last_commit, last_boards) = std::mem::take(&mut *self.queue.last_boards.lock());
         if last_commit == head.seq {
@@ -82,7 +82,7 @@ impl Engine {
         }
         let version = draft.next_seq();
         let changes = draft.store_boards(version, rows);
-        (head.seq, head.clock) = (version, now);
+        (head.seq, head.written_at) = (version, now);
         head.catalog = if draft.edits_catalog { version } else { head.catalog };
         head.epoch = if went_back { version } else { head.epoch };
         draft.writes.put_head(head);
@@ -110,10 +110,8 @@ impl Draft<'_> {
         for (id, account) in &self.accounts {
             let Edit { stored: before, current: after } = &account.user;
             let user_changed = account.user.is_changed();
-            match after {
-                Some(user) if user_changed => self.writes.put_user(user, before.is_none()),
-                None if user_changed => self.writes.delete_user(id),
-                _ => {}
+            if user_changed {
+                self.writes.set_user(before.as_deref(), after.as_deref());
             }
             for (slot, entry) in &account.entries {
                 let entry_changed = entry.is_changed();

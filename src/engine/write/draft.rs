@@ -5,11 +5,13 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::engine::Engine;
+use crate::engine::clock::DELETE_AFTER;
 use crate::model::Seq;
 use crate::model::board::{Board, no_such_board};
 use crate::model::entry::{Entry, Expiry, Slot, segments_of};
 use crate::model::error::Result;
 use crate::model::event::{Event, EventKind};
+use crate::model::name;
 use crate::model::ranking::{Standing, memberships};
 use crate::model::time::Time;
 use crate::model::token::Credential;
@@ -74,6 +76,8 @@ enum Undo {
 pub struct Draft<'a> {
     pub engine: &'a Engine,
     pub now: Time,
+    /// The time by which old data is deleted. It trails `now` after a jump of the clock.
+    pub lasting_now: Time,
     pub seq: Seq,
     /// By incarnation.
     pub boards: HashMap<Seq, DraftBoard>,
@@ -85,7 +89,7 @@ pub struct Draft<'a> {
     pub ended: Vec<Arc<Board>>,
     pub edits_catalog: bool,
     pub credentials: HashMap<String, Credential>,
-    /// Names given to users in this transaction.
+    /// The readings of the names given to users in this transaction.
     pub new_names: HashSet<String>,
     /// Not undone, so an operation adds to it only once it can't be refused.
     pub writes: Writes,
@@ -102,6 +106,7 @@ impl<'a> Draft<'a> {
         Self {
             engine,
             now,
+            lasting_now: engine.clock.lasted(DELETE_AFTER).min(now),
             seq,
             boards: HashMap::default(),
             incarnations: HashMap::default(),
@@ -204,7 +209,7 @@ impl<'a> Draft<'a> {
         assert!(account.whole, "a user is changed only with all their entries at hand");
         let before = std::mem::replace(&mut account.user.current, after.clone());
         self.undo.push(Undo::User(id.into(), before.clone()));
-        self.new_names.extend(after.iter().map(|user| user.name.clone()));
+        self.new_names.extend(after.iter().map(|user| name::reading(&user.name)));
         for (slot, entry) in self.entries(id) {
             self.touch(slot.board);
             let mut moved = after.is_some().then(|| entry.clone());

@@ -180,6 +180,12 @@ impl Engine {
             self.metrics.batch_size.observe(weight as f64);
             match self.write_batch(locked, &batch, started).await {
                 Ok(committed) => _ = to_publish.send((committed, batch)).await,
+                // The fault may lie in one of the writes, which must not take the others along.
+                Err(error) if error.code == Code::Internal && batch.len() > 1 => {
+                    for queued in batch.into_iter().rev() {
+                        waiting.push_front(Queued { alone: true, ..queued });
+                    }
+                }
                 Err(error) => batch.into_iter().for_each(|queued| queued.job.answer(Some(&error))),
             }
         }

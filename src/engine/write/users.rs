@@ -10,10 +10,11 @@ use crate::model::board::SortOrder;
 use crate::model::change::{Change, Operator};
 use crate::model::error::{Result, require};
 use crate::model::limits::check_id;
+use crate::model::name;
 use crate::model::score::Decimal;
 use crate::model::token::Role;
 use crate::model::user::{User, UserPatch};
-use crate::store::{Chore, Sql};
+use crate::store::{AT_ONCE, Chore, Sql};
 
 impl Draft<'_> {
     pub(super) fn save_user(&mut self, caller: &Caller, id: &str, patch: &UserPatch) -> Result<Arc<User>> {
@@ -32,12 +33,13 @@ impl Draft<'_> {
         self.set_user(id, Some(saved.clone())).map(|()| saved)
     }
 
-    /// Whether any user has this name, counting the edits of this transaction.
+    /// Whether any user's name reads like this one, counting the edits of this transaction.
     async fn name_is_taken(&self, sql: &Sql<'_>, name: &str) -> Result<bool> {
+        let reading = name::reading(name);
         let has_name = |account: &super::draft::Account| {
-            account.user.current.as_ref().is_some_and(|user| user.name == name)
+            account.user.current.as_ref().is_some_and(|user| name::reading(&user.name) == reading)
         };
-        if self.new_names.contains(name) && self.accounts.values().any(has_name) {
+        if self.new_names.contains(&reading) && self.accounts.values().any(has_name) {
             return Ok(true);
         }
         let stored = sql.users_named(name, self.accounts.len() + 1).await?;
@@ -133,7 +135,7 @@ impl Operation for RemoveUser {
         boards.into_iter().for_each(|board| draft.writes.cancel_expiries(id, board));
         draft.cut_off_player(id);
         let chore = Chore::EraseEvents { user_id: id.clone(), before: draft.next_seq() };
-        draft.writes.set_chore(&chore, Some(draft.now));
+        draft.writes.set_chore(&chore, Some(AT_ONCE));
         Ok(Some(chore))
     }
 }

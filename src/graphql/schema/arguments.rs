@@ -23,7 +23,7 @@ fn meaning(field: &str, argument: &str) -> Option<&'static str> {
         "name" => "What to show, in up to 255 characters.",
         "user" => "What to set.",
         "hidden" => "False shows the user again.",
-        "search" => "The start of a name, or a whole id.",
+        "search" => "The start of a name or of one of its words, or a whole id.",
         "options" => "The user, tiebreaks, metadata and time.",
         "idempotencyKey" => {
             "Makes a retry safe: for seven days, the same key writes nothing and gives the first scores."

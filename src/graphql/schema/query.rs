@@ -227,7 +227,8 @@ impl Query {
         Box::pin(call.engine.user(call.caller(), &id)).await.map(|user| user.map(User)).transpose()
     }
 
-    /// Users, by name. `search` matches the start of a name in any letter case, or a whole id.
+    /// Users, by name. `search` matches a whole id, or a name from the start of any word, whatever its letter
+    /// case and accents. Results are in the order of the part that matched.
     async fn users(
         &self,
         context: &Context<'_>,

@@ -38,7 +38,8 @@ impl Database {
     }
 
     fn url(&self) -> String {
-        self.server_url().unwrap_or_else(|| format!("sqlite://{}/rankwire.sqlite", self.data_dir().display()))
+        self.server_url()
+            .unwrap_or_else(|| format!("sqlite://{}/rankwire.sqlite?mode=rwc", self.data_dir().display()))
     }
 
     /// Whether any text or binary column of any table holds these bytes.
@@ -54,6 +55,18 @@ impl Database {
 
     pub async fn execute(&self, statement: &str) {
         execute(&self.url(), [statement.to_owned()]).await;
+    }
+
+    pub async fn try_execute(&self, statement: &str) -> Result<(), sea_orm::DbErr> {
+        connect(&self.url()).await.execute_unprepared(statement).await.map(drop)
+    }
+
+    pub fn dialect(&self) -> &'static str {
+        match &self.server {
+            None => "sqlite",
+            Some((url, _)) if url.scheme().starts_with("postgres") => "postgres",
+            Some(_) => "mariadb",
+        }
     }
 
     /// Copies every table, which stands in for a dump in all three dialects.
