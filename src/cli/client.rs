@@ -2,6 +2,7 @@
 
 pub mod board;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -109,6 +110,17 @@ impl Client {
         query: &str,
         variables: impl Serialize,
     ) -> Result<Answer<T>, Failure> {
+        let Answer { value: fields, was_in_doubt } = self.call_fields(query, variables).await?;
+        let value = fields.into_values().next().expect("a reply without fields is refused");
+        Ok(Answer { value, was_in_doubt })
+    }
+
+    /// As `call_and_tell`, for an operation with several root fields of one type.
+    pub async fn call_fields<T: DeserializeOwned>(
+        &self,
+        query: &str,
+        variables: impl Serialize,
+    ) -> Result<Answer<HashMap<String, T>>, Failure> {
         let request = Request { query, variables };
         let started = Instant::now();
         let mut pause = FIRST_PAUSE;
@@ -135,7 +147,10 @@ impl Client {
         }
     }
 
-    async fn send<T: DeserializeOwned>(&self, request: &impl Serialize) -> Result<T, Failure> {
+    async fn send<T: DeserializeOwned>(
+        &self,
+        request: &impl Serialize,
+    ) -> Result<HashMap<String, T>, Failure> {
         let origin = self.endpoint.origin().ascii_serialization();
         let unreachable = |error: reqwest::Error| {
             let error = anyhow::Error::from(error);
@@ -156,8 +171,8 @@ impl Client {
         if let Some(error) = reply.errors.into_iter().next() {
             return Err(Failure::Refused(error));
         }
-        let field = reply.data.and_then(|fields| fields.into_values().next()).ok_or_else(foreign)?;
-        serde_json::from_str(field.get()).map_err(|_| foreign())
+        let fields = reply.data.and_then(|data| serde_json::from_str::<HashMap<_, _>>(data.get()).ok());
+        fields.filter(|fields| !fields.is_empty()).ok_or_else(foreign)
     }
 }
 
@@ -176,7 +191,7 @@ struct Request<'a, V> {
 #[derive(Deserialize)]
 struct Reply<'a> {
     #[serde(borrow)]
-    data: Option<std::collections::HashMap<String, &'a serde_json::value::RawValue>>,
+    data: Option<&'a serde_json::value::RawValue>,
     #[serde(default)]
     errors: Vec<ApiError>,
 }

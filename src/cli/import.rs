@@ -1,55 +1,68 @@
 //! `rankwire import`: reads and checks the whole source into a plan, then sends the plan's batches.
+//!
+//! A source (`csv_file`, `json_file`, `sorted_set`) only splits its input into records. `rows` reads the
+//! values in them, `plan` checks the rows against the board, and `send` writes them.
 
 mod columns;
 mod convention;
 mod csv_file;
 pub(super) mod date;
 mod journal;
-mod json_lines;
+mod json_file;
 mod number;
+mod options;
 mod plan;
+mod record;
+mod renames;
+mod repeats;
+mod rows;
 mod send;
 mod slips;
 mod sorted_set;
 mod table;
+mod unit;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use tempfile::NamedTempFile;
 
-use self::plan::{Operator, Planner};
+use self::options::Options;
+use self::plan::{Operator, Plan, Planner, Rules};
+use self::rows::RowReader;
 use super::client::Connection;
 use super::client::board::Board;
-use super::export::Format;
 use super::progress::count;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Csv,
+    /// An array of rows, or one row on each line
+    #[value(alias = "jsonl")]
+    Json,
+}
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A CSV or JSON lines file, `-` for standard input, or a redis:// URL with --sorted-set
+    /// A CSV or JSON file, `-` for standard input, or a redis:// URL with --sorted-set
     source: PathBuf,
 
     /// The board to write to
     #[arg(long, default_value = "default", value_name = "ID")]
     board: String,
 
-    /// What a row does to its user's score
-    #[arg(long, value_enum, default_value_t = Operator::Set, ignore_case = true)]
-    operator: Operator,
+    #[command(flatten)]
+    rules: Rules,
 
     /// Check everything and write nothing
     #[arg(long)]
     dry_run: bool,
 
-    /// Round values that have more decimals than the board, instead of refusing them
-    #[arg(long)]
-    round: bool,
-
     /// Add increments that were imported before, or give up an unfinished import of other rows
     #[arg(long)]
     again: bool,
 
-    /// The file's format [default: jsonl for .jsonl and .ndjson, else csv]
+    /// The file's format [default: json for .json, .jsonl and .ndjson, else csv]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
 
@@ -58,7 +71,7 @@ pub struct Args {
     state_dir: Option<PathBuf>,
 
     #[command(flatten)]
-    csv: csv_file::Options,
+    file: Options,
 
     #[command(flatten)]
     redis: sorted_set::Options,
@@ -67,61 +80,70 @@ pub struct Args {
     connection: Connection,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<()> {
+pub async fn run(mut args: Args) -> anyhow::Result<()> {
     let client = args.connection.open()?;
     let board = Board::fetch(&client, &args.board).await?;
     ensure!(
-        args.operator == Operator::Increment || !board.takes_only_increments(),
+        args.rules.operator == Operator::Increment || !board.takes_only_increments(),
         "board {:?} has a rolling or trending window, so it takes only --operator increment",
         board.id
     );
 
-    let mut planner = Planner::new(&board, args.operator, args.round)?;
-    read_source(&args, &mut planner).await?;
-    let plan = planner.finish()?;
+    // Programs write a sorted set, so it has no slips of the pen.
+    args.file.verbatim |= args.redis.sorted_set.is_some();
+    let plan = read_source(&args, &board).await?;
+    plan.renames.report(&client, plan.unit).await?;
 
     if args.dry_run {
         if !args.again {
             send::check_is_new(&client, &board, &plan).await?;
         }
-        println!(
-            "Checked {} for board {:?}: no problems. Nothing was written.",
-            count(plan.rows(), "row"),
-            board.id
-        );
+        println!("Checked {} for board {:?}. Nothing was written.", count(plan.rows(), "row"), board.id);
         return Ok(());
     }
-    let journal = journal::Journal::open(args.state_dir, &board.generation, args.operator)?;
+    let journal = journal::Journal::open(args.state_dir, &board.generation, plan.operator)?;
     send::send(&client, &board, plan, journal, args.again).await
 }
 
-async fn read_source(args: &Args, planner: &mut Planner<'_>) -> anyhow::Result<()> {
+async fn read_source(args: &Args, board: &Board) -> anyhow::Result<Plan> {
+    let mut reader = RowReader::new(board, &args.file, args.rules.operator)?;
     let source = args.source.to_string_lossy();
     let is_redis = source.starts_with("redis://") || source.starts_with("rediss://");
-    match (&args.redis.sorted_set, is_redis) {
+    let planner = match (&args.redis.sorted_set, is_redis) {
         (Some(key), true) => {
-            return sorted_set::read(&source, key, args.redis.names.as_deref(), planner).await;
+            let mut planner = Planner::new(board, args.rules, "position")?;
+            let names = args.redis.names.as_deref();
+            sorted_set::read(&source, key, names, board.order, reader.feeding(&mut planner)).await?;
+            planner
         }
         (Some(_), false) => bail!("with --sorted-set, the source is a URL such as redis://127.0.0.1:6379"),
         (None, true) => bail!("name the key to read with --sorted-set"),
-        (None, false) => {}
-    }
+        (None, false) => read_file(args, board, &mut reader)?,
+    };
+    reader.finish()?;
+    planner.finish()
+}
 
-    let copy = copy_if_stream(&args.source).with_context(|| format!("cannot read {source}"))?;
+fn read_file<'a>(args: &Args, board: &'a Board, reader: &mut RowReader) -> anyhow::Result<Planner<'a>> {
+    let copy =
+        copy_if_stream(&args.source).with_context(|| format!("cannot read {}", args.source.display()))?;
     let path = copy.as_ref().map_or(args.source.as_path(), NamedTempFile::path);
-    match args.format.unwrap_or_else(|| format_by_name(&args.source)) {
-        Format::Csv => csv_file::read(path, &args.csv, planner),
-        Format::Jsonl => {
-            ensure!(
-                args.csv == csv_file::Options::default(),
-                "the flags under \"CSV\" in --help don't apply to JSON lines"
-            );
-            json_lines::read(path, planner)
+    let format = args.format.unwrap_or_else(|| format_by_name(&args.source));
+    // An array is often all on one line.
+    let unit = if format == Format::Json && json_file::is_array(path)? { "item" } else { "line" };
+    loop {
+        let mut planner = Planner::new(board, args.rules, unit)?;
+        match format {
+            Format::Csv => csv_file::read(path, &args.file, reader.feeding(&mut planner))?,
+            Format::Json => json_file::read(path, board, args.file.verbatim, reader.feeding(&mut planner))?,
+        }
+        if !reader.starts_over() {
+            return Ok(planner);
         }
     }
 }
 
-/// A file is read more than once, which a pipe does not allow.
+/// A file may be read more than once, which a pipe does not allow.
 fn copy_if_stream(source: &Path) -> std::io::Result<Option<NamedTempFile>> {
     let mut stream: Box<dyn std::io::Read> = if source == Path::new("-") {
         Box::new(std::io::stdin())
@@ -139,7 +161,7 @@ fn copy_if_stream(source: &Path) -> std::io::Result<Option<NamedTempFile>> {
 
 fn format_by_name(path: &Path) -> Format {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("jsonl" | "ndjson") => Format::Jsonl,
+        Some("json" | "jsonl" | "ndjson") => Format::Json,
         _ => Format::Csv,
     }
 }

@@ -9,8 +9,10 @@ pub const USER_ID: &str = "user_id";
 pub const NAME: &str = "name";
 pub const SCORE: &str = "score";
 pub const AT: &str = "at";
-/// Not `at`: importing last week's export must not write into last week.
+/// What an export calls `at`.
 pub const ACHIEVED_AT: &str = "achieved_at";
+pub const TIEBREAK_PREFIX: &str = "tiebreak:";
+pub const ATTRIBUTE_PREFIX: &str = "attribute:";
 
 const GUARD: char = '\'';
 const CELL_BREAKS: [char; 4] = [';', '\t', '\n', '\r'];
@@ -28,14 +30,14 @@ pub fn same_header(one: &str, other: &str) -> bool {
 /// its kind in front, as in `tiebreak:rank`.
 pub fn extra_headers(tiebreakers: &[&str], attributes: &[&str]) -> (Vec<String>, Vec<String>) {
     let all = [&[RANK, USER_ID, NAME, SCORE, AT, ACHIEVED_AT], tiebreakers, attributes].concat();
-    let headers = |kind: &str, names: &[&str]| {
+    let headers = |prefix: &str, names: &[&str]| {
         let header = |name: &&str| match all.iter().filter(|other| same_header(name, other)).count() {
             1 => name.to_string(),
-            _ => format!("{kind}:{name}"),
+            _ => format!("{prefix}{name}"),
         };
         names.iter().map(header).collect()
     };
-    (headers("tiebreak", tiebreakers), headers("attribute", attributes))
+    (headers(TIEBREAK_PREFIX, tiebreakers), headers(ATTRIBUTE_PREFIX, attributes))
 }
 
 pub fn guard(text: &str) -> String {
@@ -51,6 +53,9 @@ pub fn guard(text: &str) -> String {
 
 /// The text of a cell: trimmed, unless it was guarded, and without its guards.
 pub fn unguard(cell: &str) -> String {
+    if !cell.contains(GUARD) {
+        return cell.trim().to_owned();
+    }
     let cell = if cell.starts_with(GUARD) { cell } else { cell.trim() };
     pieces(cell)
         .map(|(piece, needs_guard)| piece.strip_prefix(GUARD).filter(|_| needs_guard).unwrap_or(piece))

@@ -91,7 +91,7 @@ test('every bad row is named with its line and value, and nothing is written', a
     [`${'h'.repeat(256)},1`, /user_id "h+"… has 256 bytes/],
     ['7.65612E+16,1', /user_id "7.65612E\+16" looks like an id that was saved as a number/],
     ['Total,1500', /user_id "Total" looks like a totals row/],
-    ['i,1,"north\r\nj,2,south', /.* runs into the rows below/],
+    ['i,1,' + 'x'.repeat(256), /user "i": An attribute's value has 256 bytes/],
   ];
   const lines = [...manyRows(1500), '', 'fine,1,east', ...bad.map(([row]) => row)].with(0, 'user_id,score,region');
   const patterns = bad.map(([, cause], index) => new RegExp(`^line ${1504 + index}: ${cause.source}`, 'm'));
@@ -107,8 +107,9 @@ test('an unclosed quote is refused wherever it ends, and a closed one may hold s
     [3, 'note,user_id,score', ',q1,5', '"oops,q2,7', '"fine",q3,1'],
     [1, 'user_id,score,"note', 'q1,5,"x"', 'q2,7'],
   ]) {
-    await fails(board.import(file(rows), '--verbatim'), new RegExp(`line ${line}: .* runs into the rows below`));
+    await fails(board.import(file(rows), '--verbatim', '--skip-bad-rows'), new RegExp(`line ${line}: .* runs into the rows below`));
   }
+  await fails(board.import(file(['user_id,score,note', 'q1,5,"x', 'q2,7,y"'])), /line 2: .* or pass --verbatim/);
   await succeeds(board.import(file(['user_id,score,note', 'q1,5,"late,', 'and ""sorry"", again"', 'q2,7'])));
   assert.deepEqual(await board.scores(), ['q2=7', 'q1=5']);
 });
@@ -153,9 +154,8 @@ test('a file that cannot be imported at all says why', async () => {
   await fails(board.import(file(Buffer.from('user_id,score\nJosé,1\n', 'latin1'))), /line 2 is not UTF-8/);
   await fails(board.import(file(['user_id,score,at', 'a,1,2999-01-01'])), /line 2: .* is in the future/);
   await fails(board.import(file(['user_id,score,at', 'a,1,0026-01-01'])), /line 2: .* is not between the years/);
-  await fails(board.import(file(['{"user_id":12,"score":1}'], 'jsonl')), /line 1: user_id "12" is not a string/);
-  await fails(board.import(file(['{"user_id":"a","score":1}'])), /--format jsonl/);
-  await fails(board.import(file(['{"user_id":"a","score":1}'], 'jsonl'), '--column', 'score=x'), /don't apply to JSON lines/);
+  await fails(board.import(file(['{"user_id":"a","score":1}'])), /--format json/);
+  await fails(board.import(file(['{"user_id":"a","score":1}'], 'jsonl'), '--column', 'score=x'), /no column is headed "x"/);
   await fails(board.import(file(['{"user_id":"a","score":1}', '{"user_id":"b"}'], 'jsonl')), /line 2: score is missing/);
 
   const trending = await newBoard({ windows: [{ key: 'hot', halfLife: 'P1D' }] });
@@ -196,6 +196,7 @@ test('a Redis sorted set keeps its order, its names and its decimal meaning', as
   await fails(board.import(redis.url, '--sorted-set', 'absent'), /no key "absent"/);
   await redis.command('ZADD', 'old', 'inf', 'endless');
   await fails(board.import(redis.url, '--sorted-set', 'old'), /position 1: member "endless" has the score inf/);
+  assert.match((await succeeds(board.import(redis.url, '--sorted-set', 'old', '--skip-bad-rows'))).stdout, /1,104 rows/);
 });
 
 test('a sorted set that changes while it is read is refused', async (t) => {

@@ -11,7 +11,7 @@ use crate::model::board::{SortOrder, Ties};
 
 const BOARD: &str = "query($id: ID!) {
   board(id: $id) {
-    id generation order ties decimals timeZone segmentBy
+    id generation order ties decimals timeZone segmentBy metadata
     tiebreakers { name }
     windows { rolling halfLife keepPeriods }
   }
@@ -31,6 +31,7 @@ pub struct Board {
     pub time_zone: String,
     pub segment_by: Vec<String>,
     pub tiebreakers: Vec<Tiebreaker>,
+    metadata: serde_json::Value,
     windows: Vec<Window>,
 }
 
@@ -57,6 +58,16 @@ impl Board {
     pub async fn fetch(client: &Client, id: &str) -> anyhow::Result<Self> {
         let board: Option<Self> = client.call(BOARD, json!({ "id": id })).await?;
         board.with_context(|| format!("there is no board {id:?}. Check the id, or create it in the console"))
+    }
+
+    /// How widgets show its scores, such as `time-ms`.
+    pub fn format(&self) -> Option<&str> {
+        self.metadata["format"].as_str()
+    }
+
+    /// Whether its first window, which an export gives unless told otherwise, is trending.
+    pub fn exports_trending(&self) -> bool {
+        self.windows.first().is_some_and(|window| window.half_life.is_some())
     }
 
     pub fn is_trending(&self) -> bool {

@@ -1,176 +1,189 @@
-//! Finds a CSV file's header and separator, and which column holds what.
+//! Finds which column holds what.
 
-use std::path::Path;
+use anyhow::{bail, ensure};
+use indexmap::{IndexMap, IndexSet};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use super::options::Options;
+use super::record::{is_export, list};
+use crate::cli::client::board::Board;
+use crate::cli::spreadsheet::{
+    self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, RANK, SCORE, TIEBREAK_PREFIX, USER_ID, same_header,
+};
 
-use super::csv_file::Options;
-use super::plan::{Operator, Planner, quote};
-use super::table::{Record, Table};
-use crate::cli::spreadsheet::{self, ACHIEVED_AT, AT, NAME, RANK, SCORE, USER_ID, same_header, unguard};
+/// Bounds the memory for JSON objects that each have other keys.
+const REMEMBERED_HEADERS: usize = 1_000;
 
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
-/// How far down the header may be, below a title or a report's details.
-const HEADER_SEARCH_ROWS: usize = 50;
-
+/// The position of each field under one set of headers.
+#[derive(Default)]
 pub struct Columns {
-    pub separator: u8,
-    pub header_line: u64,
     pub headers: Vec<String>,
-    pub user_id: usize,
-    pub score: usize,
+    pub is_export: bool,
+    pub user_id: Option<usize>,
+    pub score: Option<usize>,
     pub name: Option<usize>,
     pub at: Option<usize>,
-    pub tiebreaks: Vec<usize>,
+    /// One for each of the board's tiebreakers.
+    pub tiebreaks: Vec<Option<usize>>,
     pub attributes: Vec<(String, usize)>,
+    /// One for each `--where`.
+    pub conditions: Vec<Option<usize>>,
 }
 
-impl Columns {
-    pub fn find(path: &Path, options: &Options, planner: &Planner) -> anyhow::Result<Self> {
-        let (separator, header) = find_header(path, options)?;
-        header.check_quotes().map_err(|cause| anyhow!("line {}: {cause}", header.line))?;
-        let mut headers = header.cells;
-        while headers.last().is_some_and(String::is_empty) {
-            headers.pop();
-        }
-        let finder = Finder { headers: &headers, options };
+/// A tiebreaker or an attribute.
+struct Extra<'a> {
+    name: &'a str,
+    /// What `--column` and a CSV export call it.
+    field: String,
+}
 
-        let board = planner.board;
+pub struct Finder<'a> {
+    board: &'a Board,
+    options: &'a Options,
+    needs_tiebreaks: bool,
+    tiebreaks: Vec<Extra<'a>>,
+    attributes: Vec<Extra<'a>>,
+    /// The headers that the source must have, each with advice that lasts until it is found.
+    missing: IndexMap<String, Option<String>>,
+    seen: IndexSet<String>,
+    used: IndexSet<String>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(board: &'a Board, options: &'a Options, needs_tiebreaks: bool) -> anyhow::Result<Self> {
         let tiebreakers: Vec<&str> = board.tiebreakers.iter().map(|column| column.name.as_str()).collect();
-        let mut attribute_names: Vec<&str> = board.segment_by.iter().map(String::as_str).collect();
-        attribute_names.extend(
-            options.attribute.iter().filter(|name| !board.segment_by.contains(name)).map(String::as_str),
-        );
-        let (tiebreak_fields, attribute_fields) = spreadsheet::extra_headers(&tiebreakers, &attribute_names);
+        let attributes: IndexSet<&str> =
+            board.segment_by.iter().chain(&options.attribute).map(String::as_str).collect();
+        let attributes = Vec::from_iter(attributes);
+        let (tiebreak_fields, attribute_fields) = spreadsheet::extra_headers(&tiebreakers, &attributes);
 
         let mut fields = vec![USER_ID, SCORE, NAME, AT];
         fields.extend(tiebreak_fields.iter().chain(&attribute_fields).map(String::as_str));
-        if let Some((unknown, _)) =
-            options.column.iter().find(|(to, _)| !fields.iter().any(|field| same_header(field, to)))
-        {
-            bail!(
-                "--column: {unknown:?} is none of {}. For a user attribute, add --attribute",
+        for (mapped, _) in &options.column {
+            ensure!(
+                fields.iter().any(|field| same_header(field, mapped)),
+                "--column: {mapped:?} is none of {}. For a user attribute, add --attribute",
                 fields.join(", ")
             );
         }
 
-        let mut wants_tiebreaks = planner.operator != Operator::Increment;
-        for field in &tiebreak_fields {
-            wants_tiebreaks |= finder.optional(field)?.is_some();
-        }
-        let tiebreaks =
-            tiebreak_fields.iter().filter(|_| wants_tiebreaks).map(|field| finder.required(field));
-        let mut attributes = Vec::new();
-        for (name, field) in attribute_names.iter().zip(&attribute_fields) {
-            let is_asked_for = options.attribute.iter().any(|asked| asked == name);
-            let position =
-                if is_asked_for { Some(finder.required(field)?) } else { finder.optional(field)? };
-            attributes.extend(position.map(|position| (name.to_string(), position)));
-        }
-
+        let extras = |names: Vec<&'a str>, fields: Vec<String>| {
+            names.into_iter().zip(fields).map(|(name, field)| Extra { name, field }).collect()
+        };
         Ok(Self {
-            separator,
-            header_line: header.line,
-            user_id: finder.required(USER_ID)?,
-            score: finder.required(SCORE)?,
-            name: finder.optional(NAME)?,
-            at: finder.optional(AT)?,
-            tiebreaks: tiebreaks.collect::<anyhow::Result<_>>()?,
-            attributes,
-            headers,
+            board,
+            options,
+            needs_tiebreaks,
+            tiebreaks: extras(tiebreakers, tiebreak_fields),
+            attributes: extras(attributes, attribute_fields),
+            missing: IndexMap::new(),
+            seen: IndexSet::new(),
+            used: IndexSet::new(),
         })
     }
 
-    /// Whether `rankwire export` wrote the file, so that its text is exact and its decimal mark a point.
-    pub fn is_export(&self) -> bool {
-        self.separator == b','
-            && self.headers.iter().take(4).eq([RANK, USER_ID, NAME, SCORE])
-            && self.headers.last().is_some_and(|last| last == ACHIEVED_AT)
-    }
-
-    /// The headers of the columns that are not imported.
-    pub fn unused(&self) -> Vec<&String> {
-        let mut used = vec![self.user_id, self.score];
-        used.extend(self.name.iter().chain(&self.at).chain(&self.tiebreaks));
-        used.extend(self.attributes.iter().map(|(_, position)| position));
-        let is_unused =
-            |(position, header): &(usize, &String)| !used.contains(position) && !header.is_empty();
-        self.headers.iter().enumerate().filter(is_unused).map(|(_, header)| header).collect()
-    }
-}
-
-/// The header is the first row that, with some separator, names the user id and the score.
-fn find_header(path: &Path, options: &Options) -> anyhow::Result<(u8, Record)> {
-    let wanted = [USER_ID, SCORE].map(|field| options.header_of(field).unwrap_or(field));
-    let has = |record: &Record, header: &str| record.cells.iter().any(|cell| same_header(cell, header));
-    let mut likeliest: Option<((usize, usize), Record)> = None;
-
-    for separator in options.separator.map_or(SEPARATORS.to_vec(), |given| vec![given]) {
-        let mut table = Table::open(path, separator)?;
-        for _ in 0..HEADER_SEARCH_ROWS {
-            let Some(mut record) = table.next()? else { break };
-            record.cells.iter_mut().for_each(|cell| *cell = unguard(cell));
-            let found = wanted.iter().filter(|header| has(&record, header)).count();
-            if found == wanted.len() {
-                return Ok((separator, record));
-            }
-            let likeness = (found, record.cells.len());
-            if likeliest.as_ref().is_none_or(|(best, _)| likeness > *best) {
-                likeliest = Some((likeness, record));
+    pub fn find(&mut self, headers: &[String]) -> anyhow::Result<Columns> {
+        let mut search =
+            Search { headers, options: self.options, missing: &mut self.missing, used: Vec::new() };
+        // An exported trending score has faded already. Dated back, it would fade twice.
+        let times: &[&str] = if self.board.exports_trending() { &[AT] } else { &[AT, ACHIEVED_AT] };
+        let mut columns = Columns {
+            headers: headers.to_vec(),
+            is_export: is_export(headers),
+            user_id: search.field(USER_ID, &[USER_ID], true)?,
+            score: search.field(SCORE, &[SCORE], true)?,
+            name: search.field(NAME, &[NAME], false)?,
+            at: search.field(AT, times, false)?,
+            ..Columns::default()
+        };
+        for Extra { name, field } in &self.tiebreaks {
+            let in_full = format!("{TIEBREAK_PREFIX}{name}");
+            columns.tiebreaks.push(search.field(field, &[&in_full, field], self.needs_tiebreaks)?);
+        }
+        for Extra { name, field } in &self.attributes {
+            let is_asked_for = self.options.attribute.iter().any(|asked| asked == name);
+            let position =
+                search.field(field, &[&format!("{ATTRIBUTE_PREFIX}{name}"), field], is_asked_for)?;
+            columns.attributes.extend(position.map(|position| (name.to_string(), position)));
+        }
+        for (position, header) in headers.iter().enumerate() {
+            if let Some(name) = header.strip_prefix(ATTRIBUTE_PREFIX)
+                && !self.attributes.iter().any(|known| known.name == name)
+                && !search.used.contains(&position)
+            {
+                search.used.push(position);
+                columns.attributes.push((name.to_owned(), position));
             }
         }
+        for condition in &self.options.conditions {
+            let position = search.position(&condition.header)?;
+            search.require(&condition.header, position, || "Check the --where".into());
+            columns.conditions.push(position);
+        }
+
+        if self.seen.len() < REMEMBERED_HEADERS {
+            self.seen.extend(headers.iter().filter(|header| !header.is_empty()).cloned());
+            self.used.extend(search.used.iter().map(|&position| headers[position].clone()));
+        }
+        Ok(columns)
     }
 
-    let (_, record) = likeliest.context("the file is empty")?;
-    let (field, header) = if has(&record, wanted[0]) { (SCORE, wanted[1]) } else { (USER_ID, wanted[0]) };
-    let advice = match &record.cells[..] {
-        [first, ..] if first.starts_with('{') => "For JSON lines, pass --format jsonl".into(),
-        [_] => "Give the --separator".into(),
-        _ => advice(field),
-    };
-    bail!("no column is headed {header:?}: line {} has {}. {advice}", record.line, list(&record.cells))
+    /// Call after the last record, since a JSON key may be in only some of them.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        for (header, advice) in &self.missing {
+            if let Some(advice) = advice {
+                bail!("no column is headed {header:?}: the file has {}. {advice}", list(&self.seen));
+            }
+        }
+        let unused: Vec<_> = self.seen.difference(&self.used).filter(|header| *header != RANK).collect();
+        if !unused.is_empty() {
+            eprintln!("Note: not importing {}. --column and --attribute bring a column in.", list(unused));
+        }
+        Ok(())
+    }
 }
 
-struct Finder<'a> {
+struct Search<'a> {
     headers: &'a [String],
     options: &'a Options,
+    missing: &'a mut IndexMap<String, Option<String>>,
+    used: Vec<usize>,
 }
 
-impl Finder<'_> {
-    fn optional(&self, field: &str) -> anyhow::Result<Option<usize>> {
-        match self.options.header_of(field) {
-            Some("") => Ok(None),
-            Some(_) => self.required(field).map(Some),
-            None => self.position(field),
+impl Search<'_> {
+    /// A field is under the header that `--column` gives it, or else under the first of its usual ones.
+    fn field(&mut self, field: &str, usual: &[&str], is_required: bool) -> anyhow::Result<Option<usize>> {
+        let given = self.options.header_of(field);
+        let mut position = None;
+        for header in if given.is_some() { given.as_slice() } else { usual } {
+            if position.is_none() {
+                position = self.position(header)?;
+            }
+        }
+        if is_required || given.is_some_and(|header| !header.is_empty()) {
+            self.require(given.unwrap_or(field), position, || {
+                format!("Name the right one with --column {field}=HEADER")
+            });
+        }
+        Ok(position)
+    }
+
+    fn require(&mut self, header: &str, position: Option<usize>, advice: impl FnOnce() -> String) {
+        let missing = self.missing.entry(header.to_owned()).or_insert_with(|| Some(advice()));
+        if position.is_some() {
+            *missing = None;
         }
     }
 
-    fn required(&self, field: &str) -> anyhow::Result<usize> {
-        let header = self.options.header_of(field).unwrap_or(field);
-        self.position(header)?.with_context(|| {
-            format!(
-                "no column is headed {header:?}: the header has {}. {}",
-                list(self.headers),
-                advice(field)
-            )
-        })
-    }
-
-    fn position(&self, header: &str) -> anyhow::Result<Option<usize>> {
-        let mut matches: Vec<_> =
-            self.headers.iter().enumerate().filter(|(_, cell)| same_header(cell, header)).collect();
-        if matches.iter().any(|(_, cell)| *cell == header) {
-            matches.retain(|(_, cell)| *cell == header);
+    fn position(&mut self, header: &str) -> anyhow::Result<Option<usize>> {
+        let headers = self.headers;
+        let mut matches: Vec<_> = (0..headers.len())
+            .filter(|&at| !header.is_empty() && same_header(&headers[at], header))
+            .collect();
+        if matches.iter().any(|&at| headers[at] == header) {
+            matches.retain(|&at| headers[at] == header);
         }
         ensure!(matches.len() < 2, "{} columns are headed {header:?}. Rename all but one", matches.len());
-        Ok(matches.first().map(|(position, _)| *position))
+        self.used.extend(&matches);
+        Ok(matches.pop())
     }
-}
-
-fn advice(field: &str) -> String {
-    format!("Name the right one with --column {field}=HEADER")
-}
-
-pub fn list(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    cells.into_iter().take(20).map(|cell| quote(cell.as_ref())).collect::<Vec<_>>().join(", ")
 }

@@ -8,6 +8,8 @@ pub type Readings<T> = [Option<T>; 2];
 pub struct Convention {
     given: Option<usize>,
     seen: [bool; 2],
+    /// What had been seen when the first value with two meanings was read.
+    seen_at_first_doubt: Option<[bool; 2]>,
 }
 
 pub enum Doubt<T> {
@@ -26,25 +28,30 @@ impl Convention {
         self.given.is_some()
     }
 
-    pub fn learn<T>(&mut self, readings: &Readings<T>) {
-        match readings {
-            [Some(_), None] => self.seen[0] = true,
-            [None, Some(_)] => self.seen[1] = true,
-            _ => {}
-        }
+    /// Whether a value with two meanings was read before all was learnt. Asking starts a new reading.
+    pub fn has_learnt_more(&mut self) -> bool {
+        self.seen_at_first_doubt.take().is_some_and(|seen| seen != self.seen)
     }
 
-    pub fn choose<T: PartialEq>(&self, mut readings: Readings<T>) -> Result<T, Doubt<T>> {
+    pub fn choose<T: PartialEq>(&mut self, mut readings: Readings<T>) -> Result<T, Doubt<T>> {
         if let (Some(way), true) = (self.given, readings.iter().any(Option::is_some)) {
             return readings[way].take().ok_or(Doubt::Contrary);
         }
-        match (readings, self.seen) {
-            ([None, None], _) => Err(Doubt::Unreadable),
-            ([Some(only), None] | [None, Some(only)], _) => Ok(only),
-            ([Some(first), _], [true, false]) => Ok(first),
-            ([_, Some(second)], [false, true]) => Ok(second),
-            ([Some(first), Some(second)], _) if first == second => Ok(first),
-            ([Some(first), Some(second)], _) => Err(Doubt::Ambiguous(first, second)),
+        match readings {
+            [Some(first), Some(second)] if first == second => Ok(first),
+            [Some(first), Some(second)] => {
+                self.seen_at_first_doubt.get_or_insert(self.seen);
+                match self.seen {
+                    [true, false] => Ok(first),
+                    [false, true] => Ok(second),
+                    _ => Err(Doubt::Ambiguous(first, second)),
+                }
+            }
+            [first, second] => {
+                self.seen[0] |= first.is_some();
+                self.seen[1] |= second.is_some();
+                first.or(second).ok_or(Doubt::Unreadable)
+            }
         }
     }
 }

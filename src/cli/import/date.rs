@@ -32,11 +32,8 @@ impl Dates {
         Self { order: Convention::new(order.map(|order| order as usize)), zone, has_used_zone: false }
     }
 
-    /// Call with every date of the file before the first `read`.
-    pub fn learn(&mut self, text: &str) {
-        if let Ok((readings, _)) = self.split_date(text) {
-            self.order.learn(&readings);
-        }
+    pub fn has_learnt_more(&mut self) -> bool {
+        self.order.has_learnt_more()
     }
 
     /// The error completes a sentence that starts with the value.
@@ -47,7 +44,9 @@ impl Dates {
         if text.parse::<f64>().is_ok() {
             return unix_time(text);
         }
-        let (readings, rest) = self.split_date(text)?;
+        // Browsers and phones put a narrow space, U+202F, before PM.
+        let text = text.replace(char::is_whitespace, " ");
+        let (readings, rest) = self.split_date(&text)?;
         let date = self.order.choose(readings).map_err(|doubt| match doubt {
             Doubt::Unreadable => "is not a day of the calendar".into(),
             Doubt::Contrary => "does not fit the --date-order".into(),
@@ -71,27 +70,32 @@ impl Dates {
         const MARKS: [char; 3] = ['-', '/', '.'];
         let end = text.find(|letter: char| !letter.is_ascii_digit() && !MARKS.contains(&letter));
         let (digits, rest) = text.split_at(end.unwrap_or(text.len()));
-        let date = |year: &str, month: &str, day: &str| {
-            Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok()
-        };
-        let both_ways = |first, second, year: &str| [date(year, second, first), date(year, first, second)];
+        let date =
+            |year: i16, month: &str, day: &str| Date::new(year, month.parse().ok()?, day.parse().ok()?).ok();
 
         let readings = match digits.split(MARKS).collect::<Vec<_>>()[..] {
-            [year, month, day] if year.len() == 4 => [date(year, month, day); 2],
-            [first, second, year] if year.len() == 4 => both_ways(first, second, year),
-            [first, second, year] if year.len() == 2 && self.order.is_given() => {
-                both_ways(first, second, &format!("20{year}"))
-            }
-            [_, _, year] if year.len() == 2 => {
-                return Err("has a two-digit year: give --date-order dmy or mdy");
+            [year, month, day] if year.len() == 4 => [date(year.parse().or(Err(UNREADABLE))?, month, day); 2],
+            [first, second, year] if matches!(year.len(), 2 | 4) => {
+                let year = self.full_year(year.parse().ok())?;
+                [date(year, second, first), date(year, first, second)]
             }
             _ => {
-                let (named, rest) = parse_prefix(&NAMED_MONTHS, text).ok_or(UNREADABLE)?;
-                let date = named.to_date().ok().filter(|date| date.year() >= 1000).ok_or(UNREADABLE)?;
-                return Ok(([Some(date); 2], rest));
+                let (mut named, rest) = parse_prefix(&NAMED_MONTHS, text).ok_or(UNREADABLE)?;
+                named.set_year(Some(self.full_year(named.year())?)).or(Err(UNREADABLE))?;
+                return Ok(([named.to_date().ok(); 2], rest));
             }
         };
         Ok((readings, rest))
+    }
+
+    /// 26-01-31 could start with its year as well as end with it, so only a flag settles a short one.
+    fn full_year(&self, year: Option<i16>) -> Result<i16, &'static str> {
+        match year {
+            Some(year @ 1000..) => Ok(year),
+            Some(year @ 0..100) if self.order.is_given() => Ok(2000 + year),
+            Some(0..100) => Err("has a two-digit year: give --date-order dmy or mdy"),
+            _ => Err(UNREADABLE),
+        }
     }
 }
 
@@ -138,7 +142,7 @@ mod tests {
 
     fn read_last(order: Option<DateOrder>, column: &[&str]) -> Result<String, String> {
         let mut dates = Dates::new(order, TimeZone::get("Europe/Berlin").unwrap());
-        column.iter().for_each(|text| dates.learn(text));
+        column.iter().for_each(|text| _ = dates.read(text));
         dates.read(column[column.len() - 1]).map(|instant| instant.to_string())
     }
 
@@ -187,7 +191,7 @@ mod tests {
             ("2026-10-25 02:30", "clocks change"),
             ("2026-03-29 02:30", "clocks change"),
             ("2026-01-31 18:30 CST", "not a date"),
-            ("31 Jan 26", "not a date"),
+            ("31-Jan-26", "two-digit year"),
             ("yesterday", "not a date"),
         ] {
             assert!(read_last(None, &[text]).unwrap_err().contains(cause), "{text}");

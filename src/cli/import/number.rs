@@ -1,11 +1,16 @@
 //! Numbers as people and spreadsheets write them.
 
+use std::collections::HashMap;
+
 use unicode_normalization::UnicodeNormalization;
 
-use super::convention::{Convention, Doubt, Readings};
+use super::convention::{Convention, Doubt};
+use super::record::{Cell, quote};
+use super::unit::{self, Unit};
 use crate::model::score::Decimal;
 
-const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
+const NOT_A_NUMBER: &str = "is not a number";
+const FRACTIONS: [(char, &str); 3] = [('¼', "25"), ('½', "5"), ('¾', "75")];
 const GROUP_MARKS: [char; 7] = ['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -20,43 +25,123 @@ pub enum DecimalMark {
 
 pub struct Numbers {
     mark: Convention,
-    currency: Option<char>,
+    /// The board's `format` is `time-ms`.
+    counts_milliseconds: bool,
+    /// Its `format` is `time`.
+    counts_seconds: bool,
+    /// For each field, the first value in each unit.
+    units: HashMap<usize, Vec<(Unit, String)>>,
+    /// Golf's E, for even par, is 0 only among signed scores. Elsewhere it may mean eliminated.
+    has_signs: bool,
+    has_refused_par: bool,
+    /// The first time, such as 2:39, that could have been meant as hours and minutes.
+    pub short_time: Option<String>,
 }
 
 impl Numbers {
-    pub fn new(mark: Option<DecimalMark>) -> Self {
-        Self { mark: Convention::new(mark.map(|mark| mark as usize)), currency: None }
-    }
-
-    /// Call with every number of the file before the first `read`.
-    pub fn learn(&mut self, text: &str) {
-        self.currency = self.currency.or_else(|| currency(text));
-        if text.contains(['.', ',']) {
-            self.mark.learn(&readings(text));
+    pub fn new(mark: Option<DecimalMark>, board_format: Option<&str>) -> Self {
+        Self {
+            mark: Convention::new(mark.map(|mark| mark as usize)),
+            counts_milliseconds: board_format == Some("time-ms"),
+            counts_seconds: board_format == Some("time"),
+            units: HashMap::new(),
+            has_signs: false,
+            has_refused_par: false,
+            short_time: None,
         }
     }
 
-    /// The error completes a sentence that starts with the value.
-    pub fn read(&self, text: &str) -> Result<Decimal, String> {
-        if let Some(other) = self.currency.filter(|&first| currency(text).is_some_and(|this| this != first)) {
-            return Err(format!("is in another currency than the {other} above it"));
+    /// Whether a value would now be read otherwise than it was. Asking starts a new reading.
+    pub fn has_learnt_more(&mut self) -> bool {
+        let knows_par = std::mem::take(&mut self.has_refused_par) && self.has_signs;
+        self.mark.has_learnt_more() || knows_par
+    }
+
+    /// `field` is 0 for the score, and counts the tiebreaks from 1. The error completes a sentence that
+    /// starts with the value.
+    pub fn read(&mut self, field: usize, cell: &Cell) -> Result<Decimal, String> {
+        let text = cell.text.as_str();
+        self.has_signs |= text.starts_with(['+', '-', '−']) && text.contains(char::is_numeric);
+        if text == "E" {
+            self.has_refused_par |= !self.has_signs;
+            return if self.has_signs { Ok(Decimal::ZERO) } else { Err(NOT_A_NUMBER.into()) };
         }
-        match self.mark.choose(readings(text)) {
-            Ok(plain) => exact(&plain),
-            Err(Doubt::Unreadable) => Err("is not a number".into()),
-            Err(Doubt::Contrary) => {
-                Err("has another decimal mark than the file. --decimal-mark sets the file's".into())
+        let (unit, value) = match text.parse() {
+            Ok(value) if cell.is_typed || is_digits(text) => (Unit::None, value),
+            _ => self.read_written(text)?,
+        };
+        self.check_unit(field, unit, text)?;
+        Ok(value)
+    }
+
+    fn read_written(&mut self, text: &str) -> Result<(Unit, Decimal), String> {
+        // Only full-width forms: normalising everything would turn 10² into 102.
+        let narrow = |letter: char| match letter {
+            '！'..='～' => letter.nfkc().next().unwrap_or(letter),
+            _ => letter,
+        };
+        let (unit, number) =
+            unit::split(&text.chars().map(narrow).collect::<String>()).ok_or(NOT_A_NUMBER)?;
+        let number = number.trim();
+        let readings = ['.', ','].map(|mark| match unit {
+            Unit::Clock => seconds(number, mark),
+            // How spreadsheets show zero in the accounting format.
+            Unit::Currency(_) if number == "-" => Some("0".into()),
+            _ => plain(number, mark),
+        });
+        let mut plain = self.mark.choose(readings).map_err(|doubt| match doubt {
+            Doubt::Unreadable => NOT_A_NUMBER.into(),
+            Doubt::Contrary => {
+                "has another decimal mark than the file. --decimal-mark sets the file's".into()
             }
-            Err(Doubt::Ambiguous(point, comma)) => Err(format!(
-                "is {point} with --decimal-mark point, and {comma} with --decimal-mark comma: say which"
-            )),
-        }
-    }
-}
+            Doubt::Ambiguous(point, comma) => {
+                format!(
+                    "is {point} with --decimal-mark point, and {comma} with --decimal-mark comma: say which"
+                )
+            }
+        })?;
 
-/// Reads a number as programs write it.
-pub fn exact(plain: &str) -> Result<Decimal, String> {
-    plain.parse().map_err(|_| "is not a number that a board can hold".into())
+        if unit == Unit::Clock && number.matches([':', '.', ',']).count() == 1 {
+            self.short_time.get_or_insert_with(|| number.to_owned());
+        }
+        if unit == Unit::Clock && self.counts_milliseconds {
+            plain.push_str("e3");
+        }
+        Ok((unit, plain.parse().or(Err("is not a number that a board can hold"))?))
+    }
+
+    /// Units are dropped, so values in different ones would be ranked as if they were alike.
+    fn check_unit(&mut self, field: usize, unit: Unit, text: &str) -> Result<(), String> {
+        if let (0, Unit::Other(word)) = (field, &unit) {
+            if self.counts_milliseconds && word != "ms" {
+                return Err("is not in the board's milliseconds. Write it as a time, such as 0:45.2".into());
+            }
+            if self.counts_seconds && !["s", "sec", "second"].contains(&word.as_str()) {
+                return Err("is not in the board's seconds. Write it as a time, such as 0:45.2".into());
+            }
+        }
+        if text == "0" {
+            return Ok(());
+        }
+        // 59.8 may stand beside 1:01.2. But +5.2 is a gap to the winner, and on a board of milliseconds
+        // it is unclear what 59.8 counts.
+        let is_seconds = |text: &str| !self.counts_milliseconds && !text.starts_with('+');
+        let fits = |(other, other_text): &(Unit, String)| match (&unit, other) {
+            (Unit::None, Unit::Currency(_)) | (Unit::Currency(_), Unit::None) => true,
+            (Unit::None, Unit::Clock) | (Unit::Clock, Unit::None) => {
+                is_seconds(text) && is_seconds(other_text)
+            }
+            _ => unit == *other,
+        };
+        let firsts = self.units.entry(field).or_default();
+        if let Some((_, other)) = firsts.iter().find(|first| !fits(first)) {
+            return Err(format!("is in another unit than {} in its column. Use one unit", quote(other)));
+        }
+        if firsts.iter().all(|(other, _)| *other != unit) {
+            firsts.push((unit, text.to_owned()));
+        }
+        Ok(())
+    }
 }
 
 /// Rounds half away from zero.
@@ -72,38 +157,38 @@ pub fn round(value: Decimal, decimals: u8) -> Decimal {
     }
 }
 
-fn currency(text: &str) -> Option<char> {
-    text.chars().find(|letter| CURRENCIES.contains(letter))
-}
-
-fn readings(text: &str) -> Readings<String> {
-    // Only full-width forms: normalising everything would turn 10² into 102.
-    let narrow = |letter: char| match letter {
-        '！'..='～' => letter.nfkc().next().unwrap_or(letter),
-        _ => letter,
-    };
-    let text: String = text.chars().map(narrow).collect();
-    let (sign, digits) = split_sign(&text);
-    ['.', ','].map(|mark| plain(sign, digits, mark))
-}
-
-/// Takes off a currency symbol and the sign, in any of its forms: -5, −5, 5-, (5), -$5, $-5.
-fn split_sign(text: &str) -> (&'static str, &str) {
-    fn bare(text: &str) -> &str {
-        text.trim_matches(|letter: char| letter.is_whitespace() || CURRENCIES.contains(&letter))
+/// 1:30.5 or 2:39:44 in seconds, if it is well formed with this decimal mark.
+fn seconds(text: &str, mark: char) -> Option<String> {
+    let (clock, fraction) = text.split_once(mark).unwrap_or((text, "0"));
+    let parts: Vec<&str> = clock.split(':').collect();
+    let is_sixtieth = |part: &&str| part.len() == 2 && *part < "60";
+    if parts.len() > 3 || !parts[1..].iter().all(is_sixtieth) || !is_digits(&(parts.concat() + fraction)) {
+        return None;
     }
-    let text = bare(text);
+    let whole =
+        parts.iter().try_fold(0, |sum, part| Some(sum * 60 + u64::from(part.parse::<u32>().ok()?)))?;
+    Some(format!("{whole}.{fraction}"))
+}
+
+/// Takes off the sign, in any of its forms: -5, −5, 5-, (5).
+fn split_sign(text: &str) -> (&'static str, &str) {
     let negative = (text.strip_prefix(['-', '−']))
         .or_else(|| text.strip_suffix('-'))
         .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
     match negative {
-        Some(digits) => ("-", bare(digits)),
-        None => ("", bare(text.strip_prefix('+').unwrap_or(text))),
+        Some(digits) => ("-", digits.trim()),
+        None => ("", text.strip_prefix('+').unwrap_or(text).trim()),
     }
 }
 
-/// The number in the form that `exact` reads, if it is well formed with this decimal mark.
-fn plain(sign: &str, text: &str, mark: char) -> Option<String> {
+/// The number as programs write it, if it is well formed with this decimal mark.
+fn plain(text: &str, mark: char) -> Option<String> {
+    let (sign, text) = split_sign(text);
+    for (symbol, fraction) in FRACTIONS {
+        if let Some(whole) = text.strip_suffix(symbol).map(str::trim_end) {
+            return is_digits(whole).then(|| format!("{sign}{whole}.{fraction}"));
+        }
+    }
     let (mantissa, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
     let (whole, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, ""));
     let is_whole = is_digits(whole) || (exponent.is_empty() && is_grouped(whole));
@@ -141,9 +226,9 @@ mod tests {
     use super::*;
 
     fn read_last(mark: Option<DecimalMark>, column: &[&str]) -> Result<String, String> {
-        let mut numbers = Numbers::new(mark);
-        column.iter().for_each(|text| numbers.learn(text));
-        numbers.read(column[column.len() - 1]).map(|number| number.to_string())
+        let mut numbers = Numbers::new(mark, None);
+        let results = column.iter().map(|text| numbers.read(0, &Cell::text(text.to_string())));
+        results.collect::<Vec<_>>().pop().unwrap().map(|number| number.to_string())
     }
 
     #[test]
@@ -168,6 +253,12 @@ mod tests {
             ("－１２．５", "-12.5"),
             ("($1,200.50)", "-1200.5"),
             ("-1.200,50 €", "-1200.5"),
+            ("-$5", "-5"),
+            ("USD 5", "5"),
+            ("-5 ¼", "-5.25"),
+            ("½", "0.5"),
+            ("8.95 m", "8.95"),
+            ("1:30,5", "90.5"),
             ("9223372036854775807", "9223372036854775807"),
         ] {
             assert_eq!(read_last(None, &[text]).as_deref(), Ok(number), "{text}");
@@ -177,8 +268,8 @@ mod tests {
     #[test]
     fn other_text_is_not_a_number() {
         for text in [
-            "", "-", ".", "NaN", "inf", "n/a", "#REF!", "5%", "1,2,3", "1 2", "--5", "1:23.4", "1e", "1_000",
-            "10²",
+            "", "-", ".", "NaN", "inf", "n/a", "#REF!", "1,2,3", "1 2", "--5", "1e", "1_000", "10²", "3:1",
+            "1:75", "+1:05.2", "6:30 PM", "1h 30m", "5k", "1.2M", "$5m", "5 k€", "T3", "E", "$", "DNF",
         ] {
             assert_eq!(read_last(None, &[text]), Err("is not a number".into()), "{text}");
         }
@@ -195,8 +286,14 @@ mod tests {
     }
 
     #[test]
-    fn currencies_do_not_mix() {
-        assert!(read_last(None, &["$5", "€5"]).unwrap_err().contains("another currency"));
+    fn units_do_not_mix() {
+        for column in [["$5", "€5"], ["$5", "R$ 5"], ["85%", "0.85"], ["1 m", "2 ms"], ["1:30:45", "+5.2"]]
+        {
+            assert!(read_last(None, &column).unwrap_err().contains("another unit"), "{column:?}");
+        }
+        for column in [["$7", "5"], ["1 pt", "5 Pts"], ["1:01.2", "5"]] {
+            assert_eq!(read_last(None, &column).unwrap(), "5");
+        }
     }
 
     #[test]
@@ -204,7 +301,7 @@ mod tests {
         for (text, rounded) in
             [("1.005", "1.01"), ("-0.0049", "0"), ("-9.995", "-10"), ("2.5", "2.5"), ("7", "7")]
         {
-            assert_eq!(round(exact(text).unwrap(), 2).to_string(), rounded);
+            assert_eq!(round(text.parse().unwrap(), 2).to_string(), rounded);
         }
     }
 
@@ -212,9 +309,9 @@ mod tests {
         #![proptest_config(crate::model::seeded())]
 
         #[test]
-        fn no_text_panics(text in "[0-9eE.,'( )€−+-]{0,40}") {
+        fn no_text_panics(text in "[0-9eE.,'( )€−:½%+-]{0,40}") {
             if let Ok(number) = read_last(None, &[&text]) {
-                assert_eq!(exact(&number).unwrap().to_string(), number);
+                assert_eq!(number.parse::<Decimal>().unwrap().to_string(), number);
             }
         }
     }

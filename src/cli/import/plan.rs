@@ -2,7 +2,6 @@
 //!
 //! So memory stays small, and what is written is what was checked, even if the source changes meanwhile.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
@@ -10,22 +9,24 @@ use anyhow::{Context, bail, ensure};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::number;
+use super::record::{about, quote};
+use super::renames::Renames;
+use super::repeats::Repeats;
 use crate::cli::client::board::Board;
 use crate::cli::progress::count;
-use crate::model::error::{self, Code};
-use crate::model::limits;
+use crate::model::error::Code;
 use crate::model::score::Decimal;
-use crate::model::time;
+use crate::model::user::UserPatch;
+use crate::model::{Metadata, limits, time};
 
 /// Well under the server's limit on a request.
 const BATCH_BYTES: usize = 4 << 20;
 const PROBLEMS_SHOWN: usize = 20;
-/// How many users are remembered in order to notice a repeat.
-const REMEMBERED_USERS: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "UPPERCASE")]
@@ -38,31 +39,28 @@ pub enum Operator {
     Best,
 }
 
+#[derive(Clone, Copy, clap::Args)]
+pub struct Rules {
+    /// What a row does to its user's score
+    #[arg(long, value_enum, default_value_t = Operator::Set, ignore_case = true)]
+    pub operator: Operator,
+
+    /// Round values that have more decimals than the board, instead of refusing them
+    #[arg(long)]
+    round: bool,
+
+    /// Import the good rows and list the bad ones, instead of writing nothing
+    #[arg(long)]
+    skip_bad_rows: bool,
+}
+
 pub struct Row {
     pub user_id: String,
-    pub name: Option<String>,
+    pub user: UserPatch,
     pub score: Decimal,
     pub tiebreaks: Vec<Decimal>,
     pub at: Option<Timestamp>,
-    pub attributes: Vec<(String, String)>,
-    pub metadata: Option<Value>,
-    pub user_metadata: Option<Value>,
-}
-
-impl Row {
-    pub fn new(user_id: String, score: Decimal) -> Self {
-        let (tiebreaks, attributes) = (Vec::new(), Vec::new());
-        Self {
-            user_id,
-            name: None,
-            score,
-            tiebreaks,
-            at: None,
-            attributes,
-            metadata: None,
-            user_metadata: None,
-        }
-    }
+    pub metadata: Option<Metadata>,
 }
 
 pub struct Batch {
@@ -72,13 +70,14 @@ pub struct Batch {
 }
 
 /// A batch as it is stored: the line of each row, and the `changes` argument of `applyScores`.
-pub type StoredBatch = (Vec<u64>, Box<serde_json::value::RawValue>);
+pub type StoredBatch = (Vec<u64>, Box<RawValue>);
 
 pub struct Plan {
     pub operator: Operator,
     pub unit: &'static str,
     /// Never empty.
     pub batches: Vec<Batch>,
+    pub renames: Renames,
     file: File,
 }
 
@@ -93,14 +92,13 @@ impl Plan {
 }
 
 pub struct Planner<'a> {
-    pub board: &'a Board,
-    pub operator: Operator,
+    board: &'a Board,
+    rules: Rules,
     /// What the source's rows are counted in.
     pub unit: &'static str,
-    round: bool,
     latest: Timestamp,
-    first_lines: HashMap<String, u64>,
-    repeat: Option<String>,
+    repeats: Repeats,
+    renames: Renames,
     problems: Vec<String>,
     bad_rows: u64,
     lines: Vec<u64>,
@@ -111,15 +109,14 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(board: &'a Board, operator: Operator, round: bool) -> anyhow::Result<Self> {
+    pub fn new(board: &'a Board, rules: Rules, unit: &'static str) -> anyhow::Result<Self> {
         Ok(Self {
             board,
-            operator,
-            unit: "line",
-            round,
+            rules,
+            unit,
             latest: Timestamp::now() + SignedDuration::from_mins(1),
-            first_lines: HashMap::new(),
-            repeat: None,
+            repeats: Repeats::default(),
+            renames: Renames::default(),
             problems: Vec::new(),
             bad_rows: 0,
             lines: Vec::new(),
@@ -133,11 +130,10 @@ impl<'a> Planner<'a> {
     /// Takes the next row of the source, or the reason why it could not be read.
     pub fn add(&mut self, line: u64, row: Result<Row, String>) -> anyhow::Result<()> {
         match row.and_then(|row| self.check(row)) {
-            Ok(row) if self.bad_rows == 0 => self.store(line, &row)?,
-            Ok(_) => {}
+            Ok(row) => self.store(line, &row)?,
             Err(problem) => {
                 self.bad_rows += 1;
-                if self.problems.len() < PROBLEMS_SHOWN {
+                if self.rules.skip_bad_rows || self.problems.len() < PROBLEMS_SHOWN {
                     self.problems.push(format!("{} {line}: {problem}", self.unit));
                 }
             }
@@ -146,31 +142,34 @@ impl<'a> Planner<'a> {
     }
 
     pub fn finish(mut self) -> anyhow::Result<Plan> {
-        if self.bad_rows > 0 {
-            self.problems.iter().for_each(|problem| eprintln!("{problem}"));
+        self.problems.iter().for_each(|problem| eprintln!("{problem}"));
+        let bad_rows = count(self.bad_rows, "bad row");
+        if self.bad_rows > 0 && !self.rules.skip_bad_rows {
             let shown = if self.bad_rows > PROBLEMS_SHOWN as u64 { " (the first are above)" } else { "" };
-            bail!("found {}{shown}. Nothing was written", count(self.bad_rows, "bad row"));
+            bail!("found {bad_rows}{shown}. Nothing was written. --skip-bad-rows imports the rest");
+        } else if self.bad_rows > 0 {
+            eprintln!("Note: skipping {bad_rows}, listed above.");
         }
         self.close_batch()?;
         ensure!(!self.batches.is_empty(), "there are no rows to import");
-        if let Some(repeat) = self.repeat {
-            eprintln!("Note: {repeat}. A user's last row wins; --operator increment adds rows up.");
+        if let Some(note) = self.repeats.note {
+            eprintln!("Note: {note}.");
         }
         let mut file = self.file.into_inner()?;
         file.rewind()?;
-        Ok(Plan { operator: self.operator, unit: self.unit, batches: self.batches, file })
+        let Self { unit, batches, renames, .. } = self;
+        Ok(Plan { operator: self.rules.operator, unit, batches, renames, file })
     }
 
     /// Refuses what the server would refuse.
     fn check(&self, mut row: Row) -> Result<Row, String> {
-        check_text("user_id", &row.user_id, limits::check_id)?;
-        check_text("name", row.name.as_ref().unwrap_or(&row.user_id), limits::check_name)?;
-        for (name, value) in &row.attributes {
-            check_text(name, value, limits::check_id)?;
-        }
-        for metadata in row.metadata.iter().chain(&row.user_metadata) {
-            limits::check_metadata(Some(&metadata.to_string())).map_err(|error| error.message)?;
-        }
+        limits::check_id("", &row.user_id)
+            .map_err(|error| about("user_id", &row.user_id, error.message.trim()))?;
+        row.user.check().map_err(|error| {
+            let named = row.user.name.as_ref().map(|name| format!(", named {}", quote(name)));
+            format!("user {}{}: {}", quote(&row.user_id), named.unwrap_or_default(), error.message)
+        })?;
+        limits::check_metadata(row.metadata.as_ref()).map_err(|error| error.message)?;
         if let Some(at) = row.at.filter(|at| *at > self.latest) {
             return Err(format!("at {at} is in the future"));
         }
@@ -183,7 +182,7 @@ impl<'a> Planner<'a> {
             return Err(format!("score {} is negative, which a trending board does not take", row.score));
         }
         let (needed, given) = (self.board.tiebreakers.len(), row.tiebreaks.len());
-        if given != needed && (given > 0 || self.operator != Operator::Increment) {
+        if given != needed && (given > 0 || self.rules.operator != Operator::Increment) {
             return Err(format!(
                 "the board has {}, and the row has {given}",
                 count(needed as u64, "tiebreaker")
@@ -197,7 +196,7 @@ impl<'a> Planner<'a> {
 
     fn fit(&self, field: &str, value: Decimal) -> Result<Decimal, String> {
         let decimals = self.board.decimals;
-        let value = if self.round { number::round(value, decimals) } else { value };
+        let value = if self.rules.round { number::round(value, decimals) } else { value };
         match value.to_units(decimals) {
             Ok(_) => Ok(value),
             Err(error) if error.code == Code::OutOfRange => Err(format!("{field} {}", error.message)),
@@ -208,24 +207,21 @@ impl<'a> Planner<'a> {
     }
 
     fn store(&mut self, line: u64, row: &Row) -> anyhow::Result<()> {
-        if self.operator == Operator::Set && self.repeat.is_none() {
-            self.look_for_repeat(line, &row.user_id);
+        match self.rules.operator {
+            Operator::Set => self.repeats.note_overwrite(row, self.unit, line),
+            Operator::Increment => {
+                self.repeats.check_one_segment(row, &self.board.segment_by, self.unit, line)?
+            }
+            Operator::Best => {}
         }
+        self.renames.add(row, line);
         self.changes.push(if self.lines.is_empty() { b'[' } else { b',' });
-        serde_json::to_writer(&mut self.changes, &change(&self.board.id, self.operator, row))?;
+        serde_json::to_writer(&mut self.changes, &change(&self.board.id, self.rules.operator, row)?)?;
         self.lines.push(line);
         if self.lines.len() == limits::LIST || self.changes.len() > BATCH_BYTES {
             self.close_batch()?;
         }
         Ok(())
-    }
-
-    fn look_for_repeat(&mut self, line: u64, user_id: &str) {
-        if let Some(first) = self.first_lines.get(user_id) {
-            self.repeat = Some(format!("user {} is on lines {first} and {line}", quote(user_id)));
-        } else if self.first_lines.len() < REMEMBERED_USERS {
-            self.first_lines.insert(user_id.to_owned(), line);
-        }
     }
 
     fn close_batch(&mut self) -> anyhow::Result<()> {
@@ -245,48 +241,33 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// A `ScoreChange`. What the row does not give is left out, and so stays as it is.
-fn change(board: &str, operator: Operator, row: &Row) -> Value {
-    let mut user = match &row.name {
+/// A `ScoreChange`. What the row does not give is left out, and so stays as it is. An import is known
+/// again by these bytes, so the order of the fields must not change.
+fn change(board: &str, operator: Operator, row: &Row) -> serde_json::Result<Value> {
+    let mut user = match &row.user.name {
         Some(name) => json!({ "name": name }),
-        None => json!({ "defaultName": row.user_id }),
+        None => json!({ "defaultName": row.user.default_name }),
     };
-    if !row.attributes.is_empty() {
+    if !row.user.attributes.is_empty() {
         user["attributes"] =
-            row.attributes.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
+            row.user.attributes.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
     }
-    if let Some(metadata) = &row.user_metadata {
-        user["metadata"] = metadata.clone();
+    if let Some(Some(metadata)) = &row.user.metadata {
+        user["metadata"] = metadata.parse()?;
     }
 
-    let mut change = json!({ "userId": row.user_id, "operator": operator, "value": row.score.to_string(), "board": board });
+    let mut change =
+        json!({ "userId": row.user_id, "operator": operator, "value": row.score, "board": board });
     let options = &mut change["options"];
     options["user"] = user;
     if !row.tiebreaks.is_empty() {
-        options["tiebreaks"] = row.tiebreaks.iter().map(Decimal::to_string).collect();
+        options["tiebreaks"] = json!(row.tiebreaks);
     }
     if let Some(at) = row.at {
         options["at"] = at.to_string().into();
     }
     if let Some(metadata) = &row.metadata {
-        options["metadata"] = metadata.clone();
+        options["metadata"] = metadata.parse()?;
     }
-    change
-}
-
-fn check_text(field: &str, text: &str, check: fn(&str, &str) -> error::Result<()>) -> Result<(), String> {
-    check("", text).map_err(|error| about(field, text, error.message.trim_start()))
-}
-
-/// A problem with one value: `score "n/a" is not a number`.
-pub fn about(field: &str, value: &str, cause: &str) -> String {
-    format!("{field} {} {cause}", quote(value))
-}
-
-/// Text from the source, short and safe to print.
-pub fn quote(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}…", &text[..end]),
-        None => format!("{text:?}"),
-    }
+    Ok(change)
 }

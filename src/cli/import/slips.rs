@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::plan::quote;
+use super::record::quote;
 
 /// Spreadsheets label subtotals with one of these beside the group's name, as in `East Total`.
 const TOTALS: [&str; 13] = [
@@ -51,16 +51,17 @@ pub fn check_not_reformatted(user_id: &str, is_export: bool) -> Result<(), Strin
 
 /// The first spelling of each attribute value, since `East` and `east` would be two segments.
 #[derive(Default)]
-pub struct Spellings(HashMap<(usize, String), (String, u64)>);
+pub struct Spellings(HashMap<(String, String), (String, u64)>);
 
 impl Spellings {
-    pub fn check(&mut self, column: usize, value: &str, line: u64) -> Result<(), String> {
-        let key = (column, value.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect());
+    pub fn check(&mut self, attribute: &str, value: &str, unit: &str, line: u64) -> Result<(), String> {
+        let key =
+            (attribute.to_owned(), value.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect());
         match self.0.get(&key) {
             Some((first, first_line)) if first != value => {
                 let first = quote(first);
                 return Err(format!(
-                    "is spelled {first} on line {first_line}. Use one spelling, or pass --verbatim to keep both"
+                    "is spelled {first} on {unit} {first_line}. Use one spelling, or pass --verbatim to keep both"
                 ));
             }
             None if self.0.len() < REMEMBERED_VALUES => _ = self.0.insert(key, (value.to_owned(), line)),

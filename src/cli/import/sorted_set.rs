@@ -5,8 +5,9 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use redis::AsyncConnectionConfig;
 
-use super::plan::{Planner, Row, about};
+use super::record::{Cell, Record, Visitor, about};
 use crate::cli::progress;
+use crate::cli::spreadsheet::{NAME, SCORE, USER_ID};
 use crate::model::board::SortOrder;
 use crate::model::score::Decimal;
 
@@ -30,7 +31,8 @@ pub async fn read(
     url: &str,
     key: &str,
     names: Option<&str>,
-    planner: &mut Planner<'_>,
+    order: SortOrder,
+    mut visit: impl Visitor,
 ) -> anyhow::Result<()> {
     let config = AsyncConnectionConfig::new()
         .set_connection_timeout(Some(TIMEOUT))
@@ -40,7 +42,6 @@ pub async fn read(
         .get_multiplexed_async_connection_with_config(&config)
         .await
         .context("cannot connect to Redis")?;
-    planner.unit = "position";
 
     // Pages by position keep the order of ties, but skip or repeat members if the set changes meanwhile.
     redis::cmd("WATCH").arg(key).exec_async(&mut redis).await?;
@@ -51,7 +52,8 @@ pub async fn read(
     }
     let size: u64 = redis::cmd("ZCARD").arg(key).query_async(&mut redis).await?;
     let bar = progress::bar("Checking", size);
-    let range = if planner.board.order == SortOrder::HighestFirst { "ZREVRANGE" } else { "ZRANGE" };
+    let range = if order == SortOrder::HighestFirst { "ZREVRANGE" } else { "ZRANGE" };
+    let headers = [USER_ID, SCORE, NAME].map(String::from);
 
     for start in (0..size).step_by(PAGE as usize) {
         let page: Vec<(Vec<u8>, f64)> = redis::cmd(range)
@@ -66,7 +68,8 @@ pub async fn read(
             _ => vec![None; page.len()],
         };
         for (position, ((member, score), name)) in (start + 1..).zip(page.into_iter().zip(page_names)) {
-            planner.add(position, row(member, score, name))?;
+            let cells = cells(member, score, name.unwrap_or_default());
+            visit(position, cells.map(|cells| Record { headers: &headers, cells, ..Record::default() }))?;
         }
         bar.inc(PAGE);
     }
@@ -80,7 +83,7 @@ pub async fn read(
     Ok(())
 }
 
-fn row(member: Vec<u8>, score: f64, name: Option<Vec<u8>>) -> Result<Row, String> {
+fn cells(member: Vec<u8>, score: f64, name: Vec<u8>) -> Result<Vec<Cell>, String> {
     let text = |field: &str, bytes: Vec<u8>| {
         String::from_utf8(bytes)
             .map_err(|error| about(field, &String::from_utf8_lossy(error.as_bytes()), "is not UTF-8"))
@@ -91,6 +94,6 @@ fn row(member: Vec<u8>, score: f64, name: Option<Vec<u8>>) -> Result<Row, String
         if score.fract() == 0.0 { format!("{score:.0}").parse() } else { Decimal::from_double(score) };
     let score = decimal
         .map_err(|_| about("member", &user_id, &format!("has the score {score:?}, which no board holds")))?;
-    let name = name.filter(|name| !name.is_empty()).map(|name| text("name", name)).transpose()?;
-    Ok(Row { name, ..Row::new(user_id, score) })
+    let score = Cell { text: score.to_string(), is_typed: true };
+    Ok(vec![Cell::text(user_id), score, Cell::text(text("name", name)?)])
 }

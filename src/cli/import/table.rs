@@ -1,4 +1,4 @@
-//! The records of a CSV file, with the line that each starts on.
+//! Splits a CSV file into cells, and numbers its lines.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Bytes};
@@ -7,29 +7,43 @@ use std::path::Path;
 
 use anyhow::bail;
 
-use super::plan::quote;
+use super::record::quote;
+use crate::cli::spreadsheet::unguard;
 
-pub struct Record {
-    pub line: u64,
+/// A row of the file. Quoted cells can make it longer than one line of text.
+pub struct Line {
+    pub number: u64,
     pub cells: Vec<String>,
     /// A cell whose quote is never closed properly, and which has swallowed the lines after it.
     unclosed: Option<String>,
 }
 
-impl Record {
-    pub fn check_quotes(&self) -> Result<(), String> {
-        match &self.unclosed {
-            Some(cell) => Err(format!("{} runs into the rows below. Close its quote", quote(cell))),
-            None => Ok(()),
-        }
+/// A stray quote stops the import: skipping its row would lose the swallowed rows too.
+impl Line {
+    pub fn check_quotes(&self) -> anyhow::Result<()> {
+        let Some(cell) = &self.unclosed else { return Ok(()) };
+        bail!("line {}: {} runs into the rows below. Close its quote", self.number, quote(cell))
+    }
+
+    /// Two stray quotes close each other, and make one cell of the rows between them.
+    pub fn check_holds_no_rows(&self, separator: char, width: usize) -> anyhow::Result<()> {
+        let holds_row = |cell: &&String| {
+            cell.split(['\n', '\r']).skip(1).any(|line| line.split(separator).count() >= width)
+        };
+        let Some(cell) = self.cells.iter().find(holds_row) else { return Ok(()) };
+        bail!(
+            "line {}: {} runs into the rows below. Close its quote, or pass --verbatim",
+            self.number,
+            quote(cell)
+        )
     }
 }
 
-/// Yields the records that have any text.
+/// Yields the lines that have any text.
 pub struct Table {
     reader: csv::Reader<File>,
     record: csv::StringRecord,
-    separator: char,
+    pub separator: char,
     lines: LineCounter<BufReader<File>>,
 }
 
@@ -48,7 +62,7 @@ impl Table {
         self.reader.position().byte()
     }
 
-    pub fn next(&mut self) -> anyhow::Result<Option<Record>> {
+    pub fn next(&mut self) -> anyhow::Result<Option<Line>> {
         loop {
             let line = self.lines.line_at(self.bytes_read());
             match self.reader.read_record(&mut self.record) {
@@ -56,7 +70,7 @@ impl Table {
                 Ok(true) if self.record.as_slice().trim().is_empty() => {}
                 Ok(true) => {
                     let (cells, unclosed) = (cells(&self.record, self.separator), self.unclosed());
-                    return Ok(Some(Record { line, cells, unclosed }));
+                    return Ok(Some(Line { number: line, cells, unclosed }));
                 }
                 Err(error) if error.is_io_error() => return Err(error.into()),
                 Err(_) => bail!("line {line} is not UTF-8 text. Save the file as \"CSV UTF-8\""),
@@ -92,7 +106,7 @@ fn cells(record: &csv::StringRecord, separator: char) -> Vec<String> {
                 cell = quoted.replace("\"\"", "\"");
             }
         }
-        cells.push(cell);
+        cells.push(unguard(&cell));
     }
     cells
 }
@@ -137,7 +151,7 @@ mod tests {
         let mut table = Table::open(file.path(), b',')?;
         let mut found = Vec::new();
         while let Some(record) = table.next()? {
-            found.push(format!("{}: {}", record.line, record.cells.join("|")));
+            found.push(format!("{}: {}", record.number, record.cells.join("|")));
         }
         Ok(found)
     }
@@ -146,13 +160,13 @@ mod tests {
     fn lines_are_numbered_as_in_an_editor() {
         for end in ["\n", "\r\n", "\r"] {
             let content = ["\u{feff}a,1", "", " , ", "\"b", "\",2", "c,3"].join(end);
-            assert_eq!(records(content.as_bytes()).unwrap(), ["1: a|1", &format!("4: b{end}|2"), "6: c|3"]);
+            assert_eq!(records(content.as_bytes()).unwrap(), ["1: a|1", &format!("4: b|2"), "6: c|3"]);
         }
     }
 
     #[test]
     fn quotes_count_after_a_space() {
-        assert_eq!(records(br#"a, "Zoe ""Z"", Jr", 5"#).unwrap(), [r#"1: a|Zoe "Z", Jr| 5"#]);
+        assert_eq!(records(br#"a, "Zoe ""Z"", Jr", 5"#).unwrap(), [r#"1: a|Zoe "Z", Jr|5"#]);
     }
 
     #[test]

@@ -1,0 +1,76 @@
+//! Notices users who are in several rows, where that may not do what was meant.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+
+use anyhow::ensure;
+use indexmap::IndexSet;
+
+use super::plan::Row;
+use super::record::quote;
+
+/// How many users are remembered for the note, which is only a hint.
+const REMEMBERED_USERS: usize = 50_000;
+
+#[derive(Default)]
+pub struct Repeats {
+    first_lines: HashMap<String, u64>,
+    pub note: Option<String>,
+    /// By a hash of user and attribute: every user must be remembered, so each takes few bytes.
+    first_segments: HashMap<u64, FirstSegment>,
+    hasher: RandomState,
+    values: IndexSet<String>,
+}
+
+struct FirstSegment {
+    line: u64,
+    /// A position in `values`.
+    value: usize,
+}
+
+impl Repeats {
+    /// For rows that set a score, where only a user's last row counts.
+    pub fn note_overwrite(&mut self, row: &Row, unit: &str, line: u64) {
+        if self.note.is_some() {
+            return;
+        }
+        if let Some(first) = self.first_lines.get(&row.user_id) {
+            self.note = Some(format!(
+                "user {} is on {unit}s {first} and {line}. A user's last row wins; --operator increment adds \
+                 rows up, and --where chooses among them",
+                quote(&row.user_id)
+            ));
+        } else if self.first_lines.len() < REMEMBERED_USERS {
+            self.first_lines.insert(row.user_id.clone(), line);
+        }
+    }
+
+    /// For increments. A score moves with its user, so the last segment would get the points of all.
+    pub fn check_one_segment(
+        &mut self,
+        row: &Row,
+        segment_by: &[String],
+        unit: &str,
+        line: u64,
+    ) -> anyhow::Result<()> {
+        for (attribute, value) in &row.user.attributes {
+            let Some(value) = value.as_ref().filter(|_| segment_by.contains(attribute)) else { continue };
+            let known =
+                self.values.get_index_of(value).unwrap_or_else(|| self.values.insert_full(value.clone()).0);
+            let key = self.hasher.hash_one((&row.user_id, attribute));
+            let first = self.first_segments.entry(key).or_insert(FirstSegment { line, value: known });
+            ensure!(
+                first.value == known,
+                "user {} has {attribute} {} on {unit} {} and {} on {unit} {line}. A user's whole score counts \
+                 for their last {attribute}, so nothing was written. To split the points, use one id for each \
+                 {attribute}, such as {}. To move them all, give the user's rows the same {attribute}",
+                quote(&row.user_id),
+                quote(&self.values[first.value]),
+                first.line,
+                quote(value),
+                quote(&format!("{}-{value}", row.user_id)),
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! Turns records into rows. Every source comes through here, so all are read and checked alike.
+
+use anyhow::Context;
+use jiff::tz::TimeZone;
+use unicode_normalization::UnicodeNormalization;
+
+use super::columns::{Columns, Finder};
+use super::date::Dates;
+use super::number::Numbers;
+use super::options::Options;
+use super::plan::{Operator, Planner, Row};
+use super::record::{Cell, Record, Visitor, about, quote};
+use super::slips::{self, Spellings};
+use crate::cli::client::board::Board;
+use crate::cli::progress::count;
+use crate::cli::spreadsheet::{SCORE, USER_ID};
+use crate::model::user::UserPatch;
+
+pub struct RowReader<'a> {
+    board: &'a Board,
+    options: &'a Options,
+    finder: Finder<'a>,
+    /// For the headers of the latest record.
+    columns: Columns,
+    numbers: Numbers,
+    dates: Dates,
+    spellings: Spellings,
+    /// How many records `--where` has left out.
+    left_out: u64,
+}
+
+impl<'a> RowReader<'a> {
+    pub fn new(board: &'a Board, options: &'a Options, operator: Operator) -> anyhow::Result<Self> {
+        let zone = options.time_zone.as_ref().unwrap_or(&board.time_zone);
+        let zone = TimeZone::get(zone).ok().with_context(|| format!("{zone:?} is not an IANA time zone"))?;
+        Ok(Self {
+            board,
+            options,
+            finder: Finder::new(board, options, operator != Operator::Increment)?,
+            columns: Columns::default(),
+            numbers: Numbers::new(options.decimal_mark, board.format()),
+            dates: Dates::new(options.date_order, zone),
+            spellings: Spellings::default(),
+            left_out: 0,
+        })
+    }
+
+    /// What a source is to call with each of its records.
+    pub fn feeding(&mut self, planner: &mut Planner) -> impl Visitor {
+        move |line: u64, record: Result<Record, String>| self.add(line, record, planner)
+    }
+
+    fn add(
+        &mut self,
+        line: u64,
+        record: Result<Record, String>,
+        planner: &mut Planner,
+    ) -> anyhow::Result<()> {
+        let record = match record {
+            Ok(record) => record,
+            Err(problem) => return planner.add(line, Err(problem)),
+        };
+        if record.headers != self.columns.headers || record.headers.is_empty() {
+            self.columns = self.finder.find(record.headers)?;
+        }
+        let mut conditions = self.options.conditions.iter().zip(&self.columns.conditions);
+        if !conditions
+            .all(|(condition, column)| condition.accepts(column.map_or("", |at| &record.cells[at].text)))
+        {
+            self.left_out += 1;
+            return Ok(());
+        }
+        let row = self.read(record, planner.unit, line);
+        planner.add(line, row)
+    }
+
+    /// Whether the source must be read again, because a later value has shown how to read an earlier one.
+    pub fn starts_over(&mut self) -> bool {
+        let numbers_changed = self.numbers.has_learnt_more();
+        let dates_changed = self.dates.has_learnt_more();
+        if numbers_changed || dates_changed {
+            self.left_out = 0;
+        }
+        numbers_changed || dates_changed
+    }
+
+    /// Says what was left out or assumed.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        self.finder.finish()?;
+        if self.left_out > 0 {
+            eprintln!("Note: --where leaves out {}.", count(self.left_out, "row"));
+        }
+        if let Some(time) = &self.numbers.short_time {
+            eprintln!(
+                "Note: times such as {time} are read as minutes and seconds. For hours, write {time}:00."
+            );
+        }
+        if self.dates.has_used_zone && self.options.time_zone.is_none() {
+            eprintln!(
+                "Note: times without an offset are read in the board's zone, {}. --time-zone sets another.",
+                self.board.time_zone
+            );
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, record: Record, unit: &str, line: u64) -> Result<Row, String> {
+        let columns = &self.columns;
+        let is_exact = self.options.verbatim || columns.is_export;
+        let id_column = columns.user_id.ok_or_else(|| format!("{USER_ID} is missing"))?;
+        let score_column = columns.score.ok_or_else(|| format!("{SCORE} is missing"))?;
+
+        let user_id = parse(&record, id_column, |cell| Ok(cell.text.clone()))?;
+        let name = columns.name.and_then(|column| label(&record.cells[column], is_exact));
+        if !self.options.verbatim {
+            parse(&record, id_column, |_| slips::check_not_reformatted(&user_id, is_exact))?;
+            if name.is_none() || columns.name == columns.user_id {
+                parse(&record, id_column, |_| slips::check_not_total(&user_id))?;
+            }
+        }
+
+        let mut attributes = Vec::new();
+        for (attribute, column) in &columns.attributes {
+            let Some(value) = label(&record.cells[*column], is_exact) else { continue };
+            if !is_exact {
+                parse(&record, *column, |_| self.spellings.check(attribute, &value, unit, line))?;
+            }
+            attributes.push((attribute.clone(), Some(value)));
+        }
+
+        let mut number =
+            |field: usize, column: usize| parse(&record, column, |cell| self.numbers.read(field, cell));
+        let score = number(0, score_column)?;
+        let tiebreaks = (1..).zip(columns.tiebreaks.iter().flatten());
+        let tiebreaks = tiebreaks.map(|(field, column)| number(field, *column)).collect::<Result<_, _>>()?;
+        let at = columns
+            .at
+            .map(|column| parse(&record, column, |cell| self.dates.read(&cell.text)))
+            .transpose()?;
+
+        let user = UserPatch {
+            default_name: name.is_none().then(|| user_id.clone()),
+            name,
+            metadata: record.user_metadata.map(|metadata| Some(metadata.to_string())),
+            attributes,
+        };
+        let metadata = record.metadata.map(|metadata| metadata.to_string());
+        Ok(Row { user_id, user, score, tiebreaks, at, metadata })
+    }
+}
+
+/// A name or an attribute value. Accents are composed, so that text from macOS equals text from elsewhere.
+fn label(cell: &Cell, is_exact: bool) -> Option<String> {
+    let text = Some(&cell.text).filter(|text| !text.is_empty())?;
+    Some(if is_exact || text.is_ascii() { text.clone() } else { text.nfc().collect() })
+}
+
+/// Reads a cell that must not be empty, and puts its header and value in front of any error.
+fn parse<T>(
+    record: &Record,
+    column: usize,
+    read: impl FnOnce(&Cell) -> Result<T, String>,
+) -> Result<T, String> {
+    let (header, cell) = (&record.headers[column], &record.cells[column]);
+    if cell.text.is_empty() {
+        let texts: Vec<&str> = record.cells.iter().map(|cell| cell.text.as_str()).collect();
+        return Err(format!("{header} is empty in {}", quote(&texts.join(", "))));
+    }
+    read(cell).map_err(|cause| about(header, &cell.text, &cause))
+}
