@@ -3,6 +3,7 @@
 //! A source (`csv_file`, `json_file`, `sorted_set`) only splits its input into records. `rows` reads the
 //! values in them, `plan` checks the rows against the board, and `send` writes them.
 
+mod change;
 mod columns;
 mod convention;
 mod csv_file;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::json;
 
 use super::Client;
+use crate::cli::progress::count;
 use crate::model::board::{SortOrder, Ties};
 
 const BOARD: &str = "query($id: ID!) {
@@ -58,6 +59,17 @@ impl Board {
     pub async fn fetch(client: &Client, id: &str) -> anyhow::Result<Self> {
         let board: Option<Self> = client.call(BOARD, json!({ "id": id })).await?;
         board.with_context(|| format!("there is no board {id:?}. Check the id, or create it in the console"))
+    }
+
+    pub fn check_tiebreak_count(&self, given: usize) -> Result<(), String> {
+        let needed = self.tiebreakers.len();
+        if given != needed {
+            return Err(format!(
+                "the board has {}, and the row has {given}",
+                count(needed as u64, "tiebreaker")
+            ));
+        }
+        Ok(())
     }
 
     /// How widgets show its scores, such as `time-ms`.

@@ -11,8 +11,8 @@ use serde_json::value::RawValue;
 
 use super::record::{Cell, Record, Visitor, about, is_export};
 use crate::cli::client::board::Board;
-use crate::cli::progress::{self, count};
-use crate::cli::spreadsheet::{ATTRIBUTE_PREFIX, TIEBREAK_PREFIX, same_header};
+use crate::cli::progress;
+use crate::cli::spreadsheet::{ATTRIBUTE_PREFIX, TIEBREAK_PREFIX};
 
 /// Values stay raw, so that no number passes through a float.
 type Object<'a> = IndexMap<String, &'a RawValue>;
@@ -88,31 +88,29 @@ fn record<'a>(
         serde_json::from_slice(json).map_err(|error| error.to_string().replace(" line 1 ", " "))?;
     let mut record = Record::default();
     let mut values = Vec::new();
-    for (key, raw) in object.into_iter().filter(|(_, raw)| raw.get() != "null") {
-        if same_header(&key, "metadata") {
-            record.metadata = parse(&key, raw, "JSON that can be stored")?;
-        } else if same_header(&key, "user_metadata") {
-            record.user_metadata = parse(&key, raw, "JSON that can be stored")?;
-        } else if same_header(&key, "attributes") {
-            let attributes: Object = parse(&key, raw, "an object")?;
-            values
-                .extend(attributes.into_iter().map(|(name, raw)| (format!("{ATTRIBUTE_PREFIX}{name}"), raw)));
-        } else if same_header(&key, "tiebreaks") {
-            let tiebreaks: Vec<&RawValue> = parse(&key, raw, "a list")?;
-            let (needed, given) = (board.tiebreakers.len(), tiebreaks.len());
-            if given != needed && given > 0 {
-                return Err(format!(
-                    "the board has {}, and the row has {given}",
-                    count(needed as u64, "tiebreaker")
-                ));
+    for (key, raw) in object {
+        match key.to_ascii_lowercase().as_str() {
+            _ if raw.get() == "null" => {}
+            "metadata" => record.metadata = parse(&key, raw, "JSON that can be stored")?,
+            "user_metadata" | "usermetadata" => {
+                record.user_metadata = parse(&key, raw, "JSON that can be stored")?
             }
-            let names = board.tiebreakers.iter().map(|column| format!("{TIEBREAK_PREFIX}{}", column.name));
-            values.extend(names.zip(tiebreaks));
-        } else if raw.get().starts_with('{') {
-            let inner: Object = parse(&key, raw, "an object")?;
-            values.extend(inner.into_iter().map(|(name, raw)| (format!("{key}.{name}"), raw)));
-        } else {
-            values.push((key, raw));
+            "tiebreaks" => {
+                let tiebreaks: Vec<&RawValue> = parse(&key, raw, "a list")?;
+                if !tiebreaks.is_empty() {
+                    board.check_tiebreak_count(tiebreaks.len())?;
+                }
+                let names =
+                    board.tiebreakers.iter().map(|column| format!("{TIEBREAK_PREFIX}{}", column.name));
+                values.extend(names.zip(tiebreaks));
+            }
+            lower if lower == "attributes" || raw.get().starts_with('{') => {
+                let prefix = if lower == "attributes" { ATTRIBUTE_PREFIX } else { &format!("{key}.") };
+                for (name, raw) in parse::<Object>(&key, raw, "an object")? {
+                    values.push((format!("{prefix}{name}"), raw));
+                }
+            }
+            _ => values.push((key, raw)),
         }
     }
 
@@ -127,7 +125,7 @@ fn record<'a>(
         headers.push(if matches!(first, b'[' | b'{') { format!("nested {header}") } else { header });
     }
     if !is_verbatim && !is_export(headers) {
-        for cell in record.cells.iter_mut().filter(|cell| cell.text.trim().len() < cell.text.len()) {
+        for cell in &mut record.cells {
             cell.text = cell.text.trim().to_owned();
         }
     }

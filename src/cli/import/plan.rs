@@ -10,13 +10,12 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::number;
 use super::record::{about, quote};
 use super::renames::Renames;
 use super::repeats::Repeats;
+use super::{change, number};
 use crate::cli::client::board::Board;
 use crate::cli::progress::count;
 use crate::model::error::Code;
@@ -181,12 +180,8 @@ impl<'a> Planner<'a> {
         if self.board.is_trending() && row.score.to_string().starts_with('-') {
             return Err(format!("score {} is negative, which a trending board does not take", row.score));
         }
-        let (needed, given) = (self.board.tiebreakers.len(), row.tiebreaks.len());
-        if given != needed && (given > 0 || self.rules.operator != Operator::Increment) {
-            return Err(format!(
-                "the board has {}, and the row has {given}",
-                count(needed as u64, "tiebreaker")
-            ));
+        if !row.tiebreaks.is_empty() || self.rules.operator != Operator::Increment {
+            self.board.check_tiebreak_count(row.tiebreaks.len())?;
         }
         for (value, tiebreaker) in row.tiebreaks.iter_mut().zip(&self.board.tiebreakers) {
             *value = self.fit(&tiebreaker.name, *value)?;
@@ -216,7 +211,7 @@ impl<'a> Planner<'a> {
         }
         self.renames.add(row, line);
         self.changes.push(if self.lines.is_empty() { b'[' } else { b',' });
-        serde_json::to_writer(&mut self.changes, &change(&self.board.id, self.rules.operator, row)?)?;
+        change::write(&mut self.changes, &self.board.id, self.rules.operator, row)?;
         self.lines.push(line);
         if self.lines.len() == limits::LIST || self.changes.len() > BATCH_BYTES {
             self.close_batch()?;
@@ -239,35 +234,4 @@ impl<'a> Planner<'a> {
         self.changes.clear();
         Ok(())
     }
-}
-
-/// A `ScoreChange`. What the row does not give is left out, and so stays as it is. An import is known
-/// again by these bytes, so the order of the fields must not change.
-fn change(board: &str, operator: Operator, row: &Row) -> serde_json::Result<Value> {
-    let mut user = match &row.user.name {
-        Some(name) => json!({ "name": name }),
-        None => json!({ "defaultName": row.user.default_name }),
-    };
-    if !row.user.attributes.is_empty() {
-        user["attributes"] =
-            row.user.attributes.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
-    }
-    if let Some(Some(metadata)) = &row.user.metadata {
-        user["metadata"] = metadata.parse()?;
-    }
-
-    let mut change =
-        json!({ "userId": row.user_id, "operator": operator, "value": row.score, "board": board });
-    let options = &mut change["options"];
-    options["user"] = user;
-    if !row.tiebreaks.is_empty() {
-        options["tiebreaks"] = json!(row.tiebreaks);
-    }
-    if let Some(at) = row.at {
-        options["at"] = at.to_string().into();
-    }
-    if let Some(metadata) = &row.metadata {
-        options["metadata"] = metadata.parse()?;
-    }
-    Ok(change)
 }

@@ -55,8 +55,13 @@ pub struct Spellings(HashMap<(String, String), (String, u64)>);
 
 impl Spellings {
     pub fn check(&mut self, attribute: &str, value: &str, unit: &str, line: u64) -> Result<(), String> {
-        let key =
-            (attribute.to_owned(), value.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect());
+        let bare = value.trim_end_matches('.');
+        let folded = if bare.is_ascii() {
+            bare.to_ascii_lowercase()
+        } else {
+            bare.nfkc().flat_map(char::to_lowercase).collect()
+        };
+        let key = (attribute.to_owned(), folded);
         match self.0.get(&key) {
             Some((first, first_line)) if first != value => {
                 let first = quote(first);

@@ -160,7 +160,7 @@ mod tests {
     fn lines_are_numbered_as_in_an_editor() {
         for end in ["\n", "\r\n", "\r"] {
             let content = ["\u{feff}a,1", "", " , ", "\"b", "\",2", "c,3"].join(end);
-            assert_eq!(records(content.as_bytes()).unwrap(), ["1: a|1", &format!("4: b|2"), "6: c|3"]);
+            assert_eq!(records(content.as_bytes()).unwrap(), ["1: a|1", "4: b|2", "6: c|3"]);
         }
     }
 

@@ -1,0 +1,67 @@
+//! A row as the API's `ScoreChange`. What the row does not give is left out, and so stays as it is.
+//!
+//! An import is known again by these bytes, so the order of the fields must not change.
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::plan::{Operator, Row};
+use crate::model::score::Decimal;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Change<'a> {
+    user_id: &'a str,
+    operator: Operator,
+    value: Decimal,
+    board: &'a str,
+    options: Options<'a>,
+}
+
+#[derive(Serialize)]
+struct Options<'a> {
+    user: User<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    tiebreaks: &'a [Decimal],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<jiff::Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metadata: Option<&'a RawValue>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct User<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    default_name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attributes: Vec<Attribute<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metadata: Option<&'a RawValue>,
+}
+
+#[derive(Serialize)]
+struct Attribute<'a> {
+    name: &'a str,
+    value: &'a Option<String>,
+}
+
+pub fn write(out: &mut Vec<u8>, board: &str, operator: Operator, row: &Row) -> serde_json::Result<()> {
+    let user = User {
+        name: row.user.name.as_deref(),
+        default_name: row.user.default_name.as_deref(),
+        attributes: row.user.attributes.iter().map(|(name, value)| Attribute { name, value }).collect(),
+        metadata: row
+            .user
+            .metadata
+            .as_ref()
+            .and_then(Option::as_deref)
+            .map(serde_json::from_str)
+            .transpose()?,
+    };
+    let metadata = row.metadata.as_deref().map(serde_json::from_str).transpose()?;
+    let options = Options { user, tiebreaks: &row.tiebreaks, at: row.at, metadata };
+    serde_json::to_writer(out, &Change { user_id: &row.user_id, operator, value: row.score, board, options })
+}
