@@ -76,6 +76,60 @@ async fn an_update_changes_what_is_given_and_null_restores_a_default() {
 }
 
 #[tokio::test]
+async fn an_update_of_some_player_rules_keeps_the_others() {
+    let app = TestApp::with_board("players: {operators: [BEST], minValue: 1, maxValue: 100}").await;
+    let steps = [
+        ("{writesPerMinute: 10}", json!([["BEST"], 1, 100, 10])),
+        ("{operators: [SET]}", json!([["SET"], 1, 100, 10])),
+        ("{minValue: null}", json!([["SET"], null, 100, 10])),
+        ("{operators: null, writesPerMinute: null}", json!([[], null, 100, 60])),
+    ];
+
+    for (given, expected) in steps {
+        app.configure(&format!("players: {given}")).await;
+        let board = app.query("board { players { operators minValue maxValue writesPerMinute } }").await;
+        let rules: Vec<_> = board["players"].as_object().unwrap().values().collect();
+        assert_eq!(json!(rules), expected, "{given}");
+    }
+
+    app.configure("players: null").await;
+    let without_operators = r#"updateBoard(id: "default", settings: {players: {maxValue: 5}}) { id }"#;
+    assert_eq!(app.refused_mutation(without_operators).await, "BAD_USER_INPUT");
+}
+
+#[tokio::test]
+async fn an_update_of_a_window_keeps_what_is_not_given() {
+    let app =
+        TestApp::with_board(r#"windows: [{key: "w", every: WEEK, keepPeriods: 4}, {key: "gone"}]"#).await;
+    let steps = [
+        ("", json!(["WEEK", null, 4])),
+        ("keepPeriods: 8", json!(["WEEK", null, 8])),
+        (r#"cron: "0 9 * * 1""#, json!([null, "0 9 * * 1", 8])),
+        ("every: DAY, keepPeriods: null", json!(["DAY", null, null])),
+        ("cron: null, keepPeriods: 2", json!(["DAY", null, 2])),
+        ("every: null", json!([null, null, null])),
+    ];
+
+    for (given, expected) in steps {
+        app.configure(&format!(r#"windows: [{{key: "w", {given}}}]"#)).await;
+        let board = app.query("board { windows { every cron keepPeriods } }").await;
+        let window = json!({ "every": expected[0], "cron": expected[1], "keepPeriods": expected[2] });
+        assert_eq!(board["windows"], json!([window]), "{given}");
+    }
+}
+
+#[tokio::test]
+async fn a_tiebreaker_that_is_listed_again_keeps_its_order() {
+    let app = TestApp::with_board(r#"tiebreakers: [{name: "time", order: LOWEST_FIRST}]"#).await;
+    app.configure(r#"tiebreakers: [{name: "goals"}, {name: "time"}]"#).await;
+
+    assert_eq!(
+        app.query("board { tiebreakers { order } }").await["tiebreakers"],
+        json!([{ "order": "HIGHEST_FIRST" }, { "order": "LOWEST_FIRST" }])
+    );
+}
+
+#[tokio::test]
 async fn the_structure_of_a_board_changes_only_while_it_is_empty() {
     let app = TestApp::start().await;
     app.increment("mia", 1).await;

@@ -128,6 +128,35 @@ test('editing a board changes only what was edited', async (t) => {
   });
 });
 
+test('a field that is emptied removes its setting from a window or the player rules', async (t) => {
+  const windows = [
+    { key: 'week', every: 'WEEK', keepPeriods: 4 },
+    { key: 'day', every: 'DAY' },
+  ];
+  const players = { operators: ['BEST'], minValue: 1, maxValue: 100, writesPerMinute: 5 };
+  const settings = { title: 'Emptied', windows, players };
+  await world.server.query(
+    'mutation ($settings: BoardSettings) { createBoard(id: "emptied", settings: $settings) { id } }',
+    { settings },
+  );
+  const page = await world.openConsole(t, 'settings?board=emptied');
+  const groups = page.getByRole('group', { name: 'window', exact: true });
+
+  await fillIn(groups.first(), { 'Past periods kept': '' });
+  await fillIn(groups.last(), { Kind: 'All time' });
+  await fillIn(page, { 'Least value': '', 'Writes a minute': '' });
+  await press(page, 'Save settings');
+
+  const fields = 'windows { every keepPeriods } players { minValue maxValue writesPerMinute }';
+  await becomes(() => settingsOf('emptied', fields), {
+    windows: [
+      { every: 'WEEK', keepPeriods: null },
+      { every: null, keepPeriods: null },
+    ],
+    players: { minValue: null, maxValue: 100, writesPerMinute: 60 },
+  });
+});
+
 test('clearing and deleting a board need its id typed', async (t) => {
   const board = await world.board({ mia: 1 });
   const count = async () =>

@@ -168,11 +168,11 @@ function editWindow(window = { key: '' }) {
 
   const read = () => ({
     key: key.value,
-    every: kind.value in CALENDAR_UNITS ? kind.value : undefined,
-    cron: kind.value === 'cron' ? cron.value : undefined,
-    rolling: kind.value === 'rolling' ? (rolling.read() ?? '') : undefined,
-    halfLife: kind.value === 'halfLife' ? (halfLife.read() ?? '') : undefined,
-    keepPeriods: periodic() && keep.value ? keep.valueAsNumber : undefined,
+    every: kind.value in CALENDAR_UNITS ? kind.value : null,
+    cron: kind.value === 'cron' ? cron.value : null,
+    rolling: kind.value === 'rolling' ? (rolling.read() ?? '') : null,
+    halfLife: kind.value === 'halfLife' ? (halfLife.read() ?? '') : null,
+    keepPeriods: periodic() && keep.value ? keep.valueAsNumber : null,
   });
   return { fields: [field('Key', key), field('Kind', kind), ...Object.values(extras), keepField], read };
 }
@@ -201,7 +201,7 @@ function writing(board) {
     operators: allowed(),
     minValue: least.value || null,
     maxValue: most.value || null,
-    writesPerMinute: rate.valueAsNumber || undefined,
+    writesPerMinute: rate.valueAsNumber || null,
   });
   return {
     title: 'Writing',

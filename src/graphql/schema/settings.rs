@@ -10,6 +10,9 @@ use crate::model::error::{Result, require};
 use crate::model::limits;
 use crate::model::window::{CalendarUnit, Window, WindowKind};
 
+const DEFAULT_WRITES_PER_MINUTE: u32 = 60;
+
+/// What is omitted stays, also within `players`, a window or a tiebreaker, and null restores a default.
 /// The settings from `order` to `segmentBy` can change only while the board is empty.
 #[derive(Default, InputObject)]
 pub struct BoardSettings {
@@ -19,9 +22,9 @@ pub struct BoardSettings {
     ties: MaybeUndefined<Ties>,
     /// 0 to 9, default 3. A score times 10^decimals fits a signed 64-bit integer, or is OUT_OF_RANGE.
     decimals: MaybeUndefined<i32>,
-    /// Further columns, compared in turn when scores are equal.
+    /// Further columns, compared in turn when scores are equal. List all that the board is to have.
     tiebreakers: MaybeUndefined<Vec<TiebreakerInput>>,
-    /// One write counts in all of them. Default: one all-time window with the key `all`.
+    /// One write counts in each. List all that the board is to have. Default: one all-time window with the key `all`.
     windows: MaybeUndefined<Vec<WindowInput>>,
     /// An IANA name, default UTC.
     time_zone: MaybeUndefined<String>,
@@ -43,85 +46,143 @@ pub struct BoardSettings {
     keep_events: MaybeUndefined<Duration>,
 }
 
-/// What a player may do to their own score.
+/// What a player may do to their own score. What is omitted stays, and null restores a default.
 #[derive(InputObject)]
 struct PlayerRulesInput {
-    /// The writes that they may make.
-    operators: Vec<Operator>,
+    /// The writes that they may make. Required on a board that has no `players` yet.
+    operators: MaybeUndefined<Vec<Operator>>,
     /// A value below this is OUT_OF_RANGE.
-    min_value: Option<Score>,
+    min_value: MaybeUndefined<Score>,
     /// A value above this is OUT_OF_RANGE.
-    max_value: Option<Score>,
-    /// Per player and node; beyond it, RATE_LIMITED.
-    #[graphql(default = 60)]
-    writes_per_minute: i32,
+    max_value: MaybeUndefined<Score>,
+    /// Per player and node, default 60; beyond it, RATE_LIMITED.
+    writes_per_minute: MaybeUndefined<i32>,
 }
 
-/// A column that decides between equal scores.
+/// A column that decides between equal scores. If the board has one of this name, what is omitted stays.
 #[derive(InputObject)]
 struct TiebreakerInput {
     /// What it measures.
     name: String,
-    /// Which values lead.
-    #[graphql(default)]
-    order: SortOrder,
+    /// Which values lead. Default HIGHEST_FIRST.
+    order: MaybeUndefined<SortOrder>,
 }
 
-/// At most one of `every`, `cron`, `rolling` and `halfLife`; with none, the window is all-time.
+/// At most one of `every`, `cron`, `rolling` and `halfLife`; with none, a new window is all-time.
+/// If the board has a window with this key, what is omitted stays, and null removes a setting.
 #[derive(InputObject)]
 struct WindowInput {
     /// Names it in a scope.
     key: String,
     /// Starts empty at each boundary, in the board's time zone.
-    every: Option<CalendarUnit>,
+    every: MaybeUndefined<CalendarUnit>,
     /// The same, on a five-field cron schedule.
-    cron: Option<String>,
+    cron: MaybeUndefined<String>,
     /// The sum of the increments made this long ago or less. The board takes increments only.
-    rolling: Option<Duration>,
+    rolling: MaybeUndefined<Duration>,
     /// Trending: each increment's weight halves in this time. The board takes increments of 0 or more only,
     /// ranks the highest first and has no tiebreakers; the window has no segment totals. Scores are shown as
     /// of now, rounded to the board's decimals, and entries that have faded to 0 drop out.
-    half_life: Option<Duration>,
+    half_life: MaybeUndefined<Duration>,
     /// How many ended periods stay readable. Default: all.
-    keep_periods: Option<i32>,
+    keep_periods: MaybeUndefined<i32>,
+}
+
+/// A setting after an edit: the old value if it was omitted, and `None` if it was null.
+fn edited<Given, T>(
+    given: &MaybeUndefined<Given>,
+    old: Option<T>,
+    convert: impl Fn(&Given) -> T,
+) -> Option<T> {
+    match given {
+        MaybeUndefined::Undefined => old,
+        MaybeUndefined::Null => None,
+        MaybeUndefined::Value(value) => Some(convert(value)),
+    }
+}
+
+impl TiebreakerInput {
+    fn to_tiebreaker(&self, existing: &[Tiebreaker]) -> Tiebreaker {
+        let old = existing.iter().find(|column| column.name == self.name);
+        let order = edited(&self.order, old.map(|old| old.order), |order| *order);
+        Tiebreaker { name: self.name.clone(), order: order.unwrap_or_default() }
+    }
 }
 
 impl WindowInput {
-    fn to_window(&self) -> Result<Window> {
-        let kinds = [
-            self.every.map(WindowKind::Calendar),
-            self.cron.clone().map(WindowKind::Cron),
-            self.rolling.map(|length| WindowKind::Rolling(length.0)),
-            self.half_life.map(|length| WindowKind::HalfLife(length.0)),
+    fn to_window(&self, existing: &[Window]) -> Result<Window> {
+        let old = existing.iter().find(|window| window.key == self.key);
+        let kind = self.kind(old.map_or(&WindowKind::AllTime, |old| &old.kind))?;
+        let mut window = Window { key: self.key.clone(), kind, keep_periods: None };
+        if let Some(count) = self.keep_periods.value() {
+            window.keep_periods = Some(limits::count("keepPeriods", *count, limits::PERIODS)?);
+        } else if self.keep_periods.is_undefined() && window.cron_line().is_some() {
+            // A window that no longer resets has no periods to keep.
+            window.keep_periods = old.and_then(|old| old.keep_periods);
+        }
+        Ok(window)
+    }
+
+    /// The four kinds exclude each other, so one that is given takes the place of the old one.
+    fn kind(&self, old: &WindowKind) -> Result<WindowKind> {
+        let given = [
+            self.every.value().copied().map(WindowKind::Calendar),
+            self.cron.value().cloned().map(WindowKind::Cron),
+            self.rolling.value().map(|length| WindowKind::Rolling(length.0)),
+            self.half_life.value().map(|length| WindowKind::HalfLife(length.0)),
         ];
-        let mut kinds = kinds.into_iter().flatten();
-        let (key, kind) = (self.key.clone(), kinds.next().unwrap_or(WindowKind::AllTime));
-        require!(
-            kinds.next().is_none(),
-            BadUserInput,
-            "The window \"{key:.255}\" has more than one of every, cron, rolling and halfLife."
-        );
-        let keep_periods = self
-            .keep_periods
-            .map(|count| limits::count("keepPeriods", count, limits::PERIODS))
-            .transpose()?;
-        Ok(Window { key, kind, keep_periods })
+        let mut given = given.into_iter().flatten();
+        if let Some(kind) = given.next() {
+            require!(
+                given.next().is_none(),
+                BadUserInput,
+                "The window \"{:.255}\" has more than one of every, cron, rolling and halfLife.",
+                self.key
+            );
+            return Ok(kind);
+        }
+        let removed = match old {
+            WindowKind::AllTime => false,
+            WindowKind::Calendar(_) => self.every.is_null(),
+            WindowKind::Cron(_) => self.cron.is_null(),
+            WindowKind::Rolling(_) => self.rolling.is_null(),
+            WindowKind::HalfLife(_) => self.half_life.is_null(),
+        };
+        Ok(if removed { WindowKind::AllTime } else { old.clone() })
     }
 }
 
 impl PlayerRulesInput {
-    fn to_rules(&self) -> PlayerRules {
-        let all = [Operator::Increment, Operator::Set, Operator::Best];
-        let mut operators: Vec<_> =
-            all.into_iter().filter(|operator| self.operators.contains(operator)).collect();
-        operators.sort_by_key(|operator| self.operators.iter().position(|given| given == operator));
-        PlayerRules {
-            operators,
-            min_value: self.min_value.map(|score| score.0),
-            max_value: self.max_value.map(|score| score.0),
-            writes_per_minute: self.writes_per_minute.max(0) as u32,
+    fn to_rules(&self, old: Option<&PlayerRules>) -> Result<PlayerRules> {
+        require!(
+            old.is_some() || !self.operators.is_undefined(),
+            BadUserInput,
+            "The board has no `players` rules yet, so give players.operators: the writes that they may make."
+        );
+        let operators = edited(&self.operators, old.map(|old| old.operators.clone()), |operators| {
+            without_repeats(operators)
+        });
+        let writes_per_minute =
+            edited(&self.writes_per_minute, old.map(|old| old.writes_per_minute), |rate| {
+                (*rate).max(0) as u32
+            });
+        Ok(PlayerRules {
+            operators: operators.unwrap_or_default(),
+            min_value: edited(&self.min_value, old.and_then(|old| old.min_value), |score| score.0),
+            max_value: edited(&self.max_value, old.and_then(|old| old.max_value), |score| score.0),
+            writes_per_minute: writes_per_minute.unwrap_or(DEFAULT_WRITES_PER_MINUTE),
+        })
+    }
+}
+
+fn without_repeats(operators: &[Operator]) -> Vec<Operator> {
+    let mut distinct = Vec::new();
+    for operator in operators {
+        if !distinct.contains(operator) {
+            distinct.push(*operator);
         }
     }
+    distinct
 }
 
 fn decimals(places: i32) -> Result<u8> {
@@ -139,6 +200,7 @@ impl BoardSettings {
     pub fn into_edit(self) -> SettingsEdit {
         Box::new(move |settings| {
             let defaults = Settings::default();
+            let old = settings.clone();
             macro_rules! set {
                 ($given:ident => $($field:ident).+, |$value:ident| $convert:expr) => {
                     match &self.$given {
@@ -148,19 +210,19 @@ impl BoardSettings {
                     }
                 };
             }
-            let column =
-                |column: &TiebreakerInput| Tiebreaker { name: column.name.clone(), order: column.order };
+            let tiebreaker = |column: &TiebreakerInput| column.to_tiebreaker(&old.structure.tiebreakers);
+            let window = |window: &WindowInput| window.to_window(&old.structure.windows);
             set!(order => structure.order, |order| *order);
             set!(ties => structure.ties, |ties| *ties);
             set!(decimals => structure.decimals, |places| decimals(*places)?);
-            set!(tiebreakers => structure.tiebreakers, |columns| columns.iter().map(column).collect());
-            set!(windows => structure.windows, |windows| windows.iter().map(WindowInput::to_window).collect::<Result<_>>()?);
+            set!(tiebreakers => structure.tiebreakers, |columns| columns.iter().map(tiebreaker).collect());
+            set!(windows => structure.windows, |windows| windows.iter().map(window).collect::<Result<_>>()?);
             set!(time_zone => structure.time_zone, |zone| zone.clone());
             set!(segment_by => structure.segment_by, |names| names.clone());
             set!(title => title, |title| Some(title.clone()));
             set!(metadata => metadata, |json| Some(json.0.clone()));
             set!(visibility => visibility, |visibility| *visibility);
-            set!(players => players, |rules| Some(rules.to_rules()));
+            set!(players => players, |rules| Some(rules.to_rules(old.players.as_ref())?));
             set!(opens_at => opens_at, |time| Some(time.0));
             set!(closes_at => closes_at, |time| Some(time.0));
             set!(keep_events => keep_events, |length| Some(length.0));
