@@ -8,6 +8,9 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use strum::IntoEnumIterator;
+
+use crate::model::error::Code;
 
 /// Logs a store's failure, at most once a second.
 pub fn log_outage(store: &'static str, cause: impl std::fmt::Display) {
@@ -18,11 +21,22 @@ pub fn log_outage(store: &'static str, cause: impl std::fmt::Display) {
     }
 }
 
+type ErrorCounters = Family<[(&'static str, &'static str); 1], Counter>;
+
+/// Every code starts at 0, since Prometheus's `increase()` misses the event that creates a series.
+fn error_counters() -> ErrorCounters {
+    let counters = ErrorCounters::default();
+    for code in Code::iter() {
+        counters.get_or_create(&[("code", code.as_str())]).inc_by(0);
+    }
+    counters
+}
+
 pub struct Metrics {
     registry: Registry,
     pub requests: Counter,
     pub request_seconds: Histogram,
-    pub errors: Family<[(&'static str, &'static str); 1], Counter>,
+    pub errors: ErrorCounters,
     pub cache_hits: Counter,
     pub batch_size: Histogram,
     pub commit_seconds: Histogram,
@@ -46,7 +60,7 @@ impl Default for Metrics {
         metrics! {
             requests = Counter::default(), "Queries and mutations answered";
             request_seconds = seconds(), "Time to answer a query or mutation";
-            errors = Family::default(), "Errors sent to clients, by code";
+            errors = error_counters(), "Errors sent to clients, by code";
             cache_hits = Counter::default(), "Queries answered from the result cache";
             batch_size = Histogram::new(exponential_buckets(1.0, 2.0, 12)), "Changes in a transaction";
             commit_seconds = seconds(), "Time from asking for the write lock to the commit";

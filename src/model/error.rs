@@ -1,9 +1,12 @@
 use std::fmt;
 
+use strum::{EnumIter, IntoStaticStr};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What clients see as `extensions.code`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Code {
     BadUserInput,
     NotFound,
@@ -24,23 +27,7 @@ pub enum Code {
 
 impl Code {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::BadUserInput => "BAD_USER_INPUT",
-            Self::NotFound => "NOT_FOUND",
-            Self::AlreadyExists => "ALREADY_EXISTS",
-            Self::OutOfRange => "OUT_OF_RANGE",
-            Self::BoardClosed => "BOARD_CLOSED",
-            Self::IdempotencyConflict => "IDEMPOTENCY_CONFLICT",
-            Self::CursorExpired => "CURSOR_EXPIRED",
-            Self::Unauthenticated => "UNAUTHENTICATED",
-            Self::Forbidden => "FORBIDDEN",
-            Self::LimitExceeded => "LIMIT_EXCEEDED",
-            Self::RateLimited => "RATE_LIMITED",
-            Self::Internal => "INTERNAL",
-            Self::Unavailable => "UNAVAILABLE",
-            Self::OutcomeUnknown => "OUTCOME_UNKNOWN",
-            Self::PersistedQueryNotFound => "PERSISTED_QUERY_NOT_FOUND",
-        }
+        self.into()
     }
 
     /// Whether the fault lies with the server or its stores, and not with the request.

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
 import { test } from 'node:test';
 import { eventually } from '../support/process.js';
 import { TcpProxy } from '../support/proxy.js';
 import { startRedisCluster } from '../support/redis.js';
+import { ROOT } from '../support/server.js';
 import { increment, serve, standings, useStores } from './helpers.js';
 
 const stores = useStores('postgres', 'redis');
@@ -109,7 +112,7 @@ test('/metrics counts requests, errors, batches, sockets and reloads', async (t)
   await stores.redis.command('FLUSHALL');
   await standings(server);
   const after = await metrics(server);
-  const growth = (name) => after[name] - (before[name] ?? 0);
+  const growth = (name) => after[name] - before[name];
   assert.deepEqual(['requests_total', 'request_seconds_count', 'errors_total{code="UNAUTHENTICATED"}', 'loads_total'].map(growth), [3, 3, 1, 1]);
   // Upkeep makes transactions too.
   for (const name of ['batch_size_sum', 'commit_seconds_count', 'index_lag_seconds_count']) assert.ok(growth(name) >= 1, name);
@@ -119,6 +122,16 @@ test('/metrics counts requests, errors, batches, sockets and reloads', async (t)
   await eventually(async () => assert.deepEqual(await gauges(), { sockets: 2, live_queries: 1 }));
   for (const watch of watches) watch.close();
   await eventually(async () => assert.deepEqual(await gauges(), { sockets: 0, live_queries: 0 }));
+});
+
+test('/metrics has a series at 0 for every documented error code, before any error', async (t) => {
+  const page = readFileSync(path.join(ROOT, 'docs/limits.md'), 'utf8');
+  const codes = Array.from(page.matchAll(/^\| `((?!RANKWIRE)[A-Z_]+)` \|/gm), ([, code]) => code);
+
+  const samples = Object.entries(await metrics(await serve(t))).filter(([name]) => name.startsWith('errors_total'));
+
+  assert.ok(codes.includes('UNAVAILABLE'));
+  assert.deepEqual(Object.fromEntries(samples), Object.fromEntries(codes.map((code) => [`errors_total{code="${code}"}`, 0])));
 });
 
 test('/metrics is OpenMetrics text that names no board and no user', async (t) => {
