@@ -14,7 +14,7 @@ use async_graphql::registry::{MetaType, Registry};
 use async_graphql::{Name, Positioned, Value as ConstValue, Variables};
 use async_graphql_value::Value;
 
-use super::inputs::check_input;
+use super::inputs::{Source, check_input};
 use super::limits::ARGUMENT_BYTES;
 use super::request::malformed;
 use crate::model::error::{Result, error, require};
@@ -110,9 +110,10 @@ pub fn bind(
         let ty = definition.node.var_type.node.to_string();
         check_input(
             registry,
+            Source::Variables,
             format_args!("${name}"),
             &ty,
-            variables.get(name).unwrap_or(&ConstValue::Null),
+            variables.get_mut(name).unwrap_or(&mut ConstValue::Null),
         )?;
     }
     let root = registry.types.get(match operation.node.ty {
@@ -219,16 +220,17 @@ impl<'a> Binder<'a> {
         let declared = root.and_then(|root| root.field_by_name(&field.name.node));
         let mut arguments = Vec::with_capacity(field.arguments.len());
         for (name, given) in &field.arguments {
-            let value = self.resolve(&given.node)?;
+            let mut value = self.resolve(&given.node)?;
             let argument = declared.and_then(|field| field.args.get(name.node.as_str()));
             if let Some(argument) =
                 argument.filter(|argument| value.is_some() || argument.default_value.is_none())
             {
                 check_input(
                     self.registry,
+                    Source::Document,
                     &name.node,
                     &argument.ty,
-                    value.as_ref().unwrap_or(&ConstValue::Null),
+                    value.as_mut().unwrap_or(&mut ConstValue::Null),
                 )?;
             }
             arguments.extend(value.map(|value| (name.clone(), given.position_node(value.into_value()))));

@@ -17,6 +17,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
 
 use super::answer::Refusal;
+use super::escapes::expand_escapes;
 use super::request::Request;
 use super::schema::{self, Schema};
 use super::survey::{Interests, check_text, survey};
@@ -188,7 +189,8 @@ impl Documents {
 
     fn prepare(&self, text: &str) -> Result<Arc<Document>, Refusal> {
         check_text(text)?;
-        let syntax = async_graphql::parser::parse_query(text).map_err(|cause| Refusal(vec![cause.into()]))?;
+        let syntax = async_graphql::parser::parse_query(expand_escapes(text))
+            .map_err(|cause| Refusal(vec![cause.into()]))?;
         let interests = survey(&syntax)?;
         for variable in
             syntax.operations.iter().flat_map(|(_, operation)| &operation.node.variable_definitions)
@@ -214,7 +216,7 @@ impl Documents {
             interests,
             bytes: text.len(),
         });
-        self.by_text.insert(text.into(), document.clone());
-        Ok(document)
+        // If another request has just parsed the same text, use its id, or their live queries would run apart.
+        self.by_text.get_or_insert_with(text, || Ok(document))
     }
 }

@@ -6,6 +6,7 @@ mod answers;
 mod bind;
 mod cost;
 mod document;
+mod escapes;
 mod feed;
 mod inputs;
 mod limits;

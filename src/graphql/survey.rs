@@ -27,6 +27,18 @@ fn skip_past<'a>(mut rest: &'a [u8], ends: &[&[u8]], escapes: &[&[u8]]) -> &'a [
     rest
 }
 
+pub fn skip_block_string(inside: &[u8]) -> &[u8] {
+    skip_past(inside, &[b"\"\"\""], &[b"\\\"\"\""])
+}
+
+pub fn skip_string(inside: &[u8]) -> &[u8] {
+    skip_past(inside, &[b"\"", b"\n", b"\r"], &[b"\\\"", b"\\\\"])
+}
+
+pub fn skip_comment(inside: &[u8]) -> &[u8] {
+    skip_past(inside, &[b"\n", b"\r"], &[])
+}
+
 pub fn check_text(text: &str) -> Result<()> {
     at_most("The size of the document in bytes", text.len(), DOCUMENT_BYTES)?;
     let (mut rest, mut depth, mut tokens) = (text.as_bytes(), 0_usize, 0);
@@ -35,12 +47,12 @@ pub fn check_text(text: &str) -> Result<()> {
         rest = match (first, after) {
             (b'"', [b'"', b'"', inside @ ..]) => {
                 // The parser would read an unended one as two plain strings, and go on into what follows.
-                let end = skip_past(inside, &[b"\"\"\""], &[b"\\\"\"\""]);
+                let end = skip_block_string(inside);
                 require!(!end.is_empty(), BadUserInput, "The document ends in the middle of a block string.");
                 end
             }
-            (b'"', _) => skip_past(after, &[b"\"", b"\n", b"\r"], &[b"\\\"", b"\\\\"]),
-            (b'#', _) => skip_past(after, &[b"\n", b"\r"], &[]),
+            (b'"', _) => skip_string(after),
+            (b'#', _) => skip_comment(after),
             _ if in_word(first) => &after[after.iter().take_while(|byte| in_word(byte)).count()..],
             _ => after,
         };
