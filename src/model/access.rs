@@ -44,16 +44,102 @@ fn lists(boards: Option<&Vec<String>>, id: &str) -> bool {
     boards.is_some_and(|boards| boards.iter().any(|board| board == id))
 }
 
+/// The rule that keeps a player from a write.
+#[derive(Clone, Copy)]
+enum PlayerRefusal {
+    OtherUser,
+    Attributes,
+    Time,
+    Unreadable,
+    OutsideMaker,
+    NoRules,
+    Operator,
+}
+
+impl PlayerRefusal {
+    fn explain(self) -> &'static str {
+        match self {
+            Self::OtherUser => "a player writes only as the user of their token, whom `viewer` shows",
+            Self::Attributes => "a player can't set attributes; set them from your backend",
+            Self::Time => "a player can't set `at`; leave it out",
+            Self::Unreadable => "the board is neither public nor among the token's `boards`",
+            Self::OutsideMaker => "the writer that made the token is limited to other boards",
+            Self::NoRules => "no `players` rules are set for it; an admin sets them in the board's settings",
+            Self::Operator => "its operator is not among the board's `players.operators`",
+        }
+    }
+}
+
 impl Rights {
+    fn is_player(&self, user_id: &str) -> bool {
+        self.role == Some(Role::Player) && self.user_id.as_deref() == Some(user_id)
+    }
+
+    fn maker_runs(&self, board_id: &str) -> bool {
+        self.maker_boards.is_none() || lists(self.maker_boards.as_ref(), board_id)
+    }
+
+    fn refuse_player_save(&self, user_id: &str, patch: Option<&UserPatch>) -> Option<PlayerRefusal> {
+        if !self.is_player(user_id) {
+            return Some(PlayerRefusal::OtherUser);
+        }
+        patch.is_some_and(|patch| !patch.attributes.is_empty()).then_some(PlayerRefusal::Attributes)
+    }
+
+    /// The board's rules come last, so that a board which the player may not read looks like none at all.
+    fn refuse_player_write(&self, named: Named, change: &Change) -> Option<PlayerRefusal> {
+        if let Some(refusal) = self.refuse_player_save(&change.user_id, change.user.as_ref()) {
+            return Some(refusal);
+        }
+        if change.at.is_some() {
+            return Some(PlayerRefusal::Time);
+        }
+        if !self.may(Action::ReadBoard(named)) {
+            return Some(PlayerRefusal::Unreadable);
+        }
+        if !self.maker_runs(named.id) {
+            return Some(PlayerRefusal::OutsideMaker);
+        }
+        match named.board.and_then(|board| board.settings.players.as_ref()) {
+            Some(rules) if rules.operators.contains(&change.operator) => None,
+            Some(_) => Some(PlayerRefusal::Operator),
+            None => Some(PlayerRefusal::NoRules),
+        }
+    }
+
+    /// Why a player may not do this, where other players or other arguments might.
+    fn reason_for_player(&self, action: Action) -> Option<&'static str> {
+        match action {
+            Action::WriteScore(named, change) => {
+                self.refuse_player_write(named, change).map(PlayerRefusal::explain)
+            }
+            Action::SaveUser(id, patch) => {
+                self.refuse_player_save(id, Some(patch)).map(PlayerRefusal::explain)
+            }
+            Action::ReadBoard(named) | Action::ReadRanking(named, _) | Action::ReadEvents(named, _)
+                if !self.may(Action::ReadBoard(named)) =>
+            {
+                Some(PlayerRefusal::Unreadable.explain())
+            }
+            Action::ReadEvents(_, Some(id)) if self.is_player(id) => {
+                Some(PlayerRefusal::OutsideMaker.explain())
+            }
+            Action::ReadEvents(..) => Some("a player reads only their own events; give their id as `userId`"),
+            Action::ReadUser(_) => Some("a player reads only their own user"),
+            Action::AlterUser => {
+                Some("the writer that made the token is limited to boards, and changes no users")
+            }
+            _ => None,
+        }
+    }
+
     pub fn may(&self, action: Action) -> bool {
         let is = |role| self.role == Some(role);
-        let is_self = |id: &str| is(Role::Player) && self.user_id.as_deref() == Some(id);
         let runs_all = is(Role::Writer) && self.boards.is_none();
         let runs = |id: &str| runs_all || (is(Role::Writer) && lists(self.boards.as_ref(), id));
         let public =
             |named: Named| named.board.is_some_and(|board| board.settings.visibility == Visibility::Public);
         let reads = |named: Named| public(named) || runs_all || lists(self.boards.as_ref(), named.id);
-        let maker_runs = |id| self.maker_boards.is_none() || lists(self.maker_boards.as_ref(), id);
         is(Role::Admin)
             || match action {
                 Action::ReadBoard(named) => reads(named),
@@ -63,23 +149,17 @@ impl Rights {
                     public(named) || (reads(named) && self.segments.as_ref().is_none_or(within))
                 }
                 Action::ReadEvents(named, user) => {
-                    runs(named.id) || (user.is_some_and(is_self) && reads(named) && maker_runs(named.id))
+                    let own = user.is_some_and(|id| self.is_player(id));
+                    runs(named.id) || (own && reads(named) && self.maker_runs(named.id))
                 }
                 Action::WriteScore(named, change) => {
-                    let rules = named.board.and_then(|board| board.settings.players.as_ref());
-                    let as_player = is_self(&change.user_id)
-                        && reads(named)
-                        && maker_runs(named.id)
-                        && change.at.is_none()
-                        && rules.is_some_and(|rules| rules.operators.contains(&change.operator));
-                    (runs(named.id) || as_player)
-                        && change.user.iter().all(|patch| self.may(Action::SaveUser(&change.user_id, patch)))
+                    runs(named.id) || self.refuse_player_write(named, change).is_none()
                 }
                 Action::RunBoard(id) => runs(id),
-                Action::ReadUser(id) => is(Role::Writer) || is_self(id),
+                Action::ReadUser(id) => is(Role::Writer) || self.is_player(id),
                 Action::SeeHidden => is(Role::Writer),
                 Action::SaveUser(id, patch) => {
-                    is(Role::Writer) || (is_self(id) && patch.attributes.is_empty())
+                    is(Role::Writer) || self.refuse_player_save(id, Some(patch)).is_none()
                 }
                 Action::AlterUser => runs_all || (is(Role::Player) && self.maker_boards.is_none()),
                 Action::ManageUsers => runs_all,
@@ -104,21 +184,24 @@ impl Rights {
                 format!("read the board {:?}", named.id)
             }
             Action::ReadEvents(named, _) => format!("read these events of the board {:?}", named.id),
-            Action::WriteScore(named, _) if self.role == Some(Role::Player) => format!(
-                "make this write on the board {:?}: players write their own score, without `at` or attributes, \
-                 with an operator that the board's `players` rules allow",
-                named.id
-            ),
+            Action::WriteScore(named, _) if self.role == Some(Role::Player) => {
+                format!("make this write on the board {:?}", named.id)
+            }
             Action::WriteScore(Named { id, .. }, _) | Action::RunBoard(id) => {
                 format!("write to the board {id:?}")
             }
             Action::ReadUser(_) | Action::SeeHidden => "read this user".into(),
-            Action::SaveUser(..) => "save this user, or their attributes".into(),
+            Action::SaveUser(..) => "save this user".into(),
             Action::AlterUser => "change a user who exists".into(),
             Action::ManageUsers => "list, hide or remove users".into(),
             Action::CreateToken(_) => "create a token with these rights".into(),
             Action::Administer => "manage boards, tokens or the index".into(),
         };
+        if self.role == Some(Role::Player)
+            && let Some(reason) = self.reason_for_player(action)
+        {
+            return Err(error!(Forbidden, "This token may not {what}: {reason}."));
+        }
         require!(self.role.is_none(), Forbidden, "This token may not {what}.");
         Err(error!(Unauthenticated, "You need a token to {what}. Send it as `Authorization: Bearer …`."))
     }

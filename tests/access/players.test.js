@@ -47,6 +47,41 @@ test('a player sets neither the time of a write nor their attributes', async () 
   assert.equal(await scoreOf(server, board, 'mia'), 0);
 });
 
+test('a refusal names the one rule that refused', async () => {
+  const [board, ruleless] = [await boardWith(INCREMENTS), await boardWith(undefined)];
+  const hidden = await boardWith(INCREMENTS, { visibility: 'PRIVATE' });
+  const limited = await signIn(await signIn(server, { role: 'WRITER', boards: [ruleless] }), { role: 'PLAYER', userId: 'mia' });
+  const refusal = async (change, caller = mia) => {
+    const reply = await expectCode('FORBIDDEN', caller, APPLY, { changes: [{ board, userId: 'mia', value: 1, ...change }] });
+    return reply.errors[0].message;
+  };
+
+  const rules = [
+    [/user of their token/, await refusal({ userId: 'zoe' })],
+    [/`at`/, await refusal({ options: { at: '2020-01-01T00:00:00Z' } })],
+    [/attributes/, await refusal({ options: { user: { attributes: [{ name: 'team', value: 'red' }] } } })],
+    [/operator/, await refusal({ operator: 'SET' })],
+    [/no `players` rules/, await refusal({ board: ruleless })],
+    [/neither public nor/, await refusal({ board: hidden })],
+    [/limited to other boards/, await refusal({}, limited)],
+  ];
+
+  for (const [words, message] of rules) assert.deepEqual(rules.map(([, each]) => each).filter((each) => words.test(each)), [message]);
+  for (const change of [{}, { operator: 'SET' }, { userId: 'zoe' }]) {
+    const [existing, missing] = [await refusal({ ...change, board: hidden }), await refusal({ ...change, board: 'missing' })];
+    assert.equal(existing.replace(hidden, 'missing'), missing);
+  }
+});
+
+test('refusals to save a user or to read events name their rule too', async () => {
+  const board = await boardWith(INCREMENTS);
+  const refusal = async (query) => (await expectCode('FORBIDDEN', mia, query)).errors[0].message;
+
+  assert.match(await refusal('mutation { saveUser(id: "zoe", user: { name: "Z" }) { id } }'), /user of their token/);
+  assert.match(await refusal('mutation { saveUser(id: "mia", user: { attributes: [{ name: "a", value: "b" }] }) { id } }'), /can't set attributes/);
+  assert.match(await refusal(`{ scoreEvents(board: "${board}") { nodes { id } } }`), /only their own events/);
+});
+
 test('a new player makes their own user with their first write', async () => {
   const board = await boardWith(INCREMENTS);
 
