@@ -65,8 +65,9 @@ impl Server {
             clock: settings.clock.clone(),
         })
         .await?;
-        let Settings { max_sockets, request_timeout, init_timeout, ping_interval, .. } = settings;
-        let limits = Limits { max_sockets, request_timeout, init_timeout, ping_interval };
+        let Settings { max_sockets, request_timeout, idle_timeout, init_timeout, ping_interval, .. } =
+            settings;
+        let limits = Limits { max_sockets, request_timeout, idle_timeout, init_timeout, ping_interval };
         let (address, stop) = (listener.local_addr()?, CancellationToken::new());
         let serving =
             tokio::spawn(Site::new(Api::new(engine.clone()), limits, pages, stop.clone()).serve(listener));

@@ -61,9 +61,13 @@ pub struct Settings {
     #[arg(long, env = "RANKWIRE_WRITE_QUEUE", default_value = "20000", value_parser = count(), value_name = "COUNT")]
     pub write_queue: usize,
 
-    /// How long a client may take to send a request or to read a message, and a connection may lie idle
+    /// How long a client may take to send a request or to read a message
     #[arg(long, env = "RANKWIRE_REQUEST_TIMEOUT", default_value = "30s", value_parser = duration, value_name = "TIME")]
     pub request_timeout: Duration,
+
+    /// How long an HTTP connection may lie idle between requests. Keep it above your load balancer's
+    #[arg(long, env = "RANKWIRE_IDLE_TIMEOUT", default_value = "620s", value_parser = duration, value_name = "TIME")]
+    pub idle_timeout: Duration,
 
     /// How long a new websocket may take to send connection_init
     #[arg(long, env = "RANKWIRE_INIT_TIMEOUT", default_value = "10s", value_parser = duration, value_name = "TIME")]

@@ -1,5 +1,6 @@
 //! The transports: connections, GraphQL over HTTP and websockets, probes and pages.
 
+mod head_timeout;
 mod pages;
 mod protocol;
 mod request;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::StatusCode;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
@@ -20,6 +22,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use self::head_timeout::{HeadTimeout, Phase};
 use crate::graphql::Api;
 
 /// HTTP connections on top of `max_sockets`, so that a full node can still answer probes and say no.
@@ -33,6 +36,7 @@ const DRAIN: Duration = Duration::from_secs(15);
 pub struct Limits {
     pub max_sockets: usize,
     pub request_timeout: Duration,
+    pub idle_timeout: Duration,
     pub init_timeout: Duration,
     pub ping_interval: Duration,
 }
@@ -87,19 +91,26 @@ impl Site {
     }
 
     async fn converse(self: Arc<Self>, stream: TcpStream) {
-        let timeout = self.app.limits.request_timeout;
+        let Limits { request_timeout, idle_timeout, .. } = self.app.limits;
         let _ = stream.set_nodelay(true);
         // Ends a connection whose client has stopped reading a reply.
         #[cfg(target_os = "linux")]
-        let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(2 * timeout));
+        let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(2 * request_timeout));
 
-        let site = self.clone();
-        let service = hyper::service::service_fn(move |request| {
-            let site = site.clone();
-            async move { Ok::<_, Infallible>(routes::dispatch(&site.app, &site.router, request).await) }
+        let phase = Arc::new(Phase::default());
+        let stream = HeadTimeout::new(stream, phase.clone(), request_timeout);
+        let (site, phase) = (&*self, &*phase);
+        let service = hyper::service::service_fn(move |request| async move {
+            phase.head_arrived();
+            let response = routes::dispatch(&site.app, &site.router, request).await;
+            // What follows an upgrade is a websocket's frames, and no request.
+            if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+                phase.answered();
+            }
+            Ok::<_, Infallible>(response)
         });
         let mut builder = http1::Builder::new();
-        builder.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(HEAD_BYTES);
+        builder.timer(TokioTimer::new()).header_read_timeout(idle_timeout).max_buf_size(HEAD_BYTES);
         let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
         if self.app.stop.run_until_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();

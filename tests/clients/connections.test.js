@@ -4,6 +4,7 @@ import net from 'node:net';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../support/process.js';
+import { rankwire } from '../support/server.js';
 import { APPLY, aliases, codeOf, createBoard, scoreOf, serve, setScores, settlesOn, times, watch } from './fixtures.js';
 import { LEGACY, MODERN, RawSocket } from './raw-socket.js';
 
@@ -62,6 +63,45 @@ test('peers that take too long are dropped', { concurrency: true }, async (t) =>
       }),
     ),
   ]);
+});
+
+/** A plain connection that has had one request answered. `ask` sends another, in two pieces. */
+async function keptAlive(t, node) {
+  const connection = net.connect(new URL(node.url).port, '127.0.0.1').on('error', () => {});
+  t.after(() => connection.destroy());
+  let received = '';
+  connection.setNoDelay().on('data', (bytes) => (received += bytes));
+  const ask = async () => {
+    received = '';
+    connection.write('GET /healthz HTTP/1.1\r\n');
+    await sleep(20);
+    connection.write('host: test\r\n\r\n');
+    await eventually(() => received.endsWith('ok\n') || connection.closed);
+    assert.match(received, /^HTTP\/1.1 200/);
+  };
+  await ask();
+  return { connection, ask };
+}
+
+test('a kept-alive connection outlasts the request time-out, until it is slow with a request', async (t) => {
+  const { connection, ask } = await keptAlive(t, impatient);
+
+  // Each of these ends when the request time-out has passed.
+  await dribble(t, '', '');
+  await dribble(t, '', '');
+  await ask();
+
+  connection.write('GET /healthz HTTP/1.1\r\n');
+  await eventually(() => connection.closed);
+});
+
+test('an idle connection is closed after idle-timeout, by default later than load balancers close theirs', async (t) => {
+  const { connection } = await keptAlive(t, await serve({ 'idle-timeout': '1s' }, t));
+  const { stdout } = await rankwire(['serve', '--help']);
+
+  await eventually(() => connection.closed, { timeout: 20_000 });
+  const [, seconds] = stdout.match(/RANKWIRE_IDLE_TIMEOUT.*?default: (\d+)s/s);
+  assert.ok(Number(seconds) > 600, "Google's load balancer keeps a connection for 600 s");
 });
 
 test('a reader that pauses delays nobody, and skips to the newest result', async (t) => {
