@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::Engine as _;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinHandle;
@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use crate::engine::{Engine, EngineSettings, ProviderSettings};
 use crate::graphql::Api;
 use crate::http::{Limits, Site};
+use crate::model::avatar::AvatarHost;
 use crate::settings::{ADMIN_KEY_FILE, Settings};
 
 const SHORTEST_ADMIN_KEY: usize = 16;
@@ -34,9 +35,15 @@ fn given(setting: &Option<String>) -> Option<&str> {
     setting.as_deref().map(str::trim).filter(|value| !value.is_empty())
 }
 
+/// The items of a setting that is separated by commas.
+fn listed(setting: &[String]) -> impl Iterator<Item = &str> {
+    setting.iter().map(|item| item.trim()).filter(|item| !item.is_empty())
+}
+
 impl Server {
     pub async fn start(settings: Settings) -> Result<Self> {
         let provider = provider(&settings)?;
+        let avatar_hosts = avatar_hosts(&settings)?;
         let pages = Site::pages(settings.graphiql_assets.clone())?;
         let (database_url, directory) = (given(&settings.database_url), &settings.data_dir);
         if database_url.is_none() || given(&settings.admin_key).is_none() {
@@ -61,6 +68,7 @@ impl Server {
             redis_url: given(&settings.redis_url),
             admin_key: &admin_key,
             provider,
+            avatar_hosts,
             write_queue: settings.write_queue,
             clock: settings.clock.clone(),
         })
@@ -96,8 +104,7 @@ impl Server {
 }
 
 fn provider(settings: &Settings) -> Result<Option<ProviderSettings>> {
-    let boards: Vec<_> =
-        settings.jwt_boards.iter().map(|id| id.trim().to_owned()).filter(|id| !id.is_empty()).collect();
+    let boards: Vec<_> = listed(&settings.jwt_boards).map(str::to_owned).collect();
     match [&settings.jwks_url, &settings.jwt_issuer, &settings.jwt_audience]
         .map(|setting| given(setting).map(str::to_owned))
     {
@@ -109,6 +116,12 @@ fn provider(settings: &Settings) -> Result<Option<ProviderSettings>> {
             "a sign-in provider needs all of RANKWIRE_JWKS_URL, RANKWIRE_JWT_ISSUER and RANKWIRE_JWT_AUDIENCE"
         ),
     }
+}
+
+fn avatar_hosts(settings: &Settings) -> Result<Vec<AvatarHost>> {
+    listed(&settings.avatar_hosts)
+        .map(|host| host.parse().map_err(|advice| anyhow!("RANKWIRE_AVATAR_HOSTS has {host:?}; {advice}")))
+        .collect()
 }
 
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {

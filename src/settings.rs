@@ -53,6 +53,10 @@ pub struct Settings {
     #[arg(long, env = "RANKWIRE_JWT_BOARDS", value_delimiter = ',', value_name = "IDS")]
     pub jwt_boards: Vec<String>,
 
+    /// The hosts on which players may set an avatar, separated by commas; *.example.com covers subdomains [default: none]
+    #[arg(long, env = "RANKWIRE_AVATAR_HOSTS", value_delimiter = ',', value_name = "HOSTS")]
+    pub avatar_hosts: Vec<String>,
+
     /// How many websockets may be open
     #[arg(long, env = "RANKWIRE_MAX_SOCKETS", default_value = "50000", value_parser = count(), value_name = "COUNT")]
     pub max_sockets: usize,

@@ -35,6 +35,7 @@ pub use self::reads::{Trace, Visit};
 pub use self::shared_run::SharedRun;
 pub use self::write::{Grant, ScoreUpdate, SettingsEdit};
 use crate::index::{Index, MemoryIndex, RedisIndex};
+use crate::model::avatar::AvatarHost;
 use crate::model::time::Time;
 use crate::store::{Store, Tenancy};
 use crate::telemetry::Metrics;
@@ -45,6 +46,7 @@ pub struct EngineSettings<'a> {
     pub redis_url: Option<&'a str>,
     pub admin_key: &'a str,
     pub provider: Option<ProviderSettings>,
+    pub avatar_hosts: Vec<AvatarHost>,
     pub write_queue: usize,
     pub clock: Option<ManualClock>,
 }
@@ -61,6 +63,7 @@ pub struct Engine {
     catalog: catalog::Catalog,
     notices: Arc<notices::Notices>,
     auth: auth::Authenticator,
+    avatar_hosts: Vec<AvatarHost>,
     rates: rates::Rates,
     loads: load::Loads,
     lookups: lookups::Lookups,
@@ -97,6 +100,7 @@ impl Engine {
             catalog: catalog::Catalog::default(),
             notices,
             auth: auth::Authenticator::new(settings.admin_key, settings.provider)?,
+            avatar_hosts: settings.avatar_hosts,
             rates: rates::Rates::default(),
             loads: load::Loads::default(),
             lookups: lookups::Lookups::default(),

@@ -1,6 +1,7 @@
 //! The rules of a leaderboard, as plain functions: no I/O and no clock.
 
 pub mod access;
+pub mod avatar;
 pub mod board;
 pub mod change;
 pub mod cursor;

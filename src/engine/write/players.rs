@@ -1,17 +1,22 @@
 //! Holds players' writes to their board's rules: its operators, bounds and rate.
+//! Also holds their avatars to the operator's hosts.
 
 use std::sync::Arc;
 
+use super::Draft;
 use super::gather::KEEP_RECEIPTS;
 use super::scores::check_same;
 use crate::engine::catalog::{Tracked, named};
 use crate::engine::rates::{Charge, OTHERS_PER_MINUTE};
 use crate::engine::{Caller, Engine};
 use crate::model::access::Action;
+use crate::model::avatar::check_player_avatar;
 use crate::model::board::Board;
 use crate::model::change::Change;
 use crate::model::error::{Code, Error, Result, require};
 use crate::model::time::MINUTE;
+use crate::model::token::Role;
+use crate::model::user::User;
 
 /// Gives the board, if the caller may make this change on it.
 fn check_change(
@@ -35,6 +40,18 @@ fn check_change(
         );
     }
     Ok(board)
+}
+
+impl Draft<'_> {
+    /// For a user who is about to be saved.
+    pub(super) fn check_avatar(&self, caller: &Caller, user: &User) -> Result<()> {
+        if caller.rights.role != Some(Role::Player) {
+            return Ok(());
+        }
+        let before = self.find_user(&user.id);
+        let old = before.as_ref().and_then(|before| before.metadata.as_deref());
+        check_player_avatar(&self.engine.avatar_hosts, old, user.metadata.as_deref())
+    }
 }
 
 impl Engine {

@@ -28,6 +28,7 @@ impl Draft<'_> {
                 after
             }
         };
+        self.check_avatar(caller, &saved)?;
         let saved = Arc::new(saved);
         self.set_user(id, Some(saved.clone())).map(|()| saved)
     }
