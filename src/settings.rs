@@ -45,7 +45,7 @@ pub struct Settings {
     #[arg(long, env = "RANKWIRE_JWT_ISSUER", value_name = "ISSUER")]
     pub jwt_issuer: Option<String>,
 
-    /// The `aud` that the provider's JWTs must have
+    /// The `aud` that the provider's JWTs must have; for those without one, their `azp` or `client_id`
     #[arg(long, env = "RANKWIRE_JWT_AUDIENCE", value_name = "AUDIENCE")]
     pub jwt_audience: Option<String>,
 

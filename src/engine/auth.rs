@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -11,17 +12,20 @@ use sha2::{Digest as _, Sha256};
 use tokio::sync::watch;
 
 use super::Engine;
-use super::provider::{Provider, ProviderSettings};
+use super::provider::{Provider, ProviderKey, ProviderSettings};
 use super::signing::{self, Signer};
+use crate::model::Seq;
 use crate::model::access::Action;
 use crate::model::error::{Error, Result, error, require};
-use crate::model::time::Time;
+use crate::model::time::{Micros, SECOND, Time};
 use crate::model::token::{Credential, Issued, Rights, Role, Token};
 
 pub const SECRET_PREFIX: &str = "rw_";
 const ADMIN_KEY_ID: &str = "admin-key";
 /// Spares a signature check for each request of this many players.
 const REMEMBERED_PLAYERS: usize = 200_000;
+/// A revocation reaches every node within this time.
+const REVOCATION_LAG: Micros = 2 * SECOND;
 
 pub type Digest = [u8; 32];
 
@@ -42,10 +46,19 @@ pub fn cutoff_id(user_id: &str) -> String {
     format!("cutoff:{}", fingerprint(&user_id))
 }
 
+/// What a node knows of a provider's JWT, beyond its claims.
+struct SignIn {
+    key: Arc<ProviderKey>,
+    /// The last commit before the node first saw the JWT. Any later revocation is after its issue, whatever
+    /// its `iat` says.
+    first_seen: Seq,
+}
+
 pub struct Caller {
     pub rights: Rights,
     token: Option<Token>,
     cutoff_id: Option<String>,
+    sign_in: Option<SignIn>,
     /// Equal for callers who get the same answers, as long as none shows a user's private fields.
     pub audience: Digest,
     /// Equal for callers who always get the same rankings.
@@ -54,6 +67,10 @@ pub struct Caller {
 
 impl Caller {
     fn new(token: Option<Token>) -> Arc<Self> {
+        Self::with_sign_in(token, None)
+    }
+
+    fn with_sign_in(token: Option<Token>, sign_in: Option<SignIn>) -> Arc<Self> {
         let rights = token.as_ref().map(|token| token.rights.clone()).unwrap_or_default();
         let audience = |rights: &Rights| digest(fingerprint(rights));
         Arc::new(Self {
@@ -62,7 +79,12 @@ impl Caller {
             cutoff_id: rights.user_id.as_deref().map(cutoff_id),
             rights,
             token,
+            sign_in,
         })
+    }
+
+    fn key_is_withdrawn(&self) -> bool {
+        self.sign_in.as_ref().is_some_and(|sign_in| sign_in.key.is_withdrawn())
     }
 
     pub fn token(&self) -> Option<&Token> {
@@ -102,6 +124,11 @@ impl Credentials {
         ends
     }
 
+    /// Whether this node has heard of the token, be it valid or revoked.
+    fn knows(&self, id: &str) -> bool {
+        self.tokens.contains_key(id) || self.others.contains_key(id)
+    }
+
     pub fn check(&self, caller: &Caller, now: Time) -> Result<()> {
         let Some(token) = &caller.token else { return Ok(()) };
         require!(
@@ -109,9 +136,16 @@ impl Credentials {
             Unauthenticated,
             "The token has expired. Get a new one."
         );
+        require!(
+            !caller.key_is_withdrawn(),
+            Unauthenticated,
+            "The sign-in provider has withdrawn the key that signed the token. Get a new one."
+        );
         let cut_off = match (caller.cutoff_id.as_ref().and_then(|id| self.others.get(id)), token.issued) {
             (Some(Credential::Cutoff { seq, .. }), Issued::Here(issued)) => issued < *seq,
-            (Some(Credential::Cutoff { time, .. }), Issued::ByProvider(issued)) => issued <= *time,
+            (Some(Credential::Cutoff { time, seq }), Issued::ByProvider(issued)) => {
+                issued <= *time || caller.sign_in.as_ref().is_some_and(|sign_in| sign_in.first_seen < *seq)
+            }
             _ => false,
         };
         let maker = |id: &&String| self.tokens.get(*id)?.token.as_ref()?.maker.as_ref();
@@ -176,7 +210,9 @@ impl Engine {
             return Ok(self.auth.admin.1.clone());
         }
         let stored = self.catalog.state.read().credentials.by_digest.get(&digest).cloned();
-        let caller = match stored.or_else(|| self.auth.players.get(&digest)) {
+        // A key that was withdrawn may be published again, so its JWTs are checked afresh.
+        let remembered = || self.auth.players.get(&digest).filter(|caller| !caller.key_is_withdrawn());
+        let caller = match stored.or_else(remembered) {
             Some(caller) => caller,
             None => Box::pin(self.recognise(secret, digest)).await?,
         };
@@ -197,24 +233,40 @@ impl Engine {
                 .cloned()
                 .ok_or_else(unknown_token);
         }
-        let token = if let Some(signed) = signing::Signed::parse(secret) {
+        let caller = if let Some(signed) = signing::Signed::parse(secret) {
             let key = || self.catalog.state.read().credentials.others.get(signed.key_id).cloned();
             if key().is_none() {
                 self.refresh_promptly().await?;
             }
             let Some(Credential::PublicKey(key)) = key() else { return Err(unknown_token()) };
-            signed.verify(&key).ok_or_else(unknown_token)?
+            let token = signed.verify(&key).ok_or_else(unknown_token)?;
+            let maker_is_news =
+                token.maker.as_ref().is_some_and(|id| !self.catalog.state.read().credentials.knows(id));
+            if maker_is_news {
+                // Another node may just have made it, and a maker that is missing counts as revoked.
+                self.refresh_promptly().await?;
+            }
+            Caller::new(Some(token))
         } else {
-            self.auth
-                .provider
-                .as_ref()
-                .ok_or_else(unknown_token)?
-                .verify(secret, || self.auth.players.clear())
-                .await?
+            self.recognise_sign_in(secret).await?
         };
-        let caller = Caller::new(Some(token));
         self.auth.players.insert(digest, caller.clone());
         Ok(caller)
+    }
+
+    async fn recognise_sign_in(&self, jwt: &str) -> Result<Arc<Caller>> {
+        let provider = self.auth.provider.as_ref().ok_or_else(unknown_token)?;
+        let (token, key) = provider.verify(jwt, || self.recheck_open_sockets()).await?;
+        if matches!(token.issued, Issued::ByProvider(issued) if issued > self.now() - REVOCATION_LAG) {
+            // It may follow a revocation on another node, which must not count as later when it arrives here.
+            let _ = self.refresh_promptly().await;
+        }
+        let first_seen = self.catalog.highest_seq.load(SeqCst);
+        Ok(Caller::with_sign_in(Some(token), Some(SignIn { key, first_seen })))
+    }
+
+    fn recheck_open_sockets(&self) {
+        self.catalog.revocations.send_replace(());
     }
 
     /// Checks that a caller's token still holds, as far as this node can find out.
@@ -252,7 +304,7 @@ impl Engine {
     /// Keeps up with the sign-in provider's keys.
     pub(super) async fn follow_provider(self: Arc<Self>) {
         if let Some(provider) = &self.auth.provider {
-            provider.follow(|| self.auth.players.clear()).await;
+            provider.follow(|| self.recheck_open_sockets()).await;
         }
     }
 }

@@ -85,6 +85,7 @@ pub struct Token {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Issued {
     Here(Seq),
+    /// The latest instant that its `iat` allows.
     ByProvider(Time),
 }
 

@@ -7,6 +7,8 @@ import { SignJWT, UnsecuredJWT, exportJWK, exportSPKI, generateKeyPair } from 'j
 import { codeOf, createBoard, expectCode, serve, times } from '../clients/fixtures.js';
 import { RawSocket } from '../clients/raw-socket.js';
 import { eventually } from '../support/process.js';
+import { startRedis } from '../support/redis.js';
+import { startServer } from '../support/server.js';
 
 const ISSUER = 'https://sign-in.example';
 const AUDIENCE = 'the-game';
@@ -37,8 +39,11 @@ async function start(keys, t = { after }) {
 
 const keys = await Promise.all(['ES256', 'RS256', 'EdDSA'].map((alg) => newKey(`key-${alg}`, alg)));
 const [key, rsaKey] = keys;
+const secondKey = await newKey('second');
+const encryptionKey = await newKey('encryption', 'RS256');
+encryptionKey.jwk.use = 'enc';
 // Providers also publish keys that are not for signatures, or of kinds that the server does not know.
-const { provider, server } = await start([{ jwk: { kid: 'unknown', kty: 'AKP', alg: 'ML-DSA-44', pub: 'AA' } }, ...keys]);
+const { provider, server } = await start([{ jwk: { kid: 'unknown', kty: 'AKP', alg: 'ML-DSA-44', pub: 'AA' } }, encryptionKey, ...keys, secondKey]);
 const players = { operators: ['BEST'] };
 for (const board of ['game', 'staff']) await createBoard(server, board, { players });
 
@@ -67,11 +72,24 @@ test('a game needs no backend: a new player names themselves, submits a score an
   await expectCode('FORBIDDEN', ann, '{ top(board: "staff") { totalCount } }');
 });
 
+test('without `aud`, the audience may be in `azp` or `client_id`', async () => {
+  for (const claim of ['azp', 'client_id']) assert.equal(await status(await sign(key, { aud: undefined, [claim]: AUDIENCE })), 200, claim);
+});
+
+test('without `kid`, each signing key is tried', async () => {
+  for (const each of [...keys, secondKey]) assert.equal(await status(await sign({ ...each, kid: undefined })), 200, each.kid);
+});
+
 const REFUSED = {
   'another issuer': () => sign(key, { iss: 'https://other.example' }),
   'no issuer': () => sign(key, { iss: undefined }),
   'another audience': () => sign(key, { aud: 'other' }),
   'no audience': () => sign(key, { aud: undefined }),
+  'no `aud`, and another `azp` and `client_id`': () => sign(key, { aud: undefined, azp: 'other', client_id: 'other' }),
+  'another `aud`, though our `azp` and `client_id`': () => sign(key, { aud: 'other', azp: AUDIENCE, client_id: AUDIENCE }),
+  'the signature of an encryption key': () => sign(encryptionKey),
+  'no `kid`, and the signature of an encryption key': () => sign({ ...encryptionKey, kid: undefined }),
+  'no `kid`, and the signature of an unknown key': async () => sign(await newKey(undefined)),
   'an expiry in the past': () => sign(key, { exp: now() - 5 }),
   'no expiry': () => sign(key, { exp: undefined }),
   'a start in the future': () => sign(key, { nbf: now() + 3600 }),
@@ -105,6 +123,40 @@ test('revokePlayerTokens ends the JWTs issued so far, also those that do not say
   await eventually(async () => (await status(await sign(key, { sub: 'zoe', iat: now() }))) === 200);
 });
 
+test('in the second of a revocation, a JWT in use ends and a fresh one works, on every node', async (t) => {
+  const redis = await startRedis();
+  const trust = Object.entries(server.settings).filter(([name]) => name.startsWith('jw'));
+  const first = await startServer({ ...Object.fromEntries(trust), 'redis-url': redis.url });
+  const second = await first.peer();
+  t.after(async () => {
+    for (const part of [second, first, redis]) await part.stop();
+  });
+  const statuses = async (token) => [await status(token, second), await status(token, first)];
+  // Tries again until all of this falls in one second.
+  let players = 0;
+  const { used, fresh, atOnce } = await eventually(async () => {
+    const claims = { sub: `player${players++}`, iat: now() };
+    const [used, fresh] = [await sign(key, { ...claims, jti: 'used' }), await sign(key, { ...claims, jti: 'fresh' })];
+    assert.deepEqual(await statuses(used), [200, 200]);
+    await first.query(`mutation { revokePlayerTokens(userId: "${claims.sub}") }`);
+    assert.equal(now(), claims.iat);
+    return { used, fresh, atOnce: await statuses(fresh) };
+  });
+
+  assert.deepEqual(atOnce, [200, 200]);
+  await eventually(async () => assert.deepEqual(await statuses(used), [401, 401]));
+  assert.deepEqual(await statuses(fresh), [200, 200]);
+});
+
+test('a JWT in use is revoked even if the clock of its provider is ahead', async () => {
+  const token = await sign(key, { sub: 'early', iat: now() + 30 });
+  assert.equal(await status(token), 200);
+
+  await server.query('mutation { revokePlayerTokens(userId: "early") }');
+
+  assert.equal(await status(token), 401);
+});
+
 test('tokens with unknown key ids do not each cost the provider a request', async () => {
   const before = provider.fetches;
   const tokens = await Promise.all(times(50, (n) => sign({ ...key, kid: `unknown${n}` })));
@@ -132,6 +184,22 @@ test('time passes', { concurrency: true }, async (t) => {
 
       await eventually(async () => (await status(fresh, node)) === 200);
       assert.equal(await status(old, node), 401);
+    }),
+
+    t.test("a withdrawn key closes its sockets and no others, and works again if it's published again", async (t) => {
+      const { provider, server: node } = await start([key, rsaKey], t);
+      const token = await sign(key);
+      const [ending, staying] = [await RawSocket.connect(t, node.as(token)), await RawSocket.connect(t, node.as(await sign(rsaKey)))];
+
+      provider.keys = [rsaKey, secondKey];
+      // An unknown key makes the node fetch the keys now.
+      assert.equal(await status(await sign({ ...secondKey, kid: undefined }), node), 200);
+
+      assert.equal(await ending.closed(), 4403);
+      staying.subscribe('1', '{ __typename }');
+      assert.equal((await staying.take()).type, 'next');
+      provider.keys = [key];
+      assert.equal(await status(token, node), 200);
     }),
 
     t.test('a provider that is down stops neither the start nor the keys already known', async (t) => {

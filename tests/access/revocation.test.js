@@ -64,6 +64,13 @@ test('a new token works on another node at once', async () => {
   }
 });
 
+test("a player's token from a new writer works on another node at once", async () => {
+  for (let round = 0; round < 5; round++) {
+    const player = await signIn(await signIn(first, { role: 'WRITER' }), { role: 'PLAYER', userId: 'mia', boards });
+    await expectCode('OK', second.as(player.token), '{ top { totalCount } }');
+  }
+});
+
 test('rights end on the other node', { concurrency: true }, async (t) => {
   await Promise.all([
     ...Object.entries(ENDINGS).map(([name, prepare]) =>
