@@ -45,13 +45,17 @@ pub struct Settings {
     #[arg(long, env = "RANKWIRE_JWT_ISSUER", value_name = "ISSUER")]
     pub jwt_issuer: Option<String>,
 
-    /// The `aud` that the provider's JWTs must have
+    /// The `aud` that the provider's JWTs must have; for those without one, their `azp` or `client_id`
     #[arg(long, env = "RANKWIRE_JWT_AUDIENCE", value_name = "AUDIENCE")]
     pub jwt_audience: Option<String>,
 
     /// The private boards that the provider's players may read, separated by commas
     #[arg(long, env = "RANKWIRE_JWT_BOARDS", value_delimiter = ',', value_name = "IDS")]
     pub jwt_boards: Vec<String>,
+
+    /// The hosts on which players may set an avatar, separated by commas; *.example.com covers subdomains [default: none]
+    #[arg(long, env = "RANKWIRE_AVATAR_HOSTS", value_delimiter = ',', value_name = "HOSTS")]
+    pub avatar_hosts: Vec<String>,
 
     /// How many websockets may be open
     #[arg(long, env = "RANKWIRE_MAX_SOCKETS", default_value = "50000", value_parser = count(), value_name = "COUNT")]
@@ -61,9 +65,13 @@ pub struct Settings {
     #[arg(long, env = "RANKWIRE_WRITE_QUEUE", default_value = "20000", value_parser = count(), value_name = "COUNT")]
     pub write_queue: usize,
 
-    /// How long a client may take to send a request or to read a message, and a connection may lie idle
+    /// How long a client may take to send a request or to read a message
     #[arg(long, env = "RANKWIRE_REQUEST_TIMEOUT", default_value = "30s", value_parser = duration, value_name = "TIME")]
     pub request_timeout: Duration,
+
+    /// How long an HTTP connection may lie idle between requests. Keep it above your load balancer's
+    #[arg(long, env = "RANKWIRE_IDLE_TIMEOUT", default_value = "620s", value_parser = duration, value_name = "TIME")]
+    pub idle_timeout: Duration,
 
     /// How long a new websocket may take to send connection_init
     #[arg(long, env = "RANKWIRE_INIT_TIMEOUT", default_value = "10s", value_parser = duration, value_name = "TIME")]

@@ -29,6 +29,7 @@ impl Draft<'_> {
                 after
             }
         };
+        self.check_avatar(caller, &saved)?;
         let saved = Arc::new(saved);
         self.set_user(id, Some(saved.clone())).map(|()| saved)
     }
@@ -149,6 +150,7 @@ impl Engine {
         board: String,
     ) -> Result<Arc<User>> {
         self.authorize(caller, Action::RunBoard(&board)).await?;
+        name::check(&name)?;
         let unique_name = id.is_none().then(|| name.clone());
         let change = Change {
             board,
