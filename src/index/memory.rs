@@ -238,6 +238,13 @@ impl Index for MemoryIndex {
     /// There is no other node.
     fn watch(&self, _: &str, _: bool) {}
 
+    /// It serves one database, and shares nothing.
+    fn use_namespace(&self, _: &str) {}
+
+    async fn drop_if_unused(&self, _: &str) -> Result<()> {
+        Ok(())
+    }
+
     fn generation(&self) -> Option<u64> {
         Some(1)
     }

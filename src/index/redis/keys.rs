@@ -1,4 +1,4 @@
-//! The names of keys and channels. With `P` for `rankwire:<instance>:{<escaped board id>}`:
+//! The names of keys and channels. With `P` for `rankwire:<namespace>:{<escaped board id>}`:
 //!
 //! | Key | Type | Holds |
 //! |---|---|---|
@@ -7,9 +7,11 @@
 //! | `P:<incarnation>:rows:<ranking>` | hash | whole rows by member id |
 //! | `P:<incarnation>:results:<ranking>` | sorted set | the different results, under DENSE |
 //! | `P:<incarnation>:touched:<ranking>` | set | members changed during a load |
-//! | `rankwire:<instance>:kept` | sorted set | `P:<incarnation> <ranking>`, by the time it may go |
+//! | `rankwire:<namespace>:kept` | sorted set | `P:<incarnation> <ranking>`, by the time it may go |
 //!
 //! `P` is also the board's channel. The braces put all of a board in one cluster slot.
+
+use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -19,20 +21,24 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 
 #[derive(Clone)]
 pub struct Keys {
-    prefix: String,
+    namespace: Arc<str>,
 }
 
 impl Keys {
-    pub fn new(instance: &str) -> Self {
-        Self { prefix: format!("rankwire:{instance}") }
+    pub fn new(namespace: &str) -> Self {
+        Self { namespace: namespace.into() }
+    }
+
+    pub fn namespace(&self) -> &str {
+        &self.namespace
     }
 
     pub fn kept(&self) -> String {
-        format!("{}:kept", self.prefix)
+        format!("rankwire:{}:kept", self.namespace)
     }
 
     pub fn channel(&self, board_id: &str) -> String {
-        format!("{}:{{{}}}", self.prefix, utf8_percent_encode(board_id, ESCAPED))
+        format!("rankwire:{}:{{{}}}", self.namespace, utf8_percent_encode(board_id, ESCAPED))
     }
 
     pub fn board(&self, board: &Board) -> String {

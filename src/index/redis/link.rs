@@ -17,6 +17,7 @@ use redis::{
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+use super::keys::Keys;
 use crate::model::error::{Error, Result, error};
 use crate::telemetry::log_outage;
 
@@ -131,6 +132,7 @@ impl Script {
 
 pub struct Link {
     target: Target,
+    keys: RwLock<Keys>,
     /// `None` while a single Redis is unreachable, so that commands fail at once. A cluster's stays
     /// until it is replaced, since its other shards may be well.
     connection: RwLock<Option<Connection>>,
@@ -146,9 +148,10 @@ pub fn unavailable() -> Error {
 }
 
 impl Link {
-    pub async fn open(target: Target, stop: CancellationToken) -> RedisResult<Arc<Self>> {
+    pub async fn open(target: Target, keys: Keys, stop: CancellationToken) -> RedisResult<Arc<Self>> {
         let link = Arc::new(Self {
             target,
+            keys: RwLock::new(keys),
             connection: RwLock::default(),
             generation: AtomicU64::new(1),
             reachable: false.into(),
@@ -196,6 +199,22 @@ impl Link {
         }
     }
 
+    /// The names to use now. Work of several steps asks once, so that all of it stays in one namespace.
+    pub fn keys(&self) -> Keys {
+        self.keys.read().clone()
+    }
+
+    pub fn is_in(&self, namespace: &str) -> bool {
+        self.keys.read().namespace() == namespace
+    }
+
+    pub fn move_to(&self, namespace: &str) {
+        let mut keys = self.keys.write();
+        // Under the lock, so that nobody sees the new keys in the old generation, or the reverse.
+        self.generation.fetch_add(1, Ordering::SeqCst);
+        *keys = Keys::new(namespace);
+    }
+
     pub fn generation(&self) -> Option<u64> {
         let connected = self.connection.read().is_some() && !self.silent.load(Ordering::SeqCst);
         connected.then(|| self.generation.load(Ordering::SeqCst))
@@ -220,6 +239,14 @@ impl Link {
 
     pub async fn send<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
         parse(self.try_send(command).await?)
+    }
+
+    /// For a command that Rankwire can do without. Gives `None` if Redis refuses it, or replies nil.
+    pub async fn send_unless_refused<T: FromRedisValue>(&self, command: &Cmd) -> Result<Option<T>> {
+        match self.try_send(command).await? {
+            Err(cause) if matches!(cause.code(), Some("ERR" | "NOPERM")) => Ok(None),
+            reply => parse(reply),
+        }
     }
 
     pub async fn run<T: FromRedisValue>(

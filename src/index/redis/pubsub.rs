@@ -8,24 +8,34 @@ use redis::{PushInfo, PushKind, RedisResult, Value};
 use tokio::sync::{Notify, mpsc};
 
 use super::keys::Keys;
-use super::link::{Connection, PING_EVERY, RETRY_AFTER, Target};
+use super::link::{Connection, Link, PING_EVERY, RETRY_AFTER, Target};
 use crate::index::OnChange;
 use crate::telemetry::log_outage;
 
+pub enum Request {
+    Watch {
+        board_id: String,
+        watching: bool,
+    },
+    /// The link has moved to another namespace.
+    Resubscribe,
+}
+
 pub struct Listener {
     pub target: Target,
-    pub keys: Keys,
+    pub link: Arc<Link>,
     pub on_change: OnChange,
-    /// A board's id, and whether to start or stop watching it.
-    pub requests: mpsc::UnboundedReceiver<(String, bool)>,
+    pub requests: mpsc::UnboundedReceiver<Request>,
     pub watched: HashSet<String>,
 }
 
 impl Listener {
     pub async fn run(mut self) {
-        while let Err(cause) = self.listen().await {
-            log_outage("redis", cause);
-            tokio::time::sleep(RETRY_AFTER).await;
+        while !self.requests.is_closed() {
+            if let Err(cause) = self.listen().await {
+                log_outage("redis", cause);
+                tokio::time::sleep(RETRY_AFTER).await;
+            }
         }
     }
 
@@ -33,10 +43,14 @@ impl Listener {
         let _ = if watching { self.watched.insert(board_id.into()) } else { self.watched.remove(board_id) };
     }
 
+    /// Listens on one connection, until it fails or the subscriptions have to be made again.
     async fn listen(&mut self) -> RedisResult<()> {
-        while let Ok((board_id, watching)) = self.requests.try_recv() {
-            self.note(&board_id, watching);
+        while let Ok(request) = self.requests.try_recv() {
+            if let Request::Watch { board_id, watching } = request {
+                self.note(&board_id, watching);
+            }
         }
+        let keys = self.link.keys();
         let dropped = Arc::new(Notify::new());
         let (on_change, on_drop) = (self.on_change.clone(), dropped.clone());
         let on_push = move |push: PushInfo| match (push.kind, &push.data[..]) {
@@ -48,14 +62,14 @@ impl Listener {
         };
         let mut connection = self.target.connect(on_push).await?;
         for board_id in &self.watched {
-            self.subscribe(&mut connection, board_id, true).await?;
+            self.subscribe(&mut connection, &keys, board_id, true).await?;
         }
         loop {
             tokio::select! {
                 request = self.requests.recv() => {
-                    let Some((board_id, watching)) = request else { return Ok(()) };
+                    let Some(Request::Watch { board_id, watching }) = request else { return Ok(()) };
                     self.note(&board_id, watching);
-                    self.subscribe(&mut connection, &board_id, watching).await?;
+                    self.subscribe(&mut connection, &keys, &board_id, watching).await?;
                 }
                 () = dropped.notified() => return Err(std::io::Error::from(std::io::ErrorKind::ConnectionReset).into()),
                 () = tokio::time::sleep(PING_EVERY) => connection.send(&redis::cmd("PING")).await.map(drop)?,
@@ -66,10 +80,11 @@ impl Listener {
     async fn subscribe(
         &self,
         connection: &mut Connection,
+        keys: &Keys,
         board_id: &str,
         watching: bool,
     ) -> RedisResult<()> {
-        let channel = self.keys.channel(board_id);
+        let channel = keys.channel(board_id);
         match (connection, watching) {
             (Connection::Single(single), true) => single.subscribe(channel).await?,
             (Connection::Single(single), false) => single.unsubscribe(channel).await?,

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use redis::Value;
 use tokio::sync::{mpsc, oneshot};
 
-use super::keys::{Keys, script_keys};
+use super::keys::script_keys;
 use super::link::{Link, Script};
 use super::{script, tie_rule};
 use crate::index::{BoardHead, Found, Query, Read, Reading};
@@ -27,13 +27,12 @@ const PATIENCE: Duration = Duration::from_millis(2);
 
 pub type Request = (Arc<Read>, oneshot::Sender<Result<Reading>>);
 
-pub async fn serve(link: Arc<Link>, keys: Keys, mut requests: mpsc::UnboundedReceiver<Request>) {
-    let keys = Arc::new(keys);
+pub async fn serve(link: Arc<Link>, mut requests: mpsc::UnboundedReceiver<Request>) {
     while let Some(first) = requests.recv().await {
         // Lets the requests that are already in this node's hands join the round.
         tokio::task::yield_now().await;
         let calls = into_calls(std::iter::once(first).chain(std::iter::from_fn(|| requests.try_recv().ok())));
-        let calls = calls.into_iter().map(|call| tokio::spawn(answer(link.clone(), keys.clone(), call)));
+        let calls = calls.into_iter().map(|call| tokio::spawn(answer(link.clone(), call)));
         let _ = tokio::time::timeout(PATIENCE, futures_util::future::join_all(calls)).await;
     }
 }
@@ -94,9 +93,10 @@ fn unpack(answers: &mut Bytes) -> Found {
     Found { size, matching: low..high, place, rows: answers.split_to(length as usize) }
 }
 
-async fn call(link: &Link, keys: &Keys, requests: &[Request]) -> Result<Vec<Reading>> {
+async fn call(link: &Link, requests: &[Request]) -> Result<Vec<Reading>> {
     let by_ranking = || requests.chunk_by(|left, right| left.0.ranking == right.0.ranking);
-    let keys =
+    let keys = link.keys();
+    let declared =
         script_keys(&keys.board(&requests[0].0.board), by_ranking().map(|same| same[0].0.ranking.as_str()));
     let arguments = |command: &mut redis::Cmd| {
         let mut packed = Vec::new();
@@ -108,7 +108,11 @@ async fn call(link: &Link, keys: &Keys, requests: &[Request]) -> Result<Vec<Read
             command.arg(ranking).arg(&packed);
         }
     };
-    let mut reply: Vec<Value> = link.run(&READ, &keys, arguments).await?;
+    let mut reply: Vec<Value> = link.run(&READ, &declared, arguments).await?;
+    if !link.is_in(keys.namespace()) {
+        // The answers are another namespace's. Readers who find no board read again.
+        reply.clear();
+    }
     let (head, mut answers) = match &mut reply[..] {
         [] => (None, Bytes::new()),
         [Value::Int(version), Value::Int(edited), Value::Int(torn), Value::BulkString(answers)] => (
@@ -129,8 +133,8 @@ async fn call(link: &Link, keys: &Keys, requests: &[Request]) -> Result<Vec<Read
     Ok(readings)
 }
 
-async fn answer(link: Arc<Link>, keys: Arc<Keys>, requests: Vec<Request>) {
-    let outcome = call(&link, &keys, &requests).await;
+async fn answer(link: Arc<Link>, requests: Vec<Request>) {
+    let outcome = call(&link, &requests).await;
     let replies = requests.into_iter().map(|(_, reply)| reply);
     match outcome {
         Ok(readings) => replies.zip(readings).for_each(|(reply, reading)| _ = reply.send(Ok(reading))),
