@@ -158,12 +158,10 @@ pub trait Index: Send + Sync {
 
     /// Moves all later commands and the watched boards to this namespace, which keeps one database's rankings
     /// apart from another's. A change starts a new generation; the same name again does nothing.
-    #[allow(dead_code)]
     fn use_namespace(&self, namespace: &str);
 
     /// Removes all that another namespace holds, unless a node has used it in the last four seconds or the
     /// index can't tell. A call that is cut short counts as a use, and a later one finishes its work.
-    #[allow(dead_code)]
     async fn drop_if_unused(&self, namespace: &str) -> Result<()>;
 
     /// `None` while unreachable. It changes whenever the index may have gone back in time.

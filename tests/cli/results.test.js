@@ -63,6 +63,7 @@ test('a name that the server would refuse is named by its line, and can be skipp
   const board = await newBoard();
   const source = file(['user_id,name,score', 'nul,A\0n,1', 'bo,Bo,2']);
   await fails(board.import(source), /line 2: user "nul", named "A\\0n": The name /);
+  await fails(board.import(file(['user_id,name,score', 'bo,Bo,2', 'rlo,A\u202En,1'])), /line 3: user "rlo".*U\+202E/);
   await succeeds(board.import(source, '--skip-bad-rows'));
   assert.deepEqual(await board.scores(), ['bo=2']);
 });

@@ -19,6 +19,7 @@ use super::{change, number};
 use crate::cli::client::board::Board;
 use crate::cli::progress::count;
 use crate::model::error::Code;
+use crate::model::name;
 use crate::model::score::Decimal;
 use crate::model::user::UserPatch;
 use crate::model::{Metadata, limits, time};
@@ -164,7 +165,9 @@ impl<'a> Planner<'a> {
     fn check(&self, mut row: Row) -> Result<Row, String> {
         limits::check_id("", &row.user_id)
             .map_err(|error| about("user_id", &row.user_id, error.message.trim()))?;
-        row.user.check().map_err(|error| {
+        let name_is_sound =
+            || row.user.name.iter().chain(&row.user.default_name).try_for_each(|given| name::check(given));
+        row.user.check().and_then(|()| name_is_sound()).map_err(|error| {
             let named = row.user.name.as_ref().map(|name| format!(", named {}", quote(name)));
             format!("user {}{}: {}", quote(&row.user_id), named.unwrap_or_default(), error.message)
         })?;
