@@ -118,8 +118,8 @@ where
 impl Target {
     fn parse(url: &str) -> Result<Self> {
         Ok(match url.split_once(':').map(|(scheme, _)| scheme) {
-            Some("postgres" | "postgresql") => Self::Postgres(url.parse()?),
-            Some("mysql" | "mariadb") => Self::MySql(url.parse()?),
+            Some("postgres" | "postgresql") => Self::Postgres(super::url::postgres(url)?),
+            Some("mysql" | "mariadb") => Self::MySql(super::url::mysql(url)?),
             Some("sqlite") => {
                 ensure!(!url.contains(":memory:") && !url.contains("mode=memory"), "SQLite needs a file");
                 Self::sqlite(SqliteConnectOptions::from_str(url)?)

@@ -11,6 +11,7 @@ mod journal;
 mod ledger;
 mod pools;
 mod rankings;
+mod url;
 mod users;
 mod writes;
 
