@@ -228,6 +228,6 @@ impl Engine {
         if self.catalog.failing.load(SeqCst) || !self.catalog.is_trusted() {
             return Some("the database is not answering");
         }
-        self.index.generation().is_none().then_some("Redis is not answering")
+        self.index.trouble()
     }
 }

@@ -245,6 +245,10 @@ impl Index for MemoryIndex {
         Ok(())
     }
 
+    fn trouble(&self) -> Option<&'static str> {
+        None
+    }
+
     fn generation(&self) -> Option<u64> {
         Some(1)
     }

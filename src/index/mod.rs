@@ -166,6 +166,9 @@ pub trait Index: Send + Sync {
     #[allow(dead_code)]
     async fn drop_if_unused(&self, namespace: &str) -> Result<()>;
 
+    /// Why the index can't do its work at present, in words that anyone may see.
+    fn trouble(&self) -> Option<&'static str>;
+
     /// `None` while unreachable. It changes whenever the index may have gone back in time.
     fn generation(&self) -> Option<u64>;
 }

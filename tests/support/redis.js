@@ -42,18 +42,58 @@ export async function startRedis({ args = [] } = {}) {
 }
 
 /**
- * Three shards, each with `replicas` replicas.
- * @param {{ replicas?: number, args?: string[] }} [options]
+ * Starts to move the slot of `key` to another shard, as `redis-cli --cluster reshard` does, and stops there.
+ * @param {Awaited<ReturnType<typeof startRedisCluster>>} cluster
+ * @param {string} key one that exists
  */
-export async function startRedisCluster({ replicas = 0, args = [] } = {}) {
+export async function beginMigration(cluster, key) {
+  const slot = await cluster.nodes[0].command('CLUSTER', 'KEYSLOT', key);
+  const source = await shardOf(cluster, key);
+  const target = cluster.nodes.find((node) => node !== source);
+  const targetId = await target.command('CLUSTER', 'MYID');
+  await target.command('CLUSTER', 'SETSLOT', slot, 'IMPORTING', await source.command('CLUSTER', 'MYID'));
+  await source.command('CLUSTER', 'SETSLOT', slot, 'MIGRATING', targetId);
+
+  /** Moves the keys that match. It fails if one is on both shards. */
+  async function move(pattern) {
+    const left = (await source.command('CLUSTER', 'GETKEYSINSLOT', slot, 1000)).split('\n');
+    const keys = left.filter((name) => name && pattern.test(name));
+    if (keys.length > 0) await source.command('MIGRATE', '127.0.0.1', target.port, '', 0, 5000, 'KEYS', ...keys);
+    return keys.length;
+  }
+  async function finish() {
+    await move(/./);
+    for (const node of [target, source]) await node.command('CLUSTER', 'SETSLOT', slot, 'NODE', targetId);
+  }
+  return { target, move, finish };
+}
+
+/** The node that holds a key which matches the pattern. */
+export async function shardOf(cluster, pattern) {
+  for (const node of cluster.nodes) {
+    if ((await node.command('KEYS', pattern)) !== '') return node;
+  }
+  throw new Error(`no shard has ${pattern}`);
+}
+
+/**
+ * Three shards, each with `replicas` replicas.
+ * @param {{ replicas?: number, args?: string[], tlsPorts?: boolean }} [options]
+ *   `tlsPorts` gives each node a `tlsPort` too, which it announces to clients that came over TLS
+ */
+export async function startRedisCluster({ replicas = 0, args = [], tlsPorts = false } = {}) {
   const nodes = await Promise.all(
     Array.from({ length: 3 * (1 + replicas) }, async () => {
       const cluster = ['--cluster-enabled', 'yes', '--cluster-port', `${await freePort()}`];
-      return startRedis({ args: [...cluster, '--repl-diskless-sync-delay', '0', ...args] });
+      const tlsPort = tlsPorts ? await freePort() : undefined;
+      const tls = tlsPorts ? ['--tls-port', `${tlsPort}`, '--tls-cluster', 'yes'] : [];
+      const node = await startRedis({ args: [...cluster, ...tls, '--repl-diskless-sync-delay', '0', ...args] });
+      return Object.assign(node, { tlsPort });
     }),
   );
-  const addresses = nodes.map(({ port }) => `127.0.0.1:${port}`);
-  await output('redis-cli', ['--cluster', 'create', ...addresses, '--cluster-replicas', `${replicas}`, '--cluster-yes']);
+  const addresses = nodes.map(({ port, tlsPort }) => `127.0.0.1:${tlsPort ?? port}`);
+  const overTls = tlsPorts ? ['--tls', '--insecure'] : [];
+  await output('redis-cli', [...overTls, '--cluster', 'create', ...addresses, '--cluster-replicas', `${replicas}`, '--cluster-yes']);
 
   /** Waits until every node serves and every replica follows its primary. */
   async function settled(among = nodes) {

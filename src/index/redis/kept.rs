@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
+use parking_lot::Mutex;
 use redis::Value;
 
 use super::keys::{Keys, script_keys};
@@ -15,6 +17,39 @@ static EVICT: LazyLock<Script> = script!("evict");
 const SWEEP_AT_ONCE: usize = 100;
 /// Every node reads its `kept` set twice a second, so a set that has been idle this long has no node.
 const UNUSED_AFTER_SECONDS: u64 = 4;
+
+/// A member of some namespace's `kept` set.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Listing {
+    pub set: String,
+    pub member: String,
+}
+
+/// Adds to `kept`. That set is on one shard of a cluster, and the boards on the others must open and load
+/// without it. So what can't be added now waits here, for the next sweep.
+#[derive(Default)]
+pub struct Keeper {
+    waiting: Mutex<HashMap<Listing, Time>>,
+}
+
+impl Keeper {
+    pub async fn keep(&self, link: &Link, listing: Listing, until: Time) {
+        let mut add = redis::cmd("ZADD");
+        add.arg(&listing.set).arg("GT").arg(until).arg(&listing.member);
+        if link.send::<()>(&add).await.is_err() {
+            let mut waiting = self.waiting.lock();
+            let latest = waiting.entry(listing).or_insert(until);
+            *latest = until.max(*latest);
+        }
+    }
+
+    pub async fn try_waiting_again(&self, link: &Link) {
+        let waiting = std::mem::take(&mut *self.waiting.lock());
+        for (listing, until) in waiting {
+            self.keep(link, listing, until).await;
+        }
+    }
+}
 
 pub async fn evict(link: &Link, board_key: &str, rankings: &[&str]) -> Result<()> {
     let keys = script_keys(board_key, rankings.iter().copied());

@@ -1,126 +1,29 @@
-//! The connection to Redis or a Redis Cluster, and its repair.
+//! The connection that commands and scripts share, and what is known of its state. `health` repairs it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
 use parking_lot::RwLock;
-use redis::aio::{ConnectionLike, MultiplexedConnection};
-use redis::cluster::ClusterClient;
-use redis::cluster_async::ClusterConnection;
-use redis::io::tcp::TcpSettings;
 use redis::{
-    AsyncConnectionConfig, Cmd, ConnectionInfo, ErrorKind, FromRedisValue, InfoDict, IntoConnectionInfo,
-    ProtocolVersion, PushInfo, PushKind, RedisResult, ServerErrorKind, Value,
+    Cmd, ErrorKind, FromRedisValue, PushInfo, PushKind, RedisError, RedisResult, ServerErrorKind, Value,
 };
 use tokio::sync::Notify;
-use tokio_util::sync::CancellationToken;
 
 use super::keys::Keys;
-use crate::model::error::{Error, Result, error};
+use super::migration;
+use super::slots::Slots;
+use super::target::{Connection, Target};
+use super::trouble::Trouble;
+use crate::model::error::{Error, Result};
 use crate::telemetry::log_outage;
 
-const TIMEOUT: Duration = Duration::from_secs(2);
 pub const RETRY_AFTER: Duration = Duration::from_millis(100);
 /// A dead link shows only to a command.
 pub const PING_EVERY: Duration = Duration::from_secs(1);
 
-#[derive(Clone)]
-pub struct Target {
-    seeds: Vec<ConnectionInfo>,
-    pub cluster: bool,
-}
-
-#[derive(Clone)]
-pub enum Connection {
-    Single(MultiplexedConnection),
-    Cluster(ClusterConnection),
-}
-
-impl Target {
-    /// Finds out what is at these comma-separated URLs, and describes it without the password.
-    pub async fn probe(urls: &str) -> anyhow::Result<(Self, String)> {
-        let mut seeds = Vec::new();
-        for url in urls.split(',') {
-            let seed = url.trim().into_connection_info().ok();
-            let seed = seed.context("RANKWIRE_REDIS_URL is not a URL such as redis://:password@host:6379")?;
-            let settings = seed.redis_settings().clone().set_protocol(ProtocolVersion::RESP3);
-            seeds.push(
-                seed.set_redis_settings(settings).set_tcp_settings(TcpSettings::default().set_nodelay(true)),
-            );
-        }
-        let mut failure = None;
-        for seed in &seeds {
-            let info = async {
-                let mut single = Self { seeds: vec![seed.clone()], cluster: false }.connect(|_| {}).await?;
-                RedisResult::Ok(InfoDict::from_redis_value(single.send(&redis::cmd("INFO")).await?)?)
-            };
-            let address = seed.addr();
-            match info.await {
-                Err(cause) => failure = Some(anyhow::anyhow!("can't use Redis at {address}: {cause}")),
-                Ok(info) => {
-                    let version: String = info.get("redis_version").unwrap_or_default();
-                    let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
-                    ensure!(
-                        major >= Some(7),
-                        "Redis at {address} is version {version}, and 7.0 or later is needed"
-                    );
-                    let cluster = info.get("cluster_enabled") == Some(1);
-                    ensure!(
-                        cluster || seeds.len() == 1,
-                        "Redis at {address} is not a cluster, so give one URL only"
-                    );
-                    let description = format!("Redis {}at {address}", if cluster { "Cluster " } else { "" });
-                    return Ok((Self { seeds: seeds.clone(), cluster }, description));
-                }
-            }
-        }
-        Err(failure.context("RANKWIRE_REDIS_URL is empty")?)
-    }
-
-    pub async fn connect(
-        &self,
-        on_push: impl Fn(PushInfo) + Send + Sync + 'static,
-    ) -> RedisResult<Connection> {
-        let pushes = move |push| {
-            on_push(push);
-            Ok::<(), std::convert::Infallible>(())
-        };
-        if self.cluster {
-            let client = ClusterClient::builder(self.seeds.clone())
-                .use_protocol(ProtocolVersion::RESP3)
-                .tcp_settings(self.seeds[0].tcp_settings().clone())
-                .connection_timeout(TIMEOUT / 2)
-                .response_timeout(TIMEOUT)
-                .overall_response_timeout(Some(TIMEOUT))
-                .retries(3)
-                .min_retry_wait(10)
-                .max_retry_wait(100)
-                .push_sender(pushes);
-            return client.build()?.get_async_connection().await.map(Connection::Cluster);
-        }
-        let config = AsyncConnectionConfig::new()
-            .set_connection_timeout(Some(TIMEOUT))
-            .set_response_timeout(Some(TIMEOUT))
-            .set_push_sender(pushes);
-        let client = redis::Client::open(self.seeds[0].clone())?;
-        client.get_multiplexed_async_connection_with_config(&config).await.map(Connection::Single)
-    }
-}
-
-impl Connection {
-    pub async fn send(&mut self, command: &Cmd) -> RedisResult<Value> {
-        match self {
-            Self::Single(connection) => connection.send_packed_command(command).await,
-            Self::Cluster(connection) => connection.req_packed_command(command).await,
-        }?
-        .extract_error()
-    }
-}
-
 pub struct Script {
-    source: &'static str,
+    pub source: &'static str,
     digest: String,
 }
 
@@ -137,33 +40,31 @@ pub struct Link {
     /// until it is replaced, since its other shards may be well.
     connection: RwLock<Option<Connection>>,
     generation: AtomicU64,
-    reachable: std::sync::atomic::AtomicBool,
-    /// A cluster of which neither the seeds nor the last known nodes answer.
-    silent: std::sync::atomic::AtomicBool,
-    broken: Notify,
-}
-
-pub fn unavailable() -> Error {
-    error!(Unavailable, "Redis is not answering, so rankings can't be read. Try again shortly.")
+    /// What the last check found.
+    trouble: RwLock<Option<Trouble>>,
+    /// A command has failed in a way that a new connection may mend.
+    is_suspect: AtomicBool,
+    became_suspect: Notify,
+    pub slots: Slots,
 }
 
 impl Link {
-    pub async fn open(target: Target, keys: Keys, stop: CancellationToken) -> RedisResult<Arc<Self>> {
+    pub async fn open(target: Target, keys: Keys) -> RedisResult<Arc<Self>> {
         let link = Arc::new(Self {
             target,
             keys: RwLock::new(keys),
             connection: RwLock::default(),
             generation: AtomicU64::new(1),
-            reachable: false.into(),
-            silent: false.into(),
-            broken: Notify::new(),
+            trouble: RwLock::default(),
+            is_suspect: AtomicBool::new(false),
+            became_suspect: Notify::new(),
+            slots: Slots::default(),
         });
         link.reconnect().await?;
-        tokio::spawn(stop.run_until_cancelled_owned(link.clone().supervise()));
         Ok(link)
     }
 
-    async fn reconnect(self: &Arc<Self>) -> RedisResult<()> {
+    pub async fn reconnect(self: &Arc<Self>) -> RedisResult<Connection> {
         let link = Arc::downgrade(self);
         let on_push = move |push: PushInfo| {
             // The cluster client reconnects by itself, perhaps to a replica that is behind.
@@ -176,27 +77,46 @@ impl Link {
             connection.send(&redis::cmd("PING")).await?;
         }
         self.generation.fetch_add(1, Ordering::SeqCst);
-        *self.connection.write() = Some(connection);
-        self.reachable.store(true, Ordering::SeqCst);
-        Ok(())
+        *self.connection.write() = Some(connection.clone());
+        self.is_suspect.store(false, Ordering::SeqCst);
+        Ok(connection)
     }
 
-    async fn supervise(self: Arc<Self>) {
-        loop {
-            let _ = tokio::time::timeout(PING_EVERY, self.broken.notified()).await;
-            if self.reachable.load(Ordering::SeqCst) {
-                let _ = self.send::<Value>(&redis::cmd("PING")).await;
-                continue;
-            }
-            while let Err(cause) = self.reconnect().await {
-                log_outage("redis", cause);
-                let echo = self.send::<Value>(redis::cmd("ECHO").arg("")).await;
-                self.silent.store(echo.is_err(), Ordering::SeqCst);
-                tokio::time::sleep(RETRY_AFTER).await;
-            }
-            self.silent.store(false, Ordering::SeqCst);
-            tokio::time::sleep(RETRY_AFTER).await;
+    pub fn connection(&self) -> Option<Connection> {
+        self.connection.read().clone()
+    }
+
+    pub fn suspect(&self) {
+        if !self.is_suspect.swap(true, Ordering::SeqCst) {
+            self.became_suspect.notify_one();
         }
+    }
+
+    pub fn is_suspect(&self) -> bool {
+        self.is_suspect.load(Ordering::SeqCst)
+    }
+
+    pub async fn suspected(&self) {
+        self.became_suspect.notified().await;
+    }
+
+    pub fn note_failure(&self, cause: &RedisError) {
+        let trouble = Trouble::of(cause);
+        if trouble == Trouble::Silent && !self.target.cluster {
+            self.connection.write().take();
+        }
+        if trouble.calls_for_reconnection() {
+            self.suspect();
+        }
+    }
+
+    pub fn set_trouble(&self, trouble: Option<Trouble>) {
+        *self.trouble.write() = trouble;
+    }
+
+    pub fn trouble(&self) -> Option<Trouble> {
+        let found = *self.trouble.read();
+        found.or_else(|| self.connection.read().is_none().then_some(Trouble::Silent))
     }
 
     /// The names to use now. Work of several steps asks once, so that all of it stays in one namespace.
@@ -216,25 +136,21 @@ impl Link {
     }
 
     pub fn generation(&self) -> Option<u64> {
-        let connected = self.connection.read().is_some() && !self.silent.load(Ordering::SeqCst);
+        let connected = self.connection.read().is_some() && *self.trouble.read() != Some(Trouble::Silent);
         connected.then(|| self.generation.load(Ordering::SeqCst))
     }
 
-    async fn try_send(&self, command: &Cmd) -> Result<RedisResult<Value>> {
-        let mut connection = self.connection.read().clone().ok_or_else(unavailable)?;
-        let reply = connection.send(command).await;
-        // Anything but a plain refusal may mean that the server is gone, or is a replica now.
-        let suspect = reply.as_ref().is_err_and(|cause| {
-            !matches!(cause.kind(), ErrorKind::Extension | ErrorKind::Server(_))
-                || matches!(cause.code(), Some("READONLY" | "CLUSTERDOWN" | "MOVED" | "LOADING"))
-        });
-        if suspect && self.reachable.swap(false, Ordering::SeqCst) {
-            if !self.target.cluster {
-                self.connection.write().take();
+    /// Fails if the command can't be sent. Otherwise gives what came of it.
+    pub async fn try_send(&self, command: &Cmd) -> Result<RedisResult<Value>> {
+        let reply = match self.connection() {
+            None => return Err(self.trouble().unwrap_or(Trouble::Silent).into()),
+            Some(Connection::Cluster(_)) if self.slots.is_silent(command) => {
+                return Err(Trouble::Silent.into());
             }
-            self.broken.notify_one();
-        }
-        Ok(reply)
+            Some(Connection::Cluster(mut cluster)) => self.slots.send(&mut cluster, command).await,
+            Some(mut single) => single.send(command).await,
+        };
+        Ok(reply.inspect_err(|cause| self.note_failure(cause)))
     }
 
     pub async fn send<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
@@ -253,8 +169,24 @@ impl Link {
         &self,
         script: &Script,
         keys: &[String],
-        arguments: impl Fn(&mut Cmd),
+        arguments: impl Fn(&mut Cmd) + Sync,
     ) -> Result<T> {
+        // A script with one key follows it from shard to shard, as any command does.
+        if keys.len() == 1 || !self.slots.is_migrating(&keys[0]) {
+            let reply = self.try_run(script, keys, &arguments).await?;
+            if !migration::is_interrupted(&reply) {
+                return parse(reply);
+            }
+        }
+        parse(Box::pin(migration::run(self, script, keys, &arguments)).await?)
+    }
+
+    pub async fn try_run(
+        &self,
+        script: &Script,
+        keys: &[String],
+        arguments: &(impl Fn(&mut Cmd) + Sync),
+    ) -> Result<RedisResult<Value>> {
         let command = |verb, script: &str| {
             let mut command = redis::cmd(verb);
             arguments(command.arg(script).arg(keys.len()).arg(keys));
@@ -262,17 +194,17 @@ impl Link {
         };
         match self.try_send(&command("EVALSHA", &script.digest)).await? {
             Err(cause) if cause.kind() == ErrorKind::Server(ServerErrorKind::NoScript) => {
-                self.send(&command("EVAL", script.source)).await
+                self.try_send(&command("EVAL", script.source)).await
             }
-            reply => parse(reply),
+            reply => Ok(reply),
         }
     }
 }
 
 fn parse<T: FromRedisValue>(reply: RedisResult<Value>) -> Result<T> {
     let value = reply.map_err(|cause| {
-        log_outage("redis", cause);
-        unavailable()
+        log_outage("redis", &cause);
+        Trouble::of(&cause)
     })?;
     T::from_redis_value(value).map_err(Error::internal)
 }

@@ -1,20 +1,31 @@
 //! The index in Redis, which nodes share. Each step is one Lua script; `keys` lists what they store.
 
+mod health;
 mod kept;
 mod keys;
 mod link;
+mod migration;
 mod pubsub;
 mod reads;
+mod shards;
+mod slots;
+mod target;
+mod trouble;
 
 use std::sync::{Arc, LazyLock};
 
+use anyhow::Context;
 use async_trait::async_trait;
 use redis::Cmd;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use self::health::Monitor;
+use self::kept::{Keeper, Listing};
 use self::keys::{Keys, script_keys};
-use self::link::{Link, Script, Target};
+use self::link::{Link, Script};
+use self::target::Target;
+use self::trouble::Trouble;
 use super::{BoardHead, Change, Index, Load, LoadStep, Moves, OnChange, Read, Reading};
 use crate::model::Seq;
 use crate::model::board::{Board, Ties};
@@ -44,6 +55,7 @@ const MOVES_PER_RANKING: usize = 2;
 
 pub struct RedisIndex {
     link: Arc<Link>,
+    keeper: Keeper,
     publish: &'static str,
     reads: mpsc::UnboundedSender<reads::Request>,
     watches: mpsc::UnboundedSender<pubsub::Request>,
@@ -86,8 +98,11 @@ impl RedisIndex {
         stop: CancellationToken,
     ) -> anyhow::Result<(Self, String)> {
         let (target, description) = Target::probe(urls).await?;
-        let link = Link::open(target.clone(), Keys::new(namespace), stop.clone()).await;
-        let link = link.map_err(|cause| anyhow::anyhow!("can't use {description}: {cause}"))?;
+        let refusal = || format!("can't use {description}");
+        let link = Link::open(target.clone(), Keys::new(namespace)).await;
+        let link = link.map_err(|cause| anyhow::anyhow!(target::explain(&cause))).with_context(refusal)?;
+        let monitor = Monitor::start(link.clone(), &target).await.with_context(refusal)?;
+        tokio::spawn(stop.clone().run_until_cancelled_owned(monitor.run()));
         let publish = if target.cluster { "SPUBLISH" } else { "PUBLISH" };
 
         let (reads, requests) = mpsc::unbounded_channel();
@@ -96,7 +111,7 @@ impl RedisIndex {
         let listener =
             pubsub::Listener { target, link: link.clone(), on_change, requests, watched: <_>::default() };
         tokio::spawn(stop.run_until_cancelled_owned(listener.run()));
-        Ok((Self { link, publish, reads, watches }, description))
+        Ok((Self { link, keeper: Keeper::default(), publish, reads, watches }, description))
     }
 
     fn push_notice<'a>(&self, command: &'a mut Cmd, keys: &Keys, board: &Board) -> &'a mut Cmd {
@@ -109,7 +124,7 @@ impl Index for RedisIndex {
     async fn read(&self, read: Arc<Read>) -> Result<Reading> {
         let (reply, reading) = oneshot::channel();
         let _ = self.reads.send((read, reply));
-        reading.await.map_err(|_| link::unavailable())?
+        reading.await.map_err(|_| Trouble::Silent)?
     }
 
     async fn head(&self, board: &Board) -> Result<Option<BoardHead>> {
@@ -198,10 +213,12 @@ impl Index for RedisIndex {
     async fn keep(&self, board: &Board, ranking: &str, until: Time) -> Result<()> {
         let keys = self.link.keys();
         let member = format!("{} {ranking}", keys.board(board));
-        self.link.send(redis::cmd("ZADD").arg(keys.kept()).arg("GT").arg(until).arg(member)).await
+        self.keeper.keep(&self.link, Listing { set: keys.kept(), member }, until).await;
+        Ok(())
     }
 
     async fn sweep(&self, now: Time) -> Result<bool> {
+        self.keeper.try_waiting_again(&self.link).await;
         kept::sweep(&self.link, &self.link.keys(), now).await
     }
 
@@ -221,6 +238,10 @@ impl Index for RedisIndex {
             return Ok(());
         }
         kept::drop_if_unused(&self.link, &Keys::new(namespace)).await
+    }
+
+    fn trouble(&self) -> Option<&'static str> {
+        self.link.trouble().map(Trouble::reason)
     }
 
     fn generation(&self) -> Option<u64> {

@@ -8,7 +8,8 @@ use redis::{PushInfo, PushKind, RedisResult, Value};
 use tokio::sync::{Notify, mpsc};
 
 use super::keys::Keys;
-use super::link::{Connection, Link, PING_EVERY, RETRY_AFTER, Target};
+use super::link::{Link, PING_EVERY, RETRY_AFTER};
+use super::target::{Connection, Target};
 use crate::index::OnChange;
 use crate::telemetry::log_outage;
 
@@ -53,9 +54,13 @@ impl Listener {
         let keys = self.link.keys();
         let dropped = Arc::new(Notify::new());
         let (on_change, on_drop) = (self.on_change.clone(), dropped.clone());
+        let (on_unsubscribe, mut unsubscribed) = mpsc::unbounded_channel();
         let on_push = move |push: PushInfo| match (push.kind, &push.data[..]) {
             (PushKind::Message | PushKind::SMessage, [_, Value::BulkString(id)]) => {
                 on_change(&String::from_utf8_lossy(id))
+            }
+            (PushKind::SUnsubscribe, [Value::BulkString(channel), ..]) => {
+                _ = on_unsubscribe.send(channel.clone())
             }
             (PushKind::Disconnection, _) => on_drop.notify_one(),
             _ => {}
@@ -70,6 +75,13 @@ impl Listener {
                     let Some(Request::Watch { board_id, watching }) = request else { return Ok(()) };
                     self.note(&board_id, watching);
                     self.subscribe(&mut connection, &keys, &board_id, watching).await?;
+                }
+                Some(channel) = unsubscribed.recv() => {
+                    // A shard ends the subscriptions of a slot that it has handed over.
+                    if self.watched.iter().any(|id| keys.channel(id).as_bytes() == channel) {
+                        tokio::time::sleep(RETRY_AFTER).await;
+                        return Ok(());
+                    }
                 }
                 () = dropped.notified() => return Err(std::io::Error::from(std::io::ErrorKind::ConnectionReset).into()),
                 () = tokio::time::sleep(PING_EVERY) => connection.send(&redis::cmd("PING")).await.map(drop)?,
