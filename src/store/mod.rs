@@ -17,6 +17,7 @@ mod postgres;
 mod rankings;
 mod target;
 mod trouble;
+mod url;
 mod users;
 mod writes;
 

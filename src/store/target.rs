@@ -44,9 +44,9 @@ impl Target {
         Ok(match url.split_once(':').map(|(scheme, _)| scheme) {
             // PgBouncer refuses a client that sends `extra_float_digits`, and no column holds a float.
             Some("postgres" | "postgresql") => {
-                Self::Postgres(url.parse::<PgConnectOptions>()?.extra_float_digits(None))
+                Self::Postgres(super::url::postgres(url)?.extra_float_digits(None))
             }
-            Some("mysql" | "mariadb") => Self::MySql(url.parse()?),
+            Some("mysql" | "mariadb") => Self::MySql(super::url::mysql(url)?),
             Some("sqlite") => {
                 ensure!(!url.contains(":memory:") && !url.contains("mode=memory"), "SQLite needs a file");
                 Self::sqlite(SqliteConnectOptions::from_str(url)?)
