@@ -11,10 +11,12 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::{Engine, EngineSettings, ProviderSettings};
+use crate::auth::ProviderSettings;
 use crate::graphql::Api;
 use crate::http::{Limits, Site};
-use crate::model::avatar::AvatarHost;
+use crate::model::access::avatar::AvatarHost;
+use crate::services::ServiceSettings;
+use crate::services::Services;
 use crate::settings::{ADMIN_KEY_FILE, Settings};
 
 const SHORTEST_ADMIN_KEY: usize = 16;
@@ -25,7 +27,7 @@ const BACKLOG: u32 = 8_192;
 pub struct Server {
     address: SocketAddr,
     admin_key: String,
-    engine: Arc<Engine>,
+    services: Arc<Services>,
     stop: CancellationToken,
     serving: JoinHandle<()>,
 }
@@ -62,7 +64,7 @@ impl Server {
 
         let listener = listen(settings.listen)
             .with_context(|| format!("can't listen on {} (RANKWIRE_LISTEN)", settings.listen))?;
-        let engine = Engine::start(EngineSettings {
+        let services = Services::start(ServiceSettings {
             database_url,
             sqlite_file: &directory.join("rankwire.sqlite"),
             redis_url: given(&settings.redis_url),
@@ -78,8 +80,8 @@ impl Server {
         let limits = Limits { max_sockets, request_timeout, idle_timeout, init_timeout, ping_interval };
         let (address, stop) = (listener.local_addr()?, CancellationToken::new());
         let serving =
-            tokio::spawn(Site::new(Api::new(engine.clone()), limits, pages, stop.clone()).serve(listener));
-        Ok(Self { address, admin_key, engine, stop, serving })
+            tokio::spawn(Site::new(Api::new(services.clone()), limits, pages, stop.clone()).serve(listener));
+        Ok(Self { address, admin_key, services, stop, serving })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -92,14 +94,14 @@ impl Server {
 
     /// The database and the index, in words.
     pub fn stores(&self) -> &[String; 2] {
-        &self.engine.stores
+        &self.services.stores
     }
 
     /// Answers the requests in hand, and finishes the writes that it has accepted.
     pub async fn stop(self) {
         self.stop.cancel();
         let _ = self.serving.await;
-        self.engine.stop().await;
+        self.services.stop().await;
     }
 }
 

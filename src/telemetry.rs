@@ -43,6 +43,7 @@ pub struct Metrics {
     pub index_lag_seconds: Histogram,
     pub catch_ups: Counter,
     pub loads: Counter,
+    pub job_failures: Counter,
     pub sockets: Gauge,
     pub live_queries: Gauge,
 }
@@ -63,10 +64,11 @@ impl Default for Metrics {
             errors = error_counters(), "Errors sent to clients, by code";
             cache_hits = Counter::default(), "Queries answered from the result cache";
             batch_size = Histogram::new(exponential_buckets(1.0, 2.0, 12)), "Changes in a transaction";
-            commit_seconds = seconds(), "Time from asking for the write lock to the commit";
+            commit_seconds = seconds(), "Time from the start of a batch of writes to its commit";
             index_lag_seconds = seconds(), "Time from a commit until the index has it";
             catch_ups = Counter::default(), "Times that a board was brought up to date from SQL";
             loads = Counter::default(), "Rankings loaded whole from SQL";
+            job_failures = Counter::default(), "Runs of background jobs that failed, outages aside";
             sockets = Gauge::default(), "Open websockets";
             live_queries = Gauge::default(), "Different live queries being kept current";
         }

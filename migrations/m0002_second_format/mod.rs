@@ -3,10 +3,15 @@
 //!
 //! MySQL can't roll tables back, so every step can be done again after a start that was cut short.
 
+mod jobs;
+mod lanes;
 mod names;
+mod tables;
 
 use sea_orm::DbBackend;
 use sea_orm_migration::prelude::*;
+
+use self::tables::Tables;
 
 pub struct Migration;
 
@@ -19,11 +24,21 @@ impl MigrationName for Migration {
 #[async_trait::async_trait]
 impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
+        let tables = Tables::new(manager).await?;
+        // The old head goes last, so without it there is nothing left to do.
+        if !manager.has_table("rankwire_head").await? {
+            return Ok(());
+        }
         stop_older_nodes(manager).await?;
-        let types = TextTypes::of(manager).await?;
-        create_home(manager, &types).await?;
-        names::index_again(manager, &types).await?;
-        enable_row_security(manager).await
+        create_home(&tables).await?;
+        lanes::create(&tables).await?;
+        jobs::replace_chores(&tables).await?;
+        change_users_and_entries(&tables).await?;
+        names::index_again(&tables).await?;
+        tables.add_column("rankwire_credentials", ColumnDef::new("expires").big_integer()).await?;
+        tables.create_index("rankwire_credentials", "by_expiry", "expires").await?;
+        enable_row_security(&tables).await?;
+        tables.run("DROP TABLE rankwire_head").await
     }
 }
 
@@ -37,58 +52,50 @@ async fn stop_older_nodes(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
     Ok(())
 }
 
-async fn create_home(manager: &SchemaManager<'_>, types: &TextTypes) -> Result<(), DbErr> {
+async fn create_home(tables: &Tables<'_>) -> Result<(), DbErr> {
     let table = Table::create()
         .table("rankwire_home")
-        .if_not_exists()
         .col(ColumnDef::new("id").small_integer().not_null().primary_key())
-        .col(ColumnDef::new("place").custom(types.text))
-        .col(ColumnDef::new("namespace").custom(types.text).not_null())
-        .col(ColumnDef::new("former").custom(types.text).not_null())
+        .col(tables.text("instance").not_null())
+        .col(tables.text("place"))
+        .col(tables.text("namespace").not_null())
+        .col(tables.text("former").not_null())
         .take();
-    manager.create_table(table).await?;
+    tables.create(table).await?;
     // The first release named its keys in Redis by the instance.
-    let fill = "INSERT INTO rankwire_home (id, namespace, former) SELECT id, instance, '[]' FROM rankwire_head \
-        WHERE NOT EXISTS (SELECT 1 FROM rankwire_home)";
-    manager.get_connection().execute_unprepared(fill).await.map(drop)
+    tables
+        .run(
+            "INSERT INTO rankwire_home (id, instance, namespace, former) SELECT id, instance, instance, '[]' \
+             FROM rankwire_head WHERE NOT EXISTS (SELECT 1 FROM rankwire_home)",
+        )
+        .await
+}
+
+async fn change_users_and_entries(tables: &Tables<'_>) -> Result<(), DbErr> {
+    tables
+        .add_column("rankwire_users", ColumnDef::new("erasing").boolean().not_null().default(false))
+        .await?;
+    tables.drop_column("rankwire_users", "created").await?;
+    tables
+        .add_column("rankwire_entries", ColumnDef::new("hidden").boolean().not_null().default(false))
+        .await?;
+    tables
+        .run(
+            "UPDATE rankwire_entries SET hidden = true \
+             WHERE user_id IN (SELECT id FROM rankwire_users WHERE hidden = true)",
+        )
+        .await
 }
 
 /// Some hosts publish every table that lacks row-level security. With it and no policy, only the tables'
 /// owner sees their rows.
-async fn enable_row_security(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
-    const TABLES: &str = "boards chores credentials entries events expiries head home journal migrations \
+async fn enable_row_security(tables: &Tables<'_>) -> Result<(), DbErr> {
+    const NAMES: &str = "boards commits credentials entries events expiries home jobs journal lanes migrations \
         name_parts receipts totals users";
-    if manager.get_database_backend() == DbBackend::Postgres {
-        for table in TABLES.split_whitespace() {
-            let statement = format!("ALTER TABLE rankwire_{table} ENABLE ROW LEVEL SECURITY");
-            manager.get_connection().execute_unprepared(&statement).await?;
+    if tables.backend() == DbBackend::Postgres {
+        for name in NAMES.split_whitespace() {
+            tables.run(&format!("ALTER TABLE rankwire_{name} ENABLE ROW LEVEL SECURITY")).await?;
         }
     }
     Ok(())
-}
-
-struct TextTypes {
-    /// Short text that is compared and sorted byte for byte.
-    id: &'static str,
-    text: &'static str,
-}
-
-impl TextTypes {
-    async fn of(manager: &SchemaManager<'_>) -> Result<Self, DbErr> {
-        Ok(match manager.get_database_backend() {
-            DbBackend::Postgres => Self { id: r#"text COLLATE "C""#, text: "text" },
-            DbBackend::MySql => {
-                let query = Query::select().expr(Expr::cust("VERSION()")).take();
-                let version = manager.get_connection().query_one(&query).await?;
-                let version: Option<String> = version.map(|row| row.try_get_by_index(0)).transpose()?;
-                let id = if version.is_some_and(|version| version.contains("MariaDB")) {
-                    "varchar(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_nopad_bin"
-                } else {
-                    "varchar(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin"
-                };
-                Self { id, text: "longtext CHARACTER SET utf8mb4" }
-            }
-            _ => Self { id: "text", text: "text" },
-        })
-    }
 }

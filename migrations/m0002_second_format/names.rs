@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use sea_orm::{DbBackend, FromQueryResult};
 use sea_orm_migration::prelude::*;
 
-use super::TextTypes;
-use crate::model::name;
+use super::Tables;
+use crate::model::user::name;
 
 /// With all the parts of their names, this many users are within every database's limit on bound values.
 const PAGE: u64 = 1_000;
@@ -20,26 +20,25 @@ struct User {
     hidden: bool,
 }
 
-pub async fn index_again(manager: &SchemaManager<'_>, types: &TextTypes) -> Result<(), DbErr> {
+pub async fn index_again(tables: &Tables<'_>) -> Result<(), DbErr> {
     let mut table = Table::create()
         .table("rankwire_name_parts")
-        .if_not_exists()
         .col(ColumnDef::new("hidden").boolean().not_null())
-        .col(ColumnDef::new("part").custom(types.id).not_null())
-        .col(ColumnDef::new("user_id").custom(types.id).not_null())
+        .col(tables.id("part"))
+        .col(tables.id("user_id"))
         .primary_key(Index::create().col("hidden").col("part").col("user_id"))
         .take();
-    if manager.get_database_backend() == DbBackend::Sqlite {
+    if tables.backend() == DbBackend::Sqlite {
         table.extra("WITHOUT ROWID");
     }
-    manager.create_table(table).await?;
+    tables.create(table).await?;
 
     let (mut after, mut done, mut reported) = (String::new(), 0, Instant::now());
     loop {
-        let users = users_after(manager, &after).await?;
+        let users = users_after(tables, &after).await?;
         let Some(last) = users.last() else { return Ok(()) };
         after.clone_from(&last.id);
-        store_names(manager, &users).await?;
+        store_names(tables.manager, &users).await?;
         done += users.len();
         if reported.elapsed() >= REPORT_EVERY {
             tracing::info!(users = done, "upgrading the database: indexing names");
@@ -48,7 +47,7 @@ pub async fn index_again(manager: &SchemaManager<'_>, types: &TextTypes) -> Resu
     }
 }
 
-async fn users_after(manager: &SchemaManager<'_>, id: &str) -> Result<Vec<User>, DbErr> {
+async fn users_after(tables: &Tables<'_>, id: &str) -> Result<Vec<User>, DbErr> {
     let query = Query::select()
         .columns(["id", "name", "folded", "hidden"])
         .from("rankwire_users")
@@ -56,7 +55,7 @@ async fn users_after(manager: &SchemaManager<'_>, id: &str) -> Result<Vec<User>,
         .order_by("id", Order::Asc)
         .limit(PAGE)
         .take();
-    User::find_by_statement(manager.get_database_backend().build(&query)).all(manager.get_connection()).await
+    tables.select(&query).await
 }
 
 async fn store_names(manager: &SchemaManager<'_>, users: &[User]) -> Result<(), DbErr> {

@@ -8,8 +8,8 @@ use bytes::Bytes;
 use serde_json::json;
 
 use super::limits;
-use crate::engine::Trace;
 use crate::model::error::{Code, Error};
+use crate::read::Dependencies;
 
 /// Some messages quote the client's input.
 const MESSAGE_CHARS: usize = 1_000;
@@ -21,7 +21,7 @@ pub struct Answer {
     pub errors: Vec<serde_json::Value>,
     /// That of the first error.
     pub code: Option<Code>,
-    pub trace: Trace,
+    pub dependencies: Dependencies,
     gzipped: OnceLock<Bytes>,
 }
 
@@ -87,15 +87,15 @@ fn describe(error: &ServerError) -> serde_json::Value {
 }
 
 impl Answer {
-    pub fn executed(response: &Response, trace: Trace) -> Arc<Self> {
-        Self::new(Some(&response.data), &response.errors, trace)
+    pub fn executed(response: &Response, dependencies: Dependencies) -> Arc<Self> {
+        Self::new(Some(&response.data), &response.errors, dependencies)
     }
 
     pub fn refused(refusal: impl Into<Refusal>) -> Arc<Self> {
-        Self::new(None, &refusal.into().0, Trace::default())
+        Self::new(None, &refusal.into().0, Dependencies::default())
     }
 
-    fn new(data: Option<&Value>, errors: &[ServerError], trace: Trace) -> Arc<Self> {
+    fn new(data: Option<&Value>, errors: &[ServerError], dependencies: Dependencies) -> Arc<Self> {
         let code = errors.first().map(code_of);
         let errors: Vec<_> = errors.iter().take(limits::ERRORS).map(describe).collect();
         let mut body = Vec::with_capacity(256);
@@ -113,7 +113,7 @@ impl Answer {
             has_data: data.is_some(),
             errors,
             code,
-            trace,
+            dependencies,
             gzipped: OnceLock::new(),
         })
     }

@@ -12,7 +12,8 @@ use quick_cache::sync::Cache;
 
 use super::answer::Answer;
 use super::{Api, Prepared};
-use crate::engine::{Caller, SharedRun};
+use crate::coalesce::SingleFlight;
+use crate::model::access::caller::Caller;
 use crate::model::time::Micros;
 
 const CACHED_BYTES: u64 = 64 << 20;
@@ -69,7 +70,7 @@ struct Slot {
     answer: Mutex<Arc<Answer>>,
     /// The answer may grow to this size before the slot has to be weighed again.
     room: usize,
-    running: SharedRun<Arc<Answer>>,
+    running: SingleFlight<Arc<Answer>>,
 }
 
 #[derive(Clone)]
@@ -96,7 +97,7 @@ impl Default for Answers {
 
 impl Answers {
     fn keep(&self, hash: u64, question: Question<&str>, answer: &Arc<Answer>) {
-        if !answer.trace.is_complete() || answer.code.is_some() || answer.body.len() > LARGEST_CACHED {
+        if !answer.dependencies.is_complete() || answer.code.is_some() || answer.body.len() > LARGEST_CACHED {
             self.slots.remove(&hash);
             return;
         }
@@ -107,7 +108,7 @@ impl Answers {
                 question,
                 answer: Mutex::new(answer.clone()),
                 room,
-                running: SharedRun::default(),
+                running: SingleFlight::default(),
             }),
         );
     }
@@ -131,9 +132,10 @@ impl Api {
             return answer;
         };
         let cached = slot.answer.lock().clone();
-        let decayed = cached.trace.decays && self.engine.now() > cached.trace.read_at + DECAY_UNNOTICED;
-        if !decayed && self.engine.still_holds(&cached.trace).await {
-            self.engine.metrics.cache_hits.inc();
+        let decayed = cached.dependencies.decays
+            && self.services.clock.now() > cached.dependencies.read_at + DECAY_UNNOTICED;
+        if !decayed && self.services.rankings.still_holds(&cached.dependencies).await {
+            self.services.metrics.cache_hits.inc();
             return cached;
         }
         let renew = || async {

@@ -11,8 +11,12 @@ use super::bind::Bound;
 use super::outbox::{Delivery, Port};
 use super::pace::RETRY_AFTER;
 use super::schema::Call;
-use crate::engine::{Caller, Feed, Recorded, Trace, Visit};
+use crate::model::access::caller::Caller;
 use crate::model::error::Result;
+use crate::model::scoring::event::Recorded;
+use crate::read::Dependencies;
+use crate::read::Feed;
+use crate::read::ReadContext;
 
 impl Api {
     /// "From now" is settled before this returns, so a write that the client sends next is in the feed.
@@ -24,8 +28,8 @@ impl Api {
         port: Port,
     ) -> AbortOnDropHandle<()> {
         let api = self.clone();
-        let mut watch = api.engine.watch(&feed.board_id);
-        let mut first = Some(api.engine.next_events(&caller, &mut feed).await);
+        let mut watch = api.services.rankings.watch(&feed.board_id);
+        let mut first = Some(api.services.ledger.next_events(&caller, &mut feed).await);
         AbortOnDropHandle::new(tokio::spawn(async move {
             loop {
                 let room = port.room().await;
@@ -34,7 +38,7 @@ impl Api {
                     Some(read) => read,
                     None => {
                         watch.forget_changes();
-                        busy.in_turn(|| api.engine.next_events(&caller, &mut feed)).await
+                        busy.in_turn(|| api.services.ledger.next_events(&caller, &mut feed)).await
                     }
                 };
                 match api.deliver_events(&caller, &operation, read, &port, room).await {
@@ -62,13 +66,15 @@ impl Api {
         let found = !events.is_empty();
         if found {
             let call = Call::new(
-                self.engine.clone(),
-                Visit { caller: caller.clone(), with_details: true, trace: None },
+                self.services.clone(),
+                ReadContext { caller: caller.clone(), with_details: true, dependencies: None },
             );
             let responses =
                 self.schema.execute_stream(operation.clone().into_request().data(call).data(events));
-            let answers =
-                responses.map(|response| Answer::executed(&response, Trace::default())).collect().await;
+            let answers = responses
+                .map(|response| Answer::executed(&response, Dependencies::default()))
+                .collect()
+                .await;
             port.send(Delivery::Events(answers), room);
         }
         Ok(if more { Pending::More } else { Pending::None { found } })

@@ -15,7 +15,8 @@ use super::answers::OwnedQuestion;
 use super::bind::Bound;
 use super::outbox::{Delivery, Port};
 use super::pace::RETRY_AFTER;
-use crate::engine::{Caller, Watch};
+use crate::catalog::Watch;
+use crate::model::access::caller::Caller;
 use crate::model::error::{Code, error};
 use crate::model::time::{Micros, SECOND};
 
@@ -96,8 +97,8 @@ impl Api {
         group: Arc<Group>,
         query: LiveQuery,
     ) {
-        self.engine.metrics.live_queries.inc();
-        let mut watch = self.engine.watch(&query.board_id);
+        self.services.metrics.live_queries.inc();
+        let mut watch = self.services.rankings.watch(&query.board_id);
         let mut last: Option<Arc<Answer>> = None;
         let mut served = 0;
         while !self.disband_if_empty(&question, &group) {
@@ -123,7 +124,7 @@ impl Api {
                 self.wait_for_cause(&mut watch, &group, served, answer).await;
             }
         }
-        self.engine.metrics.live_queries.dec();
+        self.services.metrics.live_queries.dec();
     }
 
     fn disband_if_empty(&self, question: &OwnedQuestion, group: &Group) -> bool {
@@ -145,23 +146,27 @@ impl Api {
         any_joined: bool,
     ) -> Arc<Answer> {
         match last.filter(|last| {
-            !(last.trace.decays && (any_joined || self.engine.now() >= last.trace.read_at + DECAY_STEP))
+            !(last.dependencies.decays
+                && (any_joined || self.services.clock.now() >= last.dependencies.read_at + DECAY_STEP))
         }) {
-            Some(last) if self.engine.still_holds(&last.trace).await => last.clone(),
+            Some(last) if self.services.rankings.still_holds(&last.dependencies).await => last.clone(),
             _ => self.execute(&query.caller, query.operation.clone(), query.with_details, true).await,
         }
     }
 
     async fn wait_for_cause(&self, watch: &mut Watch, group: &Group, served: u64, answer: &Answer) {
-        let trace = &answer.trace;
+        let dependencies = &answer.dependencies;
         let waiting_since = std::time::Instant::now();
-        let deadline =
-            trace.until.into_iter().chain(trace.decays.then_some(trace.read_at + DECAY_STEP)).min();
+        let deadline = dependencies
+            .until
+            .into_iter()
+            .chain(dependencies.decays.then_some(dependencies.read_at + DECAY_STEP))
+            .min();
         while waiting_since.elapsed() < LOOK_AT_LEAST_EVERY
             && group.newest.load(Relaxed) == served
             && !group.members.lock().is_empty()
         {
-            let nap = match deadline.map(|deadline| deadline - self.engine.now()) {
+            let nap = match deadline.map(|deadline| deadline - self.services.clock.now()) {
                 None => LOOK_AT_LEAST_EVERY,
                 Some(..=0) => return,
                 Some(left) => CLOCK_CHECK.min(Duration::from_micros(left as u64)),
@@ -185,8 +190,9 @@ impl Group {
         newest: u64,
         any_joined: bool,
     ) {
-        let deleted =
-            last.is_some_and(|last| last.trace.born.is_some() && last.trace.born != answer.trace.born);
+        let deleted = last.is_some_and(|last| {
+            last.dependencies.born.is_some() && last.dependencies.born != answer.dependencies.born
+        });
         let differs = last.is_none_or(|last| last.body != answer.body);
         if !(deleted || differs || any_joined) {
             return;

@@ -35,13 +35,16 @@ pub use self::outbox::{Delivery, Letter, Outbox, Port};
 pub use self::request::Request;
 pub use self::schema::sdl;
 use self::schema::{Call, FEED, RANKING_READS, Schema};
-use crate::engine::{Caller, Engine, Feed, Visit};
+use crate::model::access::caller::Caller;
 use crate::model::board::DEFAULT_BOARD;
 use crate::model::error::{Result, error};
 use crate::model::limits::check_id;
+use crate::read::Feed;
+use crate::read::ReadContext;
+use crate::services::Services;
 
 pub struct Api {
-    pub engine: Arc<Engine>,
+    pub services: Arc<Services>,
     schema: Schema,
     documents: Arc<Documents>,
     answers: answers::Answers,
@@ -69,11 +72,11 @@ fn text_argument(field: &Field, name: &str) -> Option<String> {
 }
 
 impl Api {
-    pub fn new(engine: Arc<Engine>) -> Arc<Self> {
+    pub fn new(services: Arc<Services>) -> Arc<Self> {
         // `Documents` validates each document once, and `bind` each request's variables.
         let schema = schema::builder().validation_mode(ValidationMode::Fast).finish();
         let (answers, live, pace) = Default::default();
-        Arc::new(Self { engine, schema, documents: Documents::new(), answers, live, pace })
+        Arc::new(Self { services, schema, documents: Documents::new(), answers, live, pace })
     }
 
     pub async fn prepare(&self, request: Request) -> Result<Prepared, Refusal> {
@@ -93,8 +96,8 @@ impl Api {
                 "A subscription needs a websocket, at this same address."
             )),
         };
-        self.engine.metrics.requests.inc();
-        self.engine.metrics.request_seconds.observe(asked.elapsed().as_secs_f64());
+        self.services.metrics.requests.inc();
+        self.services.metrics.request_seconds.observe(asked.elapsed().as_secs_f64());
         answer
     }
 
@@ -139,7 +142,7 @@ impl Api {
     /// Counts an answer's error as it goes to a client.
     pub fn note_sent(&self, answer: &Answer) {
         if let Some(code) = answer.code {
-            self.engine.metrics.errors.get_or_create(&[("code", code.as_str())]).inc();
+            self.services.metrics.errors.get_or_create(&[("code", code.as_str())]).inc();
         }
     }
 
@@ -149,7 +152,7 @@ impl Api {
         cost::check_cost(&bound).map(|()| bound)
     }
 
-    /// With `to_keep`, the answer carries a trace if it reads nothing but rankings.
+    /// With `to_keep`, the answer carries a dependencies if it reads nothing but rankings.
     async fn bind_and_execute(
         &self,
         caller: &Arc<Caller>,
@@ -174,10 +177,12 @@ impl Api {
         with_details: bool,
         traced: bool,
     ) -> Arc<Answer> {
-        let visit = Visit { caller: caller.clone(), with_details, trace: traced.then(Default::default) };
-        let call = Call::new(self.engine.clone(), visit);
+        let reader =
+            ReadContext { caller: caller.clone(), with_details, dependencies: traced.then(Default::default) };
+        let call = Call::new(self.services.clone(), reader);
         let response = Box::pin(self.schema.execute(operation.into_request().data(call.clone()))).await;
-        let trace = call.visit.trace.as_ref().map(|trace| std::mem::take(&mut *trace.lock()));
-        Answer::executed(&response, trace.unwrap_or_default())
+        let dependencies =
+            call.reader.dependencies.as_ref().map(|dependencies| std::mem::take(&mut *dependencies.lock()));
+        Answer::executed(&response, dependencies.unwrap_or_default())
     }
 }

@@ -12,8 +12,8 @@ use hyper::body::{Body as _, Incoming};
 
 use super::App;
 use crate::graphql::{Answer, OperationType, Request};
+use crate::model::access::token::Role;
 use crate::model::error::{Code, Error, error};
-use crate::model::token::Role;
 
 /// Room for a batch of 1,000 with all its metadata.
 const BACKEND_BODY_BYTES: usize = 10 << 20;
@@ -125,7 +125,7 @@ async fn answer(
 ) -> Result<Arc<Answer>, Rejection> {
     let authorization =
         head.headers.get(header::AUTHORIZATION).map(|value| String::from_utf8_lossy(value.as_bytes()));
-    let caller = app.api.engine.authenticate(authorization.as_deref()).await.map_err(|error| {
+    let caller = app.api.services.auth.authenticate(authorization.as_deref()).await.map_err(|error| {
         Rejection(
             if error.code.is_outage() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::UNAUTHORIZED },
             error,

@@ -37,7 +37,7 @@ pub async fn dispatch(app: &App, router: &Router, request: hyper::Request<Incomi
 }
 
 async fn readiness(State(app): State<Arc<App>>) -> Response {
-    match app.stop.is_cancelled().then_some("stopping").or(app.api.engine.unready()) {
+    match app.stop.is_cancelled().then_some("stopping").or(app.api.services.unready()) {
         Some(reason) => (StatusCode::SERVICE_UNAVAILABLE, format!("not ready: {reason}\n")).into_response(),
         None => "ready\n".into_response(),
     }
@@ -45,5 +45,5 @@ async fn readiness(State(app): State<Arc<App>>) -> Response {
 
 async fn metrics(State(app): State<Arc<App>>) -> impl IntoResponse {
     let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    ([(header::CONTENT_TYPE, content_type)], app.api.engine.metrics.encode())
+    ([(header::CONTENT_TYPE, content_type)], app.api.services.metrics.encode())
 }

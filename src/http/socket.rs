@@ -16,8 +16,8 @@ use tokio::time::{Instant, timeout};
 use super::App;
 use super::protocol::{self, Close, Incoming, Protocol};
 use super::request::BODY_BYTES;
-use crate::engine::Caller;
 use crate::graphql::{Answer, Delivery, Letter, OperationType, Outbox, Port, Request, Subscribed};
+use crate::model::access::caller::Caller;
 use crate::model::error::error;
 
 const OPERATIONS: usize = 100;
@@ -91,9 +91,9 @@ impl Session {
         let ending = match app.sockets.try_acquire() {
             _ if !known_protocol => Some(protocol::NO_PROTOCOL),
             Ok(_room) => {
-                app.api.engine.metrics.sockets.inc();
+                app.api.services.metrics.sockets.inc();
                 let Err(ending) = self.converse(&app).await;
-                app.api.engine.metrics.sockets.dec();
+                app.api.services.metrics.sockets.dec();
                 ending
             }
             Err(_) => Some(protocol::TRY_LATER),
@@ -114,7 +114,7 @@ impl Session {
 
     async fn converse(&mut self, app: &App) -> Result<std::convert::Infallible, Ending> {
         let (limits, outbox) = (app.limits, self.outbox.clone());
-        let mut revocations = app.api.engine.revocations();
+        let mut revocations = app.api.services.auth.revocations();
         let mut stopped = pin!(app.stop.cancelled());
         let mut alarm = pin!(tokio::time::sleep(limits.init_timeout));
         let (mut next_ping, mut unanswered_pings) = (Instant::now() + limits.ping_interval, 0);
@@ -153,7 +153,7 @@ impl Session {
             .caller
             .as_ref()
             .and_then(|caller| caller.expires_at())
-            .map(|end| end.saturating_sub(self.app.api.engine.now()));
+            .map(|end| end.saturating_sub(self.app.api.services.clock.now()));
         let left = left
             .map(|micros| Duration::from_micros(micros.max(1_000) as u64).min(self.app.limits.ping_interval));
         left.map_or(next_ping, |left| next_ping.min(Instant::now() + left))
@@ -244,7 +244,7 @@ impl Session {
             return Err(Some(protocol::SECOND_INIT));
         }
         let authorization = authorization.or(self.authorization.take());
-        match self.app.api.engine.authenticate(authorization.as_deref()).await {
+        match self.app.api.services.auth.authenticate(authorization.as_deref()).await {
             Ok(caller) => {
                 self.caller = Some(caller);
                 self.send([protocol::acknowledge()]).await
@@ -272,7 +272,7 @@ impl Session {
                 Protocol::Legacy => self.cancel(&id),
             }
         }
-        if api.engine.admit(&caller).await.is_err() {
+        if api.services.auth.admit(&caller).await.is_err() {
             return self.check_token().await;
         }
         self.started += 1;
@@ -321,7 +321,8 @@ impl Session {
 
     /// When the token has ended, so do its subscriptions and the socket.
     async fn check_token(&mut self) -> Result<(), Ending> {
-        let Some(Err(error)) = self.caller.as_ref().map(|caller| self.app.api.engine.check_token(caller))
+        let Some(Err(error)) =
+            self.caller.as_ref().map(|caller| self.app.api.services.auth.check_token(caller))
         else {
             return Ok(());
         };

@@ -11,9 +11,9 @@ use super::{BoardHead, Change, Found, Index, Load, LoadStep, Query, Read, Readin
 use crate::model::Seq;
 use crate::model::board::{Board, Ties};
 use crate::model::error::Result;
-use crate::model::key::Layout;
 use crate::model::ranking::Place;
-use crate::model::row::brief_len;
+use crate::model::ranking::key::Layout;
+use crate::model::ranking::row::brief_len;
 use crate::model::time::Time;
 
 #[derive(Default)]

@@ -17,8 +17,8 @@ pub use self::redis::RedisIndex;
 use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::error::Result;
-use crate::model::key::Layout;
-use crate::model::ranking::{Member, Place};
+use crate::model::ranking::key::Layout;
+use crate::model::ranking::{Member, Place, RankingId};
 use crate::model::time::Time;
 
 /// A place between rows, given as bytes that sort there. Empty means no bound.
@@ -96,6 +96,12 @@ pub struct Moves {
     pub members: Vec<Member>,
 }
 
+impl Moves {
+    pub fn new(board: &Board, ranking: &RankingId, members: Vec<Member>) -> Self {
+        Self { ranking: ranking.name(), layout: ranking.layout(board), members }
+    }
+}
+
 /// Takes a board from one version to another. Rankings that are not loaded are passed over.
 #[derive(Debug)]
 pub struct Change {
@@ -103,6 +109,8 @@ pub struct Change {
     pub from: Seq,
     pub to: Seq,
     pub moves: Vec<Moves>,
+    /// Goes to other nodes with the notice: a `Movement` as JSON, or nothing.
+    pub movement: String,
 }
 
 /// One node's attempt to fill a ranking. Changes apply to it meanwhile, and rows from SQL never replace
@@ -124,7 +132,8 @@ pub enum LoadStep<'a> {
     Finish(Seq),
 }
 
-pub type OnChange = Arc<dyn Fn(&str) + Send + Sync>;
+/// Called with a board's id, and the `movement` of the change.
+pub type OnChange = Arc<dyn Fn(&str, &str) + Send + Sync>;
 
 #[async_trait]
 pub trait Index: Send + Sync {

@@ -1,7 +1,7 @@
 //! The API's limits on what users store and ask for, and the checks of text against them.
 
-use super::Metadata;
-use super::error::{Result, require};
+use crate::model::Metadata;
+use crate::model::error::{Result, require};
 
 pub const DEFAULT_PAGE: usize = 10;
 /// Rows in a page, ids in a list, changes in a batch.

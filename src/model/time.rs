@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
-use super::error::{Result, error, require};
+use crate::model::error::{Result, error, require};
 
 /// Microseconds since 1970.
 pub type Time = i64;

@@ -1,13 +1,14 @@
 //! Statements on many rows of any entity. PostgreSQL takes a column as one array, so that a statement is
 //! prepared once whatever the size of the batch. The others take rows, in chunks.
 
-use sea_orm::sea_query::{ArrayType, OnConflict, Query};
+use sea_orm::sea_query::{ArrayType, Asterisk, OnConflict, Query, UnionType};
 use sea_orm::{
     ColumnTrait, ColumnType, Condition, ConnectionTrait, DbBackend, EntityTrait, IdenStatic, Iterable,
-    ModelTrait, PrimaryKeyToColumn, QueryFilter, QuerySelect, QueryTrait, Select, Statement, Value,
+    ModelTrait, PrimaryKeyToColumn, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select, Statement,
+    Value,
 };
 
-use super::Sql;
+use super::{Sql, Verdict};
 use crate::model::error::Result;
 
 /// Within SQLite's limits on bound values and on the depth of an expression.
@@ -65,12 +66,13 @@ fn unnest(column: impl ColumnTrait, mut values: Vec<Value>, bound: &mut Vec<Valu
     format!("NULLIF({array}, ''){cast}")
 }
 
-/// A query for `wanted` of the rows with these keys. `OFFSET 0` holds the planner to one index look-up
+/// A query for `wanted` of the rows with these keys, with `clause` applied to each key's. `OFFSET 0` holds the planner to one index look-up
 /// for each key, whatever size it believes the table to have.
 fn look_up<E: EntityTrait>(
     wanted: &str,
     columns: &[E::Column],
     mut keys: Vec<Vec<Value>>,
+    clause: &str,
 ) -> (String, Vec<Value>) {
     let mut bound = Vec::new();
     let array = |(position, column): (usize, &E::Column)| {
@@ -82,7 +84,7 @@ fn look_up<E: EntityTrait>(
     let table = E::default().table_name();
     (
         format!(
-            "SELECT found.* FROM (SELECT {keys}) k, LATERAL (SELECT {wanted} FROM {table} t WHERE {same} OFFSET 0) found"
+            "SELECT found.* FROM (SELECT {keys}) k, LATERAL (SELECT {wanted} FROM {table} t WHERE {same} {clause} OFFSET 0) found"
         ),
         bound,
     )
@@ -110,13 +112,71 @@ impl Sql<'_> {
         keys: Vec<Vec<Value>>,
     ) -> Result<Vec<E::Model>> {
         if self.backend() == DbBackend::Postgres && !keys.is_empty() {
-            let (sql, bound) = look_up::<E>("*", columns, keys);
-            let statement = Statement::from_sql_and_values(DbBackend::Postgres, sql, bound);
-            return self.pools.timed(E::find().from_raw_sql(statement).all(self)).await;
+            return self.find_by_arrays::<E>(columns, keys, "").await;
         }
         let mut found = Vec::new();
         for chunk in keys.chunks(CHUNK) {
             found.extend(self.all(E::find().filter(any_key(columns, chunk))).await?);
+        }
+        Ok(found)
+    }
+
+    async fn find_by_arrays<E: EntityTrait>(
+        &self,
+        columns: &[E::Column],
+        keys: Vec<Vec<Value>>,
+        clause: &str,
+    ) -> Result<Vec<E::Model>> {
+        let (sql, bound) = look_up::<E>("*", columns, keys, clause);
+        let statement = Statement::from_sql_and_values(DbBackend::Postgres, sql, bound);
+        self.pools.timed(E::find().from_raw_sql(statement).all(self)).await
+    }
+
+    /// Finds rows by a column, and locks them in the order of `keys`.
+    pub(super) async fn find_and_lock<E: EntityTrait>(
+        &self,
+        column: E::Column,
+        keys: Vec<Value>,
+    ) -> Result<Vec<E::Model>> {
+        if self.backend() == DbBackend::Postgres && !keys.is_empty() {
+            let keys = keys.into_iter().map(|key| vec![key]).collect();
+            return self.find_by_arrays::<E>(&[column], keys, "FOR UPDATE").await;
+        }
+        let mut found = Vec::new();
+        for chunk in keys.chunks(CHUNK) {
+            let select = E::find().filter(column.is_in(chunk.iter().cloned())).order_by_asc(column);
+            found.extend(self.all(select.lock_exclusive()).await?);
+        }
+        Ok(found)
+    }
+
+    /// For each of `keys`, the last `limit` by `order` of the rows that have it in `column`.
+    pub(super) async fn find_last<E: EntityTrait>(
+        &self,
+        column: E::Column,
+        keys: Vec<Value>,
+        order: &[E::Column],
+        limit: usize,
+    ) -> Result<Vec<E::Model>> {
+        if self.backend() == DbBackend::Postgres && !keys.is_empty() {
+            let order = joined(order.iter().copied(), ",", |name| format!("t.\"{name}\" DESC"));
+            let keys = keys.into_iter().map(|key| vec![key]).collect();
+            return self
+                .find_by_arrays::<E>(&[column], keys, &format!("ORDER BY {order} LIMIT {limit}"))
+                .await;
+        }
+        let last_of = |key: &Value| {
+            let rows = E::find().filter(column.eq(key.clone())).limit(limit as u64);
+            let rows = order.iter().fold(rows, |rows, column| rows.order_by_desc(*column));
+            Query::select().column(Asterisk).from_subquery(rows.into_query(), "found").take()
+        };
+        let mut found = Vec::new();
+        for chunk in keys.chunks(CHUNK) {
+            let union =
+                last_of(&chunk[0]).unions(chunk[1..].iter().map(|key| (UnionType::All, last_of(key)))).take();
+            found.extend(
+                self.pools.timed(E::find().from_raw_sql(self.backend().build(&union)).all(self)).await?,
+            );
         }
         Ok(found)
     }
@@ -127,7 +187,7 @@ impl Sql<'_> {
         keys: Vec<Vec<Value>>,
     ) -> Result<()> {
         if self.backend() == DbBackend::Postgres && !keys.is_empty() {
-            let (rows, bound) = look_up::<E>("ctid AS place", columns, keys);
+            let (rows, bound) = look_up::<E>("ctid AS place", columns, keys, "");
             let sql = format!("DELETE FROM {} WHERE ctid = ANY(ARRAY({rows}))", E::default().table_name());
             return self.execute(Statement::from_sql_and_values(DbBackend::Postgres, sql, bound)).await;
         }
@@ -137,17 +197,13 @@ impl Sql<'_> {
         Ok(())
     }
 
-    /// Deletes up to `limit` of the selected rows, and gives them.
-    pub(super) async fn delete_some<E: EntityTrait>(
-        &self,
-        select: Select<E>,
-        limit: usize,
-    ) -> Result<Vec<E::Model>> {
+    /// Deletes up to `limit` of the selected rows, and says how many.
+    pub(super) async fn delete_some<E: EntityTrait>(&self, select: Select<E>, limit: usize) -> Result<usize> {
         let rows = self.all(select.limit(limit as u64)).await?;
         let columns = key_columns::<E>();
         let keys = rows.iter().map(|row| columns.iter().map(|column| row.get(*column)).collect());
         self.delete::<E>(&columns, keys.collect()).await?;
-        Ok(rows)
+        Ok(rows.len())
     }
 
     pub(super) async fn execute(&self, statement: Statement) -> Result<()> {
@@ -218,14 +274,20 @@ impl Inserts {
         ));
     }
 
-    pub async fn run(mut self, sql: &Sql<'_>) -> Result<()> {
-        if !self.clauses.is_empty() {
-            let text = format!("WITH {} SELECT", self.clauses.join(", "));
-            self.statements.push(Statement::from_sql_and_values(self.backend, text, self.bound));
+    /// PostgreSQL's one statement. It runs `query` to its end before the inserts.
+    pub fn after(mut self, query: impl FnOnce(&mut Vec<Value>) -> String) -> Statement {
+        let text = format!("WITH {} {}", self.clauses.join(", "), query(&mut self.bound));
+        Statement::from_sql_and_values(self.backend, text, self.bound)
+    }
+
+    pub async fn run(self, sql: &Sql<'_>) -> Result<Verdict> {
+        let statements =
+            if self.clauses.is_empty() { self.statements } else { vec![self.after(|_| "SELECT".into())] };
+        for statement in statements {
+            if sql.execute_unless_conflict(statement).await? == Verdict::Conflict {
+                return Ok(Verdict::Conflict);
+            }
         }
-        for statement in self.statements {
-            sql.execute(statement).await?;
-        }
-        Ok(())
+        Ok(Verdict::Committed)
     }
 }

@@ -5,26 +5,23 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use super::entities::{boards, credentials, entries, events};
 use super::{Sql, Writes, from_json, to_json};
 use crate::model::Seq;
-use crate::model::board::{Board, Lineage, Settings};
-use crate::model::error::Result;
-use crate::model::token::Credential;
+use crate::model::access::token::Credential;
+use crate::model::board::lane::Lane;
+use crate::model::board::{Board, Lineage, SETTINGS_FORMAT, Settings};
+use crate::model::error::{Result, error};
 
 pub type StoredBoard = boards::Model;
 
 impl StoredBoard {
-    /// An empty board; without settings, a deleted one.
-    pub fn new(
-        id: &str,
-        Lineage { born, incarnation, edited }: Lineage,
-        settings: Option<&Settings>,
-    ) -> Self {
+    /// Without settings, a deleted board.
+    pub fn new(id: &str, lineage: Lineage, settings: Option<&Settings>, pruned: Seq) -> Self {
         Self {
             id: id.into(),
-            born,
-            incarnation,
-            edited,
-            version: edited,
-            pruned: 0,
+            born: lineage.born,
+            incarnation: lineage.incarnation,
+            edited: lineage.edited,
+            lane: lineage.lane.stored(),
+            pruned,
             settings: settings.map(to_json),
         }
     }
@@ -33,12 +30,20 @@ impl StoredBoard {
         self.settings.is_some()
     }
 
+    /// `None` for a deleted board. Fails for settings that only a later release can read.
     pub fn parse(&self) -> Result<Option<Board>> {
-        let lineage = Lineage { born: self.born, incarnation: self.incarnation, edited: self.edited };
-        self.settings
-            .as_deref()
-            .map(|json| Board::new(self.id.clone(), lineage, from_json(json)?))
-            .transpose()
+        let Some(json) = &self.settings else { return Ok(None) };
+        let Self { born, incarnation, edited, .. } = *self;
+        let lineage = Lineage { born, incarnation, edited, lane: Lane::from_stored(self.lane) };
+        let settings =
+            serde_json::from_str::<Settings>(json).ok().filter(|settings| settings.format <= SETTINGS_FORMAT);
+        let board = settings.and_then(|settings| Board::new(self.id.clone(), lineage, settings).ok());
+        board.map(Some).ok_or_else(|| {
+            error!(
+                Internal,
+                "This node can't read the settings of the board {:?}. It may need upgrading.", self.id
+            )
+        })
     }
 }
 
@@ -91,13 +96,8 @@ impl Writes {
         self.boards.push(board);
     }
 
-    /// Those put so far.
-    pub fn boards(&self) -> &[StoredBoard] {
-        &self.boards
-    }
-
     /// No two may have the same `edited`.
     pub fn put_credential(&mut self, id: String, credential: &Credential, edited: Seq) {
-        self.credentials.push(credentials::Model { id, body: to_json(credential), edited });
+        self.credentials.push(credentials::Model { id, body: to_json(credential), edited, expires: None });
     }
 }

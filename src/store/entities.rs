@@ -22,24 +22,24 @@ macro_rules! entity {
 }
 
 entity! {
-    /// One row, which every write locks.
-    head, "rankwire_head", key { id: i16 }
-    /// Random. It tells this database's boards from others of the same name.
-    pub instance: String,
-    /// The last number given out. It never trails the real time in microseconds, so that numbers stay
-    /// unused even when the database is restored from a backup.
-    pub seq: i64,
-    /// The time of the last write.
+    /// A row for each lane, which is only ever locked.
+    lanes, "rankwire_lanes", key { id: i16 }
+}
+
+entity! {
+    /// The last ten minutes of each lane's commits. See `store::lanes`.
+    commits, "rankwire_commits", key { lane: i16, previous: i64 }
+    pub version: i64,
     pub written_at: i64,
-    /// Changes when a node finds that the database has gone back in time, or may be a copy.
-    pub epoch: i64,
-    /// The number of the last edit to a board or a credential.
-    pub catalog: i64,
+    /// JSON: the boards that the commit touched.
+    pub touched: String,
 }
 
 entity! {
     /// One row, which keeps copies of the database apart in Redis. See `store::home`.
     home, "rankwire_home", key { id: i16 }
+    /// Random. It tells this database's boards from others of the same name.
+    pub instance: String,
     /// The server process and table, or the file, in which nodes last saw the database.
     pub place: Option<String>,
     pub namespace: String,
@@ -52,8 +52,7 @@ entity! {
     pub born: i64,
     pub incarnation: i64,
     pub edited: i64,
-    /// The number of the last commit that touched the board.
-    pub version: i64,
+    pub lane: i16,
     /// Events up to this id were dropped, by `keepEvents` or by a clearing.
     pub pruned: i64,
     /// JSON. Null once the board is deleted, which tells the other nodes.
@@ -66,7 +65,10 @@ entity! {
     /// The name without letter case or accents, for search.
     pub folded: String,
     pub hidden: bool,
-    pub created: i64,
+    /// A bit for each lane in which they have entries. A change to the user takes all those lanes.
+    pub lanes: i64,
+    /// They have been erased, and the row only keeps their id from being used until their other rows are gone.
+    pub erasing: bool,
     pub metadata: Option<String>,
     /// A JSON object.
     pub attributes: Option<String>,
@@ -94,6 +96,7 @@ entity! {
     pub segment1: Option<String>,
     pub segment2: Option<String>,
     pub segment3: Option<String>,
+    pub hidden: bool,
 }
 
 entity! {
@@ -131,7 +134,8 @@ entity! {
 }
 
 entity! {
-    /// What each recent commit touched, for an index that missed it.
+    /// What each recent commit touched, for an index that missed it. A board's newest row gives its version.
+    /// Once a board's rows have been pruned, one with the version 0 keeps the last of their versions in `previous`.
     journal, "rankwire_journal", key { board: i64, version: i64 }
     pub previous: i64,
     /// JSON: rankings' names, each with the ids of its touched members.
@@ -152,10 +156,18 @@ entity! {
     /// JSON.
     pub body: String,
     pub edited: i64,
+    /// From then on it makes no difference, and is deleted.
+    pub expires: Option<i64>,
 }
 
 entity! {
-    /// Long jobs, which are done a chunk at a time.
-    chores, "rankwire_chores", key { kind: i16, seq: i64, user_id: String }
+    jobs, "rankwire_jobs", key { id: String }
+    /// JSON: the kind of job, its subject, and how far it has come.
+    pub payload: String,
     pub due: i64,
+    /// Random, and new whenever a node takes the job. Each of its steps checks that it is still the same.
+    pub lease: i64,
+    pub leased_until: i64,
+    /// How many runs in a row have failed.
+    pub failures: i64,
 }

@@ -7,6 +7,7 @@ use sea_orm::{ConnectionTrait, DatabaseConnection, DbBackend, Statement};
 
 use super::trouble::Trouble;
 use super::{Receipt, Store, Writes};
+use crate::model::board::lane::Lane;
 use crate::model::error::Result;
 use crate::telemetry::log_outage;
 
@@ -110,11 +111,9 @@ impl Store {
     /// Commits a row that means nothing: an idempotency key that has long expired, which upkeep deletes.
     pub(super) async fn try_write(&self, bytes: usize) -> Result<()> {
         let ballast: Vec<u8> = rand::random_iter().take(bytes / 2).collect();
-        let receipt = Receipt { request: hex::encode(ballast), outcomes: Vec::new() };
-        let (transaction, head, _) = self.lock().await?;
+        let receipt = Receipt { request: hex::encode(ballast), outcomes: Vec::new(), recorded_at: 0 };
         let mut writes = Writes::default();
-        writes.put_receipt("trial".into(), &receipt, 0);
-        writes.put_head(head);
-        transaction.commit(writes).await
+        writes.add_receipt(format!("trial:{:x}", rand::random::<u64>()), &receipt);
+        self.lock(Lane::CATALOG.into()).await?.commit(writes).await.map(drop)
     }
 }

@@ -11,8 +11,11 @@ use std::time::Duration;
 use sea_orm::sea_query::Expr;
 use sea_orm::{DbBackend, EntityTrait, QuerySelect};
 
-use super::entities::{head, home};
-use super::{Sql, Store, Writes, from_json, to_json};
+use super::bulk::{IfPresent, Inserts};
+use super::entities::{boards, home};
+use super::{Sql, Store, StoredBoard, Writes, from_json, to_json};
+use crate::model::board::lane::Lane;
+use crate::model::board::{DEFAULT_BOARD, Lineage, Settings};
 use crate::model::error::{Error, Result};
 
 /// Long enough for a running node to notice that the database has restarted.
@@ -25,11 +28,37 @@ pub struct Namespaces {
     pub former: Vec<String>,
 }
 
-pub(super) fn random_name() -> String {
+fn random_name() -> String {
     format!("{:012x}", rand::random::<u64>() >> 16)
 }
 
 impl Store {
+    /// Gives a new database its first rows. If nodes do so together, the first one's stay.
+    pub(super) async fn insert_first_rows(&self) -> Result<()> {
+        let sql = self.unlocked();
+        if sql.first(home::Entity::find()).await?.is_some() {
+            return Ok(());
+        }
+        let lineage = Lineage { born: 1, incarnation: 1, edited: 1, lane: Lane::OF_DEFAULT_BOARD };
+        let board = StoredBoard::new(DEFAULT_BOARD, lineage, Some(&Settings::default()), 0);
+        let home = home::Model {
+            id: 1,
+            instance: random_name(),
+            place: None,
+            namespace: random_name(),
+            former: "[]".into(),
+        };
+        let mut inserts = Inserts::new(&sql);
+        inserts.add::<boards::Entity>(&[board], IfPresent::Keep);
+        inserts.add::<home::Entity>(&[home], IfPresent::Keep);
+        inserts.run(&sql).await.map(drop)
+    }
+
+    /// Tells this database and its copies from all others.
+    pub async fn instance(&self) -> Result<String> {
+        Ok(self.read_home(&self.polls()).await?.0.instance)
+    }
+
     /// The namespace for a node that is starting. With `has_peers`, other nodes may be running.
     pub async fn first_namespace(&self, has_peers: bool) -> Result<String> {
         let (stored, here) = self.read_home(&self.polls()).await?;
@@ -49,7 +78,7 @@ impl Store {
     }
 
     async fn record_move(&self, in_use: Option<&str>) -> Result<home::Model> {
-        let (transaction, mut head, _) = self.lock().await?;
+        let transaction = self.lock(Lane::CATALOG.into()).await?;
         let (mut stored, here) = self.read_home(&transaction.sql()).await?;
         if stored.place.as_ref() == Some(&here) {
             return Ok(stored);
@@ -62,25 +91,22 @@ impl Store {
             former.push(std::mem::replace(&mut stored.namespace, random_name()));
             former.extend(in_use.map(str::to_owned));
             stored.former = to_json(&former);
-            // What running nodes know of boards and tokens may be another database's.
-            head.epoch = rand::random();
         }
         stored.place = Some(here);
         let mut writes = Writes::default();
-        writes.put_head(head);
         writes.home.push(stored.clone());
-        transaction.commit(writes).await.map(|()| stored)
+        transaction.commit(writes).await.map(|_| stored)
     }
 
     pub async fn forget_namespaces(&self, dealt_with: &[String]) -> Result<()> {
-        let (transaction, ..) = self.lock().await?;
+        let transaction = self.lock(Lane::CATALOG.into()).await?;
         let (mut stored, _) = self.read_home(&transaction.sql()).await?;
         let mut former: Vec<String> = from_json(&stored.former)?;
         former.retain(|namespace| !dealt_with.contains(namespace));
         stored.former = to_json(&former);
         let mut writes = Writes::default();
         writes.home.push(stored);
-        transaction.commit(writes).await
+        transaction.commit(writes).await.map(drop)
     }
 
     /// The stored row, and where the database really is, whatever address led to it.
@@ -98,7 +124,7 @@ impl Store {
             // The upper bits of a short UUID are the server's id and the second in which it started.
             _ => "CAST(CONCAT_WS('/', UUID_SHORT() >> 24, @@hostname, @@port, DATABASE()) AS CHAR)",
         };
-        let select = head::Entity::find().select_only().expr(Expr::cust(place)).into_tuple::<String>();
+        let select = home::Entity::find().select_only().expr(Expr::cust(place)).into_tuple::<String>();
         Ok((stored, sql.pools.timed(select.one(sql)).await?.unwrap_or_default()))
     }
 }

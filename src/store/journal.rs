@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::entities::journal::{Column, Entity, Model};
@@ -11,6 +12,14 @@ use crate::model::error::Result;
 
 /// Members' ids by ranking name.
 pub type Touched = BTreeMap<String, BTreeSet<String>>;
+
+/// Stands in the place of a ranking's name, for users whose rows in any ended period may have changed.
+pub const PAST_PERIODS: &str = "past";
+
+pub(super) const JOURNAL_KEY: [Column; 2] = [Column::Board, Column::Version];
+
+/// The version of the row that stands for all of a board's pruned ones.
+const FLOOR: Seq = 0;
 
 impl Sql<'_> {
     /// All that was touched between two versions of a board. `None` if `from` is not one of its recent
@@ -43,17 +52,31 @@ impl Sql<'_> {
         Ok((from == to).then_some(touched))
     }
 
-    /// The boards touched since `seq`, each with its newest version.
-    pub async fn versions_after(&self, seq: Seq) -> Result<Vec<(Seq, Seq)>> {
-        let newer = Entity::find().filter(Column::Version.gt(seq)).order_by_asc(Column::Version);
-        let versions =
-            newer.select_only().columns([Column::Board, Column::Version]).into_tuple::<(Seq, Seq)>();
-        let newest: BTreeMap<_, _> = self.pools.timed(versions.all(self)).await?.into_iter().collect();
-        Ok(newest.into_iter().collect())
+    /// The version of each of these incarnations: the number of the last commit that touched it.
+    pub async fn versions(&self, boards: impl IntoIterator<Item = Seq>) -> Result<HashMap<Seq, Seq>> {
+        let mut versions: HashMap<_, _> = boards.into_iter().map(|board| (board, board)).collect();
+        let keys = versions.keys().map(|board| (*board).into()).collect();
+        for row in self.find_last::<Entity>(Column::Board, keys, &[Column::Version], 1).await? {
+            versions.insert(row.board, if row.version == FLOOR { row.previous } else { row.version });
+        }
+        Ok(versions)
+    }
+
+    pub async fn version(&self, board: Seq) -> Result<Seq> {
+        Ok(self.versions([board]).await?[&board])
     }
 }
 
 impl Writes {
+    pub fn delete_journal_row(&mut self, board: Seq, version: Seq) {
+        self.deleted.journal.push(vec![board.into(), version.into()]);
+    }
+
+    /// Keeps a board's version when its rows up to that one are deleted.
+    pub fn put_journal_floor(&mut self, board: Seq, version: Seq) {
+        self.journal_floors.push(Model { board, version: FLOOR, previous: version, touched: "{}".into() });
+    }
+
     pub fn record_commit<'a>(
         &mut self,
         board: Seq,

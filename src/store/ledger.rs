@@ -1,15 +1,21 @@
 //! Events, their appointments to leave rolling windows, and idempotency keys.
 
-use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect, Value};
 
 use super::entities::{events, expiries, receipts};
 use super::{Sql, Writes, from_json, from_optional_json, list_to_json, to_json};
 use crate::model::Seq;
-use crate::model::change::Outcome;
-use crate::model::entry::Expiry;
 use crate::model::error::{Error, Result};
-use crate::model::event::{Event, EventKind};
-use crate::model::time::Time;
+use crate::model::scoring::change::Outcome;
+use crate::model::scoring::entry::Expiry;
+use crate::model::scoring::event::{Event, EventKind};
+use crate::model::time::{DAY, Micros, Time};
+
+/// How long an idempotency key is remembered.
+pub const KEEP_RECEIPTS: Micros = 7 * DAY;
+
+pub(super) const EXPIRY_KEY: [expiries::Column; 4] =
+    [expiries::Column::UserId, expiries::Column::Board, expiries::Column::Event, expiries::Column::WindowNo];
 
 /// A kind is stored as its position here.
 const KINDS: [EventKind; 5] =
@@ -29,6 +35,23 @@ pub struct EventRange<'a> {
 pub struct Receipt {
     pub request: String,
     pub outcomes: Vec<Outcome>,
+    pub recorded_at: Time,
+}
+
+fn expiry(row: expiries::Model) -> Result<Expiry> {
+    Ok(Expiry {
+        tiebreaks: from_optional_json(row.tiebreaks.as_deref())?,
+        board: row.board,
+        user_id: row.user_id,
+        event: row.event,
+        window: row.window_no as u8,
+        due: row.due,
+        value: row.amount,
+    })
+}
+
+fn expiry_key(expiry: &Expiry) -> Vec<Value> {
+    vec![(&expiry.user_id).into(), expiry.board.into(), expiry.event.into(), i16::from(expiry.window).into()]
 }
 
 fn event(row: events::Model) -> Result<Event> {
@@ -91,42 +114,27 @@ impl Sql<'_> {
             .collect()
     }
 
-    /// When the next increment leaves a rolling window.
-    pub async fn next_expiry(&self) -> Result<Option<Time>> {
-        Ok(self.first(expiries::Entity::find().order_by_asc(expiries::Column::Due)).await?.map(|row| row.due))
-    }
-
-    /// Deletes and gives the oldest of those that no longer count.
-    pub async fn take_expiries(&self, now: Time, limit: usize) -> Result<Vec<Expiry>> {
+    /// The oldest of the increments that no longer count in their rolling windows.
+    pub async fn due_expiries(&self, now: Time, limit: usize) -> Result<Vec<Expiry>> {
         let due = expiries::Entity::find()
             .filter(expiries::Column::Due.lt(now))
             .order_by_asc(expiries::Column::Due);
-        let expiry = |row: expiries::Model| {
-            Ok(Expiry {
-                tiebreaks: from_optional_json(row.tiebreaks.as_deref())?,
-                board: row.board,
-                user_id: row.user_id,
-                event: row.event,
-                window: row.window_no as u8,
-                due: row.due,
-                value: row.amount,
-            })
-        };
-        self.delete_some(due, limit).await?.into_iter().map(expiry).collect()
+        self.all(due.limit(limit as u64)).await?.into_iter().map(expiry).collect()
     }
 
-    pub async fn receipts(
-        &self,
-        ids: impl Iterator<Item = &str>,
-        since: Time,
-    ) -> Result<Vec<(String, Receipt)>> {
-        let rows = self
-            .find::<receipts::Entity>(&[receipts::Column::Id], ids.map(|id| vec![id.into()]).collect())
-            .await?;
-        let valid = rows.into_iter().filter(|row| row.recorded_at >= since);
-        valid
-            .map(|row| Ok((row.id, Receipt { request: row.request, outcomes: from_json(&row.outcomes)? })))
-            .collect()
+    /// Those of these that have yet to be subtracted.
+    pub async fn remaining_expiries(&self, among: &[Expiry]) -> Result<Vec<Expiry>> {
+        let keys = among.iter().map(expiry_key).collect();
+        self.find::<expiries::Entity>(&EXPIRY_KEY, keys).await?.into_iter().map(expiry).collect()
+    }
+
+    /// Also those that are too old to count, and have yet to be deleted.
+    pub async fn receipts(&self, ids: impl Iterator<Item = &str>) -> Result<Vec<(String, Receipt)>> {
+        let keys = ids.map(|id| vec![id.into()]).collect();
+        let receipt = |receipts::Model { id, request, outcomes, recorded_at }| {
+            Ok((id, Receipt { request, outcomes: from_json(&outcomes)?, recorded_at }))
+        };
+        self.find::<receipts::Entity>(&[receipts::Column::Id], keys).await?.into_iter().map(receipt).collect()
     }
 }
 
@@ -154,11 +162,24 @@ impl Writes {
     /// Cancels those that are stored, and those added so far.
     pub fn cancel_expiries(&mut self, user_id: &str, board: Seq) {
         self.expiries.retain(|row| row.board != board || row.user_id != user_id);
-        self.cancelled_expiries.push(vec![user_id.into(), board.into()]);
+        self.deleted.users_expiries.push(vec![user_id.into(), board.into()]);
     }
 
-    pub fn put_receipt(&mut self, id: String, receipt: &Receipt, recorded_at: Time) {
-        let outcomes = to_json(&receipt.outcomes);
-        self.receipts.push(receipts::Model { id, request: receipt.request.clone(), outcomes, recorded_at });
+    pub fn delete_expiry(&mut self, expiry: &Expiry) {
+        self.deleted.expiries.push(expiry_key(expiry));
+    }
+
+    pub fn add_receipt(&mut self, id: String, receipt: &Receipt) {
+        let (request, recorded_at) = (receipt.request.clone(), receipt.recorded_at);
+        self.receipts.push(receipts::Model {
+            id,
+            request,
+            outcomes: to_json(&receipt.outcomes),
+            recorded_at,
+        });
+    }
+
+    pub fn delete_receipt(&mut self, id: &str) {
+        self.deleted.receipts.push(vec![id.into()]);
     }
 }

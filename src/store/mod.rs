@@ -3,52 +3,50 @@
 
 mod bulk;
 mod catalog;
-mod chores;
 mod claim;
+mod commit;
 mod entities;
-mod head;
 mod health;
 mod home;
+mod jobs;
 mod journal;
+mod lanes;
 mod ledger;
 mod open;
 mod pools;
 mod postgres;
+mod pruning;
 mod rankings;
 mod target;
 mod trouble;
 mod url;
+mod user_entries;
 mod users;
 mod writes;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use sea_orm::{
     ConnectionTrait, DatabaseExecutor, DatabaseTransaction, DbBackend, DbErr, EntityTrait, ExecResult,
-    IsolationLevel, QueryResult, Select, SqliteTransactionMode, Statement, TransactionOptions,
+    QueryResult, Select, Statement,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::catalog::StoredBoard;
-pub use self::chores::{AT_ONCE, Chore};
 pub use self::claim::Tenancy;
-pub use self::head::Head;
-pub use self::ledger::{EventRange, Receipt};
+pub use self::commit::{Transaction, Verdict};
+pub use self::jobs::StoredJob;
+pub use self::journal::PAST_PERIODS;
+pub use self::lanes::Commit;
+pub use self::ledger::{EventRange, KEEP_RECEIPTS, Receipt};
 use self::pools::Pools;
-pub use self::rankings::TotalId;
+pub use self::rankings::{TotalId, UserEntry};
+pub use self::users::StoredUser;
 pub use self::writes::Writes;
-use crate::model::error::{Error, Result, error};
-
-/// The database ends a wait for the write lock after this long, before it ends a stalled holder. Otherwise
-/// each cut-off node in the queue would get the lock in turn, and stall it again.
-/// PostgreSQL may take twice this, since a row lock is two locks.
-const LOCK_WAIT: Duration = Duration::from_secs(1);
-/// A live node asks again, until a stalled holder must have been ended.
-const LOCK_WAITS: u32 = 4;
+use crate::model::error::{Error, Result};
 
 pub struct Store {
     target: target::Target,
@@ -66,12 +64,8 @@ pub struct Sql<'a> {
 enum Route<'a> {
     Reads,
     Polls,
+    Writes,
     Within(&'a DatabaseTransaction),
-}
-
-pub struct Transaction {
-    pools: Arc<Pools>,
-    inner: DatabaseTransaction,
 }
 
 impl Store {
@@ -100,34 +94,9 @@ impl Store {
         Sql { pools: self.pools(), route: Route::Polls }
     }
 
-    /// All reads in it see one version.
-    pub async fn snapshot(&self) -> Result<Transaction> {
-        let pools = self.pools();
-        let level = (pools.backend() != DbBackend::Sqlite).then_some(IsolationLevel::RepeatableRead);
-        let options = TransactionOptions { isolation_level: level, ..Default::default() };
-        let inner = pools.timed(pools.begin(&pools.reads, options)).await?;
-        Ok(Transaction { pools, inner })
-    }
-
-    /// Begins a write, once all others on all nodes have ended. Also gives the database's time.
-    pub async fn lock(&self) -> Result<(Transaction, Head, crate::model::time::Time)> {
-        let options = TransactionOptions {
-            sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
-            ..Default::default()
-        };
-        let mut waits = 0;
-        loop {
-            let pools = self.pools();
-            let inner = pools.heartbeat(pools.timed(pools.begin(&pools.writes, options))).await?;
-            let (transaction, asked) = (Transaction { pools, inner }, Instant::now());
-            let locked = transaction.sql().read_head(true).await;
-            let waited_out =
-                locked.is_err() && asked.elapsed() >= LOCK_WAIT && !transaction.pools.retired.is_cancelled();
-            waits += 1;
-            if !waited_out || waits == LOCK_WAITS {
-                return locked.map(|(head, time)| (transaction, head, time));
-            }
-        }
+    /// On the writers' connections, outside any transaction.
+    pub fn unlocked(&self) -> Sql<'_> {
+        Sql { pools: self.pools(), route: Route::Writes }
     }
 
     /// SQLite overwrites what is deleted, but its log keeps the pages as they were.
@@ -141,29 +110,6 @@ impl Store {
     pub async fn close(&self) {
         self.pools().close().await;
         self.claim.release().await;
-    }
-}
-
-impl Transaction {
-    pub fn sql(&self) -> Sql<'_> {
-        Sql { pools: self.pools.clone(), route: Route::Within(&self.inner) }
-    }
-
-    /// After any error but OUTCOME_UNKNOWN, nothing was written.
-    pub async fn commit(self, writes: Writes) -> Result<()> {
-        writes.run(&self.sql()).await?;
-        let mut was_refused = false;
-        let committing = async {
-            self.inner.commit().await.inspect_err(|cause| was_refused = trouble::commit_was_refused(cause))
-        };
-        match self.pools.timed(committing).await {
-            Err(_) if !was_refused => Err(error!(
-                OutcomeUnknown,
-                "The database did not confirm the commit, so the write may or may not be stored. \
-                 Retry with the same idempotency key."
-            )),
-            certain => certain,
-        }
     }
 }
 
@@ -213,6 +159,7 @@ impl Sql<'_> {
         match self.route {
             Route::Reads => self.pools.executor(&self.pools.reads).await,
             Route::Polls => self.pools.executor(&self.pools.polls).await,
+            Route::Writes => self.pools.executor(&self.pools.writes).await,
             Route::Within(transaction) => Ok(transaction.into()),
         }
     }

@@ -122,7 +122,7 @@ async fn check_postgres(connection: &impl ConnectionTrait) -> Result<()> {
         Trouble::ReadOnly
     );
     ensure!(
-        !is_true(connection, "row_security_active(to_regclass('rankwire_head'))").await?,
+        !is_true(connection, "row_security_active(to_regclass('rankwire_boards'))").await?,
         "row-level security hides Rankwire's tables from this user. Connect as their owner, or as a role \
          with BYPASSRLS"
     );
@@ -132,7 +132,7 @@ async fn check_postgres(connection: &impl ConnectionTrait) -> Result<()> {
 async fn check_mysql(connection: &impl ConnectionTrait) -> Result<()> {
     let without_transactions = "COALESCE( \
         (SELECT engine FROM information_schema.tables \
-         WHERE table_schema = DATABASE() AND table_name = 'rankwire_head'), \
+         WHERE table_schema = DATABASE() AND table_name = 'rankwire_boards'), \
         @@default_storage_engine) IN ('MyISAM', 'Aria', 'MEMORY')";
     ensure!(
         !is_true(connection, without_transactions).await?,

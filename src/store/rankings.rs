@@ -6,11 +6,11 @@ use sea_orm::{ColumnTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, Query
 use super::entities::{entries, totals, users};
 use super::{Sql, Writes, from_optional_json, list_to_json};
 use crate::model::board::Board;
-use crate::model::entry::{Entry, Slot};
 use crate::model::error::{Error, Result};
-use crate::model::key::Layout;
+use crate::model::ranking::key::Layout;
+use crate::model::ranking::row::{Total, entry_row, total_row};
 use crate::model::ranking::{Group, Member, RankingId};
-use crate::model::row::{Total, entry_row, total_row};
+use crate::model::scoring::entry::{Entry, Slot};
 use crate::model::user::User;
 
 pub(super) const ENTRY_KEY: [entries::Column; 4] =
@@ -22,7 +22,7 @@ pub(super) const TOTAL_KEY: [totals::Column; 5] = [
     totals::Column::Attribute,
     totals::Column::Segment,
 ];
-const SEGMENTS: [entries::Column; 4] = [
+pub(super) const SEGMENTS: [entries::Column; 4] = [
     entries::Column::Segment0,
     entries::Column::Segment1,
     entries::Column::Segment2,
@@ -50,7 +50,10 @@ fn total_key(TotalId { slot, attribute, value }: &TotalId) -> Vec<Value> {
     ]
 }
 
-fn entry(row: entries::Model) -> Result<(String, Slot, Entry)> {
+/// An entry, with whose it is and where.
+pub type UserEntry = (String, Slot, Entry);
+
+pub(super) fn entry(row: entries::Model) -> Result<UserEntry> {
     let slot = Slot { board: row.board, window: row.window_no as u8, period: row.period };
     let entry = Entry {
         score: wide(row.score, row.score_high),
@@ -61,6 +64,7 @@ fn entry(row: entries::Model) -> Result<(String, Slot, Entry)> {
         achieved_at: row.achieved_at,
         metadata: row.metadata,
         segments: [row.segment0, row.segment1, row.segment2, row.segment3],
+        hidden: row.hidden,
     };
     Ok((row.user_id, slot, entry))
 }
@@ -84,7 +88,7 @@ fn member(layout: Layout, columns: RowColumns) -> Result<Member> {
         columns;
     let (Some(name), Some(false)) = (name, hidden) else { return Ok((id, None)) };
     let attributes = from_optional_json(attributes.as_deref())?;
-    let user = User { id, name, metadata: user_metadata, attributes, hidden: false, created: 0 };
+    let user = User { id, name, metadata: user_metadata, attributes, hidden: false };
     let (score, tiebreaks) = (wide(low, high), from_optional_json(tiebreaks.as_deref())?);
     let row = entry_row(
         layout,
@@ -133,21 +137,19 @@ fn totals_of(slot: Slot, attribute: u8, after: &str, limit: usize) -> Select<tot
 }
 
 impl Sql<'_> {
-    pub async fn entries(
-        &self,
-        keys: impl Iterator<Item = (&str, Slot)>,
-    ) -> Result<Vec<(String, Slot, Entry)>> {
+    pub async fn entries(&self, keys: impl Iterator<Item = (&str, Slot)>) -> Result<Vec<UserEntry>> {
         let keys = keys.map(|(user_id, slot)| entry_key(user_id, slot)).collect();
         self.find::<entries::Entity>(&ENTRY_KEY, keys).await?.into_iter().map(entry).collect()
     }
 
-    /// On every board, in every window and period.
-    pub async fn entries_of_users(
+    /// The next entries of a ranking of users by id, from just after `after`.
+    pub async fn entries_after(
         &self,
-        ids: impl Iterator<Item = &str>,
-    ) -> Result<Vec<(String, Slot, Entry)>> {
-        let keys = ids.map(|id| vec![id.into()]).collect();
-        self.find::<entries::Entity>(&ENTRY_KEY[..1], keys).await?.into_iter().map(entry).collect()
+        ranking: &RankingId,
+        after: &str,
+        limit: usize,
+    ) -> Result<Vec<UserEntry>> {
+        self.all(entries_of(ranking, after, limit)).await?.into_iter().map(entry).collect()
     }
 
     pub async fn totals(&self, ids: impl Iterator<Item = &TotalId>) -> Result<HashMap<TotalId, Total>> {
@@ -156,6 +158,16 @@ impl Sql<'_> {
             .into_iter()
             .map(total)
             .collect()
+    }
+
+    /// How many members a ranking has, hidden users included, counting no further than `limit`.
+    pub async fn count_members(&self, ranking: &RankingId, limit: usize) -> Result<usize> {
+        Ok(match ranking.group {
+            Group::Totals { attribute } => {
+                self.all(totals_of(ranking.slot, attribute, "", limit)).await?.len()
+            }
+            _ => self.user_ids_after(ranking, "", limit).await?.len(),
+        })
     }
 
     pub async fn user_ids_after(
@@ -221,7 +233,7 @@ impl Sql<'_> {
         let totals = self.totals(total_ids.iter()).await?;
         let entries = self.entries(entry_keys.into_iter()).await?;
         let users = self.users(entries.iter().map(|(id, ..)| id.as_str())).await?;
-        let users: HashMap<_, _> = users.iter().map(|user| (user.id.as_str(), user)).collect();
+        let users: HashMap<_, _> = users.iter().map(|user| (user.id.as_str(), &**user)).collect();
         let entries: HashMap<_, _> =
             entries.iter().map(|(id, slot, entry)| ((id.as_str(), *slot), entry)).collect();
 
@@ -242,7 +254,7 @@ impl Sql<'_> {
 
 impl Writes {
     pub fn set_entry(&mut self, user_id: &str, slot: Slot, entry: Option<&Entry>, is_new: bool) {
-        let Some(entry) = entry else { return self.deleted_entries.push(entry_key(user_id, slot)) };
+        let Some(entry) = entry else { return self.deleted.entries.push(entry_key(user_id, slot)) };
         let [segment0, segment1, segment2, segment3] = entry.segments.clone();
         let rows = if is_new { &mut self.new_entries } else { &mut self.entries };
         rows.push(entries::Model {
@@ -262,11 +274,12 @@ impl Writes {
             segment1,
             segment2,
             segment3,
+            hidden: entry.hidden,
         });
     }
 
     pub fn set_total(&mut self, id: &TotalId, total: Option<&Total>) {
-        let Some(total) = total else { return self.deleted_totals.push(total_key(id)) };
+        let Some(total) = total else { return self.deleted.totals.push(total_key(id)) };
         self.totals.push(totals::Model {
             board: id.slot.board,
             window_no: id.slot.window.into(),

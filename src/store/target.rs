@@ -17,7 +17,9 @@ use super::postgres;
 use super::trouble::{MYSQL_IS_STANDBY, Trouble};
 
 /// MySQL has no time-out for idle transactions alone, so the writer's connections end when idle at all.
-const MYSQL_WRITER_SESSION: &str = "SET SESSION wait_timeout = 3, innodb_lock_wait_timeout = 1";
+/// Its default isolation also locks the gaps between rows, by which lanes would wait for each other.
+const MYSQL_WRITER_SESSION: &str = "SET SESSION wait_timeout = 3, innodb_lock_wait_timeout = 1; \
+    SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED";
 /// A connection that has lain idle for this long may not have noticed a restart of the database.
 const PING_IF_IDLE_FOR: Duration = Duration::from_secs(1);
 
@@ -85,6 +87,18 @@ impl Target {
         matches!(self, Self::Pooler(_))
     }
 
+    pub fn is_direct_postgres(&self) -> bool {
+        matches!(self, Self::Postgres(_))
+    }
+
+    pub fn parallel_writes(&self) -> usize {
+        match self {
+            Self::Sqlite(_) => 1,
+            Self::Pooler(_) => 2,
+            Self::Postgres(_) | Self::MySql(_) => 4,
+        }
+    }
+
     pub fn file(&self) -> Option<&Path> {
         if let Self::Sqlite(options) = self { Some(options.get_filename()) } else { None }
     }
@@ -120,11 +134,12 @@ impl Target {
             // An SQLite connection drops its page cache whenever another has written.
             (Self::Sqlite(_), Purpose::Writes) => 1,
             // By default PgBouncer serves twenty connections, and keeps the rest waiting. Two nodes fit in that.
-            (Self::Pooler(_), Purpose::Writes | Purpose::Polls) => 2,
-            (Self::Pooler(_), Purpose::Reads) => 5,
-            // One is in use at a time. The rest stand in for those that hang on a dead link.
-            (_, Purpose::Writes | Purpose::Polls) => 6,
-            (_, Purpose::Reads) => 12,
+            (Self::Pooler(_), Purpose::Writes) => 3,
+            (Self::Pooler(_), Purpose::Polls) => 2,
+            (Self::Pooler(_), Purpose::Reads) => 4,
+            (_, Purpose::Writes) => 10,
+            (_, Purpose::Polls) => 4,
+            (_, Purpose::Reads) => 10,
         }
     }
 

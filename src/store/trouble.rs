@@ -130,7 +130,10 @@ fn sqlite_code(refusal: &dyn DatabaseError) -> Option<u32> {
 /// does a server or a pooler that says goodbye.
 pub fn commit_was_refused(cause: &DbErr) -> bool {
     const SQLITE_FAILED_WRITE: u32 = 778;
-    let Some(sqlx::Error::Database(refusal)) = driver_error(cause) else { return false };
+    let Some(sqlx::Error::Database(refusal)) = driver_error(cause) else {
+        // Without a connection, nothing was sent.
+        return matches!(cause, DbErr::ConnectionAcquire(_) | DbErr::Conn(_));
+    };
     if let Some(postgres) = refusal.try_downcast_ref::<PgDatabaseError>() {
         let ended_while_idle = postgres.code() == "25P03";
         ended_while_idle || (postgres.severity() == PgSeverity::Error && !postgres.code().starts_with("08"))
@@ -140,4 +143,16 @@ pub fn commit_was_refused(cause: &DbErr) -> bool {
         // After other errors of input and output, such as a failed sync, the commit may be in the log.
         sqlite_code(&**refusal).is_some_and(|code| code & 0xFF != 10 || code == SQLITE_FAILED_WRITE)
     }
+}
+
+/// Whether another transaction was in a write's way, so that it may work if it reads again.
+pub fn is_conflict(cause: &DbErr) -> bool {
+    const DEADLOCK: [&str; 2] = ["40P01", "40001"];
+    const LOCK_TIMEOUT: &str = "55P03";
+    const HEAD_IS_GONE: &str = "22012";
+    let Some(sqlx::Error::Database(refusal)) = driver_error(cause) else { return false };
+    refusal.is_unique_violation()
+        || refusal
+            .code()
+            .is_some_and(|code| DEADLOCK.contains(&&*code) || code == LOCK_TIMEOUT || code == HEAD_IS_GONE)
 }

@@ -1,27 +1,43 @@
 //! Users, and finding them by name.
 
-use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
+use std::sync::Arc;
+
+use sea_orm::{ColumnTrait, Condition, DbBackend, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
 
 use super::entities::name_parts;
 use super::entities::users::{Column, Entity, Model};
 use super::{Sql, Writes, from_optional_json, to_json};
+use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
-use crate::model::name::{self, Match};
 use crate::model::user::User;
+use crate::model::user::name::{self, Match};
 
 pub(super) const NAME_PART_KEY: [name_parts::Column; 3] =
     [name_parts::Column::Hidden, name_parts::Column::Part, name_parts::Column::UserId];
 
-fn user(row: Model) -> Result<User> {
-    let attributes = from_optional_json(row.attributes.as_deref())?;
-    Ok(User {
-        id: row.id,
-        name: row.name,
-        metadata: row.metadata,
-        attributes,
-        hidden: row.hidden,
-        created: row.created,
-    })
+/// A user's row.
+#[derive(Clone, PartialEq)]
+pub struct StoredUser {
+    pub user: Arc<User>,
+    /// At least the lanes in which they have entries.
+    pub lanes: Lanes,
+    /// They are gone, and only their id is still taken.
+    pub erasing: bool,
+}
+
+impl StoredUser {
+    /// What is left of a user until all their other rows have been deleted.
+    pub fn erased(id: &str) -> Self {
+        let user = User { name: String::new(), hidden: true, ..User::erased(id) };
+        Self { user: Arc::new(user), lanes: Lanes::NONE, erasing: true }
+    }
+
+    fn from_row(row: Model) -> Result<Self> {
+        let attributes = from_optional_json(row.attributes.as_deref())?;
+        let user =
+            User { id: row.id, name: row.name, metadata: row.metadata, attributes, hidden: row.hidden };
+        Ok(Self { user: Arc::new(user), lanes: Lanes::from_stored(row.lanes), erasing: row.erasing })
+    }
 }
 
 fn name_parts_of(user: Option<&User>) -> Vec<name_parts::Model> {
@@ -52,9 +68,36 @@ fn matches_in<E: EntityTrait>(
 }
 
 impl Sql<'_> {
-    pub async fn users(&self, ids: impl Iterator<Item = &str>) -> Result<Vec<User>> {
+    /// Leaves out those who have been erased.
+    pub async fn users(&self, ids: impl Iterator<Item = &str>) -> Result<Vec<Arc<User>>> {
+        let stored = self.stored_users(ids).await?;
+        Ok(stored.into_iter().filter(|stored| !stored.erasing).map(|stored| stored.user).collect())
+    }
+
+    pub async fn stored_users(&self, ids: impl Iterator<Item = &str>) -> Result<Vec<StoredUser>> {
         let rows = self.find::<Entity>(&[Column::Id], ids.map(|id| vec![id.into()]).collect()).await?;
-        rows.into_iter().map(user).collect()
+        rows.into_iter().map(StoredUser::from_row).collect()
+    }
+
+    /// Locks in order of id, so that two transactions never wait for each other in a circle.
+    pub async fn lock_users(&self, ids: impl Iterator<Item = &str>) -> Result<Vec<StoredUser>> {
+        let mut ids: Vec<_> = ids.collect();
+        ids.sort_unstable();
+        let rows =
+            self.find_and_lock::<Entity>(Column::Id, ids.into_iter().map(Into::into).collect()).await?;
+        rows.into_iter().map(StoredUser::from_row).collect()
+    }
+
+    pub(super) async fn lock_users_if_unchanged(&self, mut expected: Vec<StoredUser>) -> Result<bool> {
+        // On SQLite, nobody else has written since the transaction began.
+        if self.backend() == DbBackend::Sqlite {
+            return Ok(true);
+        }
+        let mut found = self.lock_users(expected.iter().map(|stored| stored.user.id.as_str())).await?;
+        for users in [&mut expected, &mut found] {
+            users.sort_unstable_by(|left, right| left.user.id.cmp(&right.user.id));
+        }
+        Ok(found == expected)
     }
 
     /// The ids of up to `limit` users whose name reads the same as this one.
@@ -103,24 +146,25 @@ impl Sql<'_> {
 }
 
 impl Writes {
-    /// Creates, changes or deletes a user.
-    pub fn set_user(&mut self, before: Option<&User>, after: Option<&User>) {
-        let (old_parts, new_parts) = (name_parts_of(before), name_parts_of(after));
+    /// The commit fails with a conflict unless the user's row is still `before`.
+    pub fn put_user(&mut self, before: Option<&StoredUser>, after: &StoredUser) {
+        let user = &*after.user;
+        let (old_parts, new_parts) =
+            (name_parts_of(before.map(|before| &*before.user)), name_parts_of(Some(user)));
         if old_parts != new_parts {
             let key = |row: name_parts::Model| vec![row.hidden.into(), row.part.into(), row.user_id.into()];
-            self.deleted_name_parts.extend(old_parts.into_iter().map(key));
+            self.deleted.name_parts.extend(old_parts.into_iter().map(key));
             self.name_parts.extend(new_parts);
         }
-        let Some(user) = after else {
-            return self.deleted_users.extend(before.map(|user| vec![(&user.id).into()]));
-        };
+        self.expected_users.extend(before.cloned());
         let rows = if before.is_none() { &mut self.new_users } else { &mut self.users };
         rows.push(Model {
             id: user.id.clone(),
             name: user.name.clone(),
             folded: name::fold(&user.name),
             hidden: user.hidden,
-            created: user.created,
+            lanes: after.lanes.stored(),
+            erasing: after.erasing,
             metadata: user.metadata.clone(),
             attributes: (!user.attributes.is_empty()).then(|| to_json(&user.attributes)),
         });

@@ -1,81 +1,106 @@
 use sea_orm::Value;
 
 use super::bulk::{IfPresent, Inserts};
-use super::chores::CHORE_KEY;
 use super::entities::{
-    boards, chores, credentials, entries, events, expiries, head, home, journal, name_parts, receipts,
+    boards, commits, credentials, entries, events, expiries, home, jobs, journal, name_parts, receipts,
     totals, users,
 };
+use super::journal::JOURNAL_KEY;
+use super::ledger::EXPIRY_KEY;
 use super::rankings::{ENTRY_KEY, TOTAL_KEY};
 use super::users::NAME_PART_KEY;
-use super::{Head, Sql};
+use super::{Commit, Sql, StoredUser, Verdict};
 use crate::model::error::Result;
 
 type Keys = Vec<Vec<Value>>;
 
+/// Rows to delete, by their keys.
+#[derive(Default, PartialEq)]
+pub(super) struct Deletions {
+    pub name_parts: Keys,
+    pub entries: Keys,
+    pub totals: Keys,
+    pub expiries: Keys,
+    /// By user and board.
+    pub users_expiries: Keys,
+    pub receipts: Keys,
+    pub journal: Keys,
+}
+
 /// All that one commit stores. Deletions come first, and no row may be put twice.
 #[derive(Default)]
 pub struct Writes {
-    head: Vec<Head>,
+    /// What the writer read, and must still be so.
+    pub(super) expected_heads: Vec<Commit>,
+    pub(super) expected_users: Vec<StoredUser>,
+
+    pub(super) deleted: Deletions,
+
+    // These replace any row with their key.
     pub(super) home: Vec<home::Model>,
     pub(super) boards: Vec<boards::Model>,
     pub(super) credentials: Vec<credentials::Model>,
     pub(super) users: Vec<users::Model>,
-    pub(super) new_users: Vec<users::Model>,
-    pub(super) deleted_users: Keys,
-    pub(super) name_parts: Vec<name_parts::Model>,
-    pub(super) deleted_name_parts: Keys,
     pub(super) entries: Vec<entries::Model>,
-    pub(super) new_entries: Vec<entries::Model>,
-    pub(super) deleted_entries: Keys,
     pub(super) totals: Vec<totals::Model>,
-    pub(super) deleted_totals: Keys,
-    pub(super) events: Vec<events::Model>,
     pub(super) replaced_events: Vec<events::Model>,
+    pub(super) journal_floors: Vec<journal::Model>,
+    pub(super) jobs: Vec<jobs::Model>,
+
+    // If a row with the key of one of these exists, the commit has met a conflict.
+    pub(super) commits: Vec<commits::Model>,
+    pub(super) new_users: Vec<users::Model>,
+    pub(super) name_parts: Vec<name_parts::Model>,
+    pub(super) new_entries: Vec<entries::Model>,
+    pub(super) events: Vec<events::Model>,
     pub(super) expiries: Vec<expiries::Model>,
-    pub(super) cancelled_expiries: Keys,
     pub(super) receipts: Vec<receipts::Model>,
     pub(super) journal: Vec<journal::Model>,
-    pub(super) chores: Vec<chores::Model>,
-    pub(super) ensured_chores: Vec<chores::Model>,
-    pub(super) finished_chores: Keys,
 }
 
 impl Writes {
-    pub fn put_head(&mut self, head: Head) {
-        self.head = vec![head];
+    pub(super) fn only_inserts(&self) -> bool {
+        self.expected_users.is_empty() && self.deleted == Deletions::default()
     }
 
-    pub(super) async fn run(self, sql: &Sql<'_>) -> Result<()> {
-        sql.delete::<users::Entity>(&[users::Column::Id], self.deleted_users).await?;
-        sql.delete::<name_parts::Entity>(&NAME_PART_KEY, self.deleted_name_parts).await?;
-        sql.delete::<entries::Entity>(&ENTRY_KEY, self.deleted_entries).await?;
-        sql.delete::<totals::Entity>(&TOTAL_KEY, self.deleted_totals).await?;
-        sql.delete::<expiries::Entity>(
-            &[expiries::Column::UserId, expiries::Column::Board],
-            self.cancelled_expiries,
-        )
-        .await?;
-        sql.delete::<chores::Entity>(&CHORE_KEY, self.finished_chores).await?;
+    pub(super) async fn run(mut self, sql: &Sql<'_>) -> Result<Verdict> {
+        if !sql.lock_users_if_unchanged(std::mem::take(&mut self.expected_users)).await? {
+            return Ok(Verdict::Conflict);
+        }
+        let deleted = std::mem::take(&mut self.deleted);
+        sql.delete::<name_parts::Entity>(&NAME_PART_KEY, deleted.name_parts).await?;
+        sql.delete::<entries::Entity>(&ENTRY_KEY, deleted.entries).await?;
+        sql.delete::<totals::Entity>(&TOTAL_KEY, deleted.totals).await?;
+        sql.delete::<expiries::Entity>(&EXPIRY_KEY, deleted.expiries).await?;
+        sql.delete::<expiries::Entity>(&EXPIRY_KEY[..2], deleted.users_expiries).await?;
+        sql.delete::<receipts::Entity>(&[receipts::Column::Id], deleted.receipts).await?;
+        sql.delete::<journal::Entity>(&JOURNAL_KEY, deleted.journal).await?;
+        self.into_inserts(sql).run(sql).await
+    }
+
+    pub(super) fn into_inserts(mut self, sql: &Sql) -> Inserts {
+        // Other lanes may be inserting the same ones. In one order, neither waits for the other in a circle.
+        self.new_users.sort_unstable_by(|left, right| left.id.cmp(&right.id));
+        self.receipts.sort_unstable_by(|left, right| left.id.cmp(&right.id));
 
         let mut inserts = Inserts::new(sql);
-        inserts.add::<head::Entity>(&self.head, IfPresent::Replace);
+        inserts.add::<commits::Entity>(&self.commits, IfPresent::Fail);
+        inserts.add::<users::Entity>(&self.new_users, IfPresent::Fail);
+        inserts.add::<receipts::Entity>(&self.receipts, IfPresent::Fail);
+        inserts.add::<name_parts::Entity>(&self.name_parts, IfPresent::Fail);
+        inserts.add::<entries::Entity>(&self.new_entries, IfPresent::Fail);
+        inserts.add::<events::Entity>(&self.events, IfPresent::Fail);
+        inserts.add::<expiries::Entity>(&self.expiries, IfPresent::Fail);
+        inserts.add::<journal::Entity>(&self.journal, IfPresent::Fail);
         inserts.add::<home::Entity>(&self.home, IfPresent::Replace);
         inserts.add::<boards::Entity>(&self.boards, IfPresent::Replace);
         inserts.add::<credentials::Entity>(&self.credentials, IfPresent::Replace);
         inserts.add::<users::Entity>(&self.users, IfPresent::Replace);
         inserts.add::<entries::Entity>(&self.entries, IfPresent::Replace);
-        inserts.add::<users::Entity>(&self.new_users, IfPresent::Fail);
-        inserts.add::<entries::Entity>(&self.new_entries, IfPresent::Fail);
-        inserts.add::<name_parts::Entity>(&self.name_parts, IfPresent::Fail);
         inserts.add::<totals::Entity>(&self.totals, IfPresent::Replace);
-        inserts.add::<events::Entity>(&self.events, IfPresent::Fail);
         inserts.add::<events::Entity>(&self.replaced_events, IfPresent::Replace);
-        inserts.add::<expiries::Entity>(&self.expiries, IfPresent::Fail);
-        inserts.add::<receipts::Entity>(&self.receipts, IfPresent::Replace);
-        inserts.add::<journal::Entity>(&self.journal, IfPresent::Fail);
-        inserts.add::<chores::Entity>(&self.chores, IfPresent::Replace);
-        inserts.add::<chores::Entity>(&self.ensured_chores, IfPresent::Keep);
-        inserts.run(sql).await
+        inserts.add::<journal::Entity>(&self.journal_floors, IfPresent::Replace);
+        inserts.add::<jobs::Entity>(&self.jobs, IfPresent::Replace);
+        inserts
     }
 }

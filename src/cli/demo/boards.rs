@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use crate::model::score::Decimal;
+use crate::model::scoring::decimal::Decimal;
 
 const REGIONS: [&str; 4] = ["North", "East", "South", "West"];
 /// How many of a board's changes pass before another group of members gets lucky.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::plan::{Operator, Row};
-use crate::model::score::Decimal;
+use crate::model::scoring::decimal::Decimal;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

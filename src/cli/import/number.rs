@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::convention::{Convention, Doubt};
 use super::record::{Cell, quote};
 use super::unit::{self, Unit};
-use crate::model::score::Decimal;
+use crate::model::scoring::decimal::Decimal;
 
 const NOT_A_NUMBER: &str = "is not a number";
 const FRACTIONS: [(char, &str); 3] = [('¼', "25"), ('½', "5"), ('¾', "75")];

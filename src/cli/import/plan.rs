@@ -19,9 +19,9 @@ use super::{change, number};
 use crate::cli::client::board::Board;
 use crate::cli::progress::count;
 use crate::model::error::Code;
-use crate::model::name;
-use crate::model::score::Decimal;
+use crate::model::scoring::decimal::Decimal;
 use crate::model::user::UserPatch;
+use crate::model::user::name;
 use crate::model::{Metadata, limits, time};
 
 /// Well under the server's limit on a request.

@@ -9,7 +9,7 @@ use super::record::{Cell, Record, Visitor, about};
 use crate::cli::progress;
 use crate::cli::spreadsheet::{NAME, SCORE, USER_ID};
 use crate::model::board::SortOrder;
-use crate::model::score::Decimal;
+use crate::model::scoring::decimal::Decimal;
 
 const PAGE: u64 = 1000;
 const TIMEOUT: Duration = Duration::from_secs(30);

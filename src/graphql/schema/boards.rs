@@ -7,10 +7,10 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 use super::call;
 use super::rows::Period;
 use super::scalars::{DateTime, Duration, Json, Score};
+use crate::model::board::window::{CalendarUnit, WindowKind};
 use crate::model::board::{self, SortOrder, Ties, Visibility};
-use crate::model::change::Operator;
 use crate::model::error::Result;
-use crate::model::window::{CalendarUnit, WindowKind};
+use crate::model::scoring::change::Operator;
 
 pub struct Board(pub Arc<board::Board>);
 
@@ -24,7 +24,7 @@ impl Board {
 
     /// Changes when the board is cleared or made again, and differs between databases.
     async fn generation(&self, context: &Context<'_>) -> ID {
-        format!("{}-{:x}", call(context).engine.instance, self.0.incarnation()).into()
+        format!("{}-{:x}", call(context).services.instance, self.0.incarnation()).into()
     }
 
     /// Which scores lead.
@@ -53,7 +53,7 @@ impl Board {
 
     /// One write counts in all of them. Reads use the first unless their scope names another.
     async fn windows(&self, context: &Context<'_>) -> Result<Vec<BoardWindow>> {
-        let now = call(context).engine.now();
+        let now = call(context).services.clock.now();
         let describe = |number| {
             let window = self.0.window(number);
             Ok(BoardWindow {

@@ -6,7 +6,7 @@ use super::boards::Board;
 use super::events::ScoreEvent;
 use super::rows::{PageInfo, User};
 use super::tokens::Token;
-use crate::engine::Listing;
+use crate::read::Listing;
 
 macro_rules! connection {
     ($connection:ident, $edge:ident, $node:ident) => {

@@ -3,7 +3,7 @@
 use super::render::{List, Raw, output_types, rendered};
 use super::rows::User;
 use super::scalars::DateTime;
-use crate::engine::Recorded;
+use crate::model::scoring::event::Recorded;
 
 pub struct ScoreEvent(pub Recorded);
 
@@ -39,4 +39,4 @@ rendered! {
     }
 }
 
-output_types!(ScoreEvent; using User, crate::model::event::EventKind);
+output_types!(ScoreEvent; using User, crate::model::scoring::event::EventKind);

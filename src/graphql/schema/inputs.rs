@@ -4,8 +4,8 @@ use async_graphql::{ID, InputObject, MaybeUndefined};
 
 use super::scalars::{DateTime, Json, Score};
 use crate::model::board::DEFAULT_BOARD;
-use crate::model::change::{Change, Operator};
 use crate::model::ranking::{Scope, Segment};
+use crate::model::scoring::change::{Change, Operator};
 use crate::model::user::UserPatch;
 
 /// Every `board` argument may be null, which means the same as leaving it out.

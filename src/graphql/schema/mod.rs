@@ -1,4 +1,4 @@
-//! The API's types and resolvers. They turn arguments into the model's terms and call the engine.
+//! The API's types and resolvers. They turn arguments into the model's terms and call the services.
 
 mod arguments;
 mod boards;
@@ -29,8 +29,10 @@ pub use self::scalars::check_scalar;
 pub use self::subscription::FEED;
 use self::subscription::Subscription;
 use super::limits::REPLY_BYTES;
-use crate::engine::{Caller, Engine, Visit};
+use crate::model::access::caller::Caller;
 use crate::model::error::{Result, require};
+use crate::read::ReadContext;
+use crate::services::Services;
 
 pub type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
 
@@ -57,18 +59,18 @@ pub fn registry() -> Registry {
 
 /// What the resolvers of one execution share.
 pub struct Call {
-    pub engine: Arc<Engine>,
-    pub visit: Visit,
+    pub services: Arc<Services>,
+    pub reader: ReadContext,
     reply_bytes: AtomicUsize,
 }
 
 impl Call {
-    pub fn new(engine: Arc<Engine>, visit: Visit) -> Arc<Self> {
-        Arc::new(Self { engine, visit, reply_bytes: AtomicUsize::new(0) })
+    pub fn new(services: Arc<Services>, reader: ReadContext) -> Arc<Self> {
+        Arc::new(Self { services, reader, reply_bytes: AtomicUsize::new(0) })
     }
 
     fn caller(&self) -> &Arc<Caller> {
-        &self.visit.caller
+        &self.reader.caller
     }
 
     fn room(&self) -> usize {

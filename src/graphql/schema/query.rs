@@ -1,8 +1,6 @@
 // A resolver's arguments are the API's.
 #![allow(clippy::too_many_arguments)]
 
-use std::sync::Arc;
-
 use async_graphql::{Context, ID, Object};
 
 use super::boards::Board;
@@ -13,9 +11,9 @@ use super::inputs::{RankingScope, board_id, default_board, strings, to_scope};
 use super::rows::{Entry, EntryConnection, SegmentConnection, User};
 use super::scalars::Score;
 use super::tokens::Token;
-use crate::engine::Paging;
 use crate::model::error::Result;
 use crate::model::ranking::Scope;
+use crate::read::Paging;
 
 /// The fields that read nothing but rankings, so that their answers hold until those change.
 pub const RANKING_READS: [&str; 7] =
@@ -48,7 +46,11 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Option<Result<Entry>> {
         let call = call(context);
-        let page = call.engine.around(&call.visit, &board_id(board), &to_scope(scope), &user_id, 0).await;
+        let page = call
+            .services
+            .rankings
+            .around(&call.reader, &board_id(board), &to_scope(scope), &user_id, 0)
+            .await;
         page.map(|page| (page.total > 0).then_some(Entry(page))).transpose()
     }
 
@@ -66,8 +68,9 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<EntryConnection> {
         let (call, paging) = (call(context), Paging { first, after, last, before, offset });
-        call.engine
-            .range(&call.visit, &board_id(board), &to_scope(scope), &paging, [None; 2])
+        call.services
+            .rankings
+            .range(&call.reader, &board_id(board), &to_scope(scope), &paging, [None; 2])
             .await
             .map(EntryConnection)
     }
@@ -85,8 +88,9 @@ impl Query {
     ) -> Result<EntryConnection> {
         let (call, paging) = (call(context), Paging::forward(first, after));
         let bounds = [min, max].map(|bound| bound.map(|score| score.0));
-        call.engine
-            .range(&call.visit, &board_id(board), &to_scope(scope), &paging, bounds)
+        call.services
+            .rankings
+            .range(&call.reader, &board_id(board), &to_scope(scope), &paging, bounds)
             .await
             .map(EntryConnection)
     }
@@ -102,8 +106,9 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<EntryConnection> {
         let (call, radius) = (call(context), radius.unwrap_or(DEFAULT_RADIUS));
-        call.engine
-            .around(&call.visit, &board_id(board), &to_scope(scope), &user_id, radius)
+        call.services
+            .rankings
+            .around(&call.reader, &board_id(board), &to_scope(scope), &user_id, radius)
             .await
             .map(EntryConnection)
     }
@@ -117,8 +122,9 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<EntryConnection> {
         let call = call(context);
-        call.engine
-            .among(&call.visit, &board_id(board), &to_scope(scope), &strings(user_ids))
+        call.services
+            .rankings
+            .among(&call.reader, &board_id(board), &to_scope(scope), &strings(user_ids))
             .await
             .map(EntryConnection)
     }
@@ -132,8 +138,9 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<i32> {
         let call = call(context);
-        call.engine
-            .rank_of_score(&call.visit, &board_id(board), &to_scope(scope), score.0)
+        call.services
+            .rankings
+            .rank_of_score(&call.reader, &board_id(board), &to_scope(scope), score.0)
             .await
             .map(|rank| rank as i32)
     }
@@ -150,8 +157,9 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<SegmentConnection> {
         let (call, scope) = (call(context), Scope { totals: Some(attribute), ..to_scope(scope) });
-        call.engine
-            .top_segments(&call.visit, &board_id(board), &scope, &Paging::forward(first, after))
+        call.services
+            .rankings
+            .top_segments(&call.reader, &board_id(board), &scope, &Paging::forward(first, after))
             .await
             .map(SegmentConnection)
     }
@@ -167,9 +175,14 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<EntryConnection> {
         let (call, paging) = (call(context), Paging::forward(first, after));
-        Box::pin(call.engine.entries_by_user(&call.visit, &board_id(board), &to_scope(scope), &paging))
-            .await
-            .map(EntryConnection)
+        Box::pin(call.services.rankings.entries_by_user(
+            &call.reader,
+            &board_id(board),
+            &to_scope(scope),
+            &paging,
+        ))
+        .await
+        .map(EntryConnection)
     }
 
     /// The ledger: every accepted write, in the order of commit.
@@ -184,7 +197,7 @@ impl Query {
         #[graphql(default_with = "default_board()")] board: Option<ID>,
     ) -> Result<ScoreEventConnection> {
         let (call, paging) = (call(context), Paging { first, after, last, before, offset: None });
-        let events = Box::pin(call.engine.events(
+        let events = Box::pin(call.services.ledger.events(
             call.caller(),
             &board_id(board),
             user_id.map(|id| id.0).as_deref(),
@@ -201,7 +214,7 @@ impl Query {
         #[graphql(default_with = "default_board()")] id: Option<ID>,
     ) -> Option<Result<Board>> {
         let call = call(context);
-        Box::pin(call.engine.board(&call.visit, &board_id(id)))
+        Box::pin(call.services.directory.board(&call.reader, &board_id(id)))
             .await
             .map(|board| board.map(Board))
             .transpose()
@@ -216,7 +229,7 @@ impl Query {
     ) -> Result<BoardConnection> {
         let call = call(context);
         Ok(BoardConnection::new(
-            Box::pin(call.engine.boards(call.caller(), &Paging::forward(first, after))).await?,
+            Box::pin(call.services.directory.boards(call.caller(), &Paging::forward(first, after))).await?,
             Board,
         ))
     }
@@ -224,7 +237,10 @@ impl Query {
     /// A user. Null if there is none with this id.
     async fn user(&self, context: &Context<'_>, id: ID) -> Option<Result<User>> {
         let call = call(context);
-        Box::pin(call.engine.user(call.caller(), &id)).await.map(|user| user.map(User)).transpose()
+        Box::pin(call.services.directory.user(call.caller(), &id))
+            .await
+            .map(|user| user.map(User))
+            .transpose()
     }
 
     /// Users, by name. `search` matches a whole id, or a name from the start of any word, whatever its letter
@@ -238,9 +254,14 @@ impl Query {
         after: Option<String>,
     ) -> Result<UserConnection> {
         let (call, paging) = (call(context), Paging::forward(first, after));
-        let users =
-            Box::pin(call.engine.users(call.caller(), &search.unwrap_or_default(), hidden, &paging)).await?;
-        Ok(UserConnection::new(users, |user| User(Arc::new(user))))
+        let users = Box::pin(call.services.directory.users(
+            call.caller(),
+            &search.unwrap_or_default(),
+            hidden,
+            &paging,
+        ))
+        .await?;
+        Ok(UserConnection::new(users, User))
     }
 
     /// The tokens that are still valid, except those of players, oldest first.
@@ -252,13 +273,13 @@ impl Query {
     ) -> Result<TokenConnection> {
         let call = call(context);
         Ok(TokenConnection::new(
-            Box::pin(call.engine.tokens(call.caller(), &Paging::forward(first, after))).await?,
+            Box::pin(call.services.directory.tokens(call.caller(), &Paging::forward(first, after))).await?,
             Token::from,
         ))
     }
 
     /// The caller's own token. Null without one.
     async fn viewer(&self, context: &Context<'_>) -> Option<Token> {
-        call(context).caller().token().cloned().map(Token::from)
+        call(context).caller().token.as_ref().cloned().map(Token::from)
     }
 }

@@ -11,9 +11,9 @@ use async_graphql::{ContextSelectionSet, ServerResult, Value};
 use super::Call;
 use super::scalars::DateTime;
 use crate::graphql::answer::write_string;
-use crate::model::event::EventKind;
-use crate::model::score::Decimal;
-use crate::model::token::Rights;
+use crate::model::access::token::Rights;
+use crate::model::scoring::decimal::Decimal;
+use crate::model::scoring::event::EventKind;
 
 pub struct Output<'a> {
     pub rights: &'a Rights,

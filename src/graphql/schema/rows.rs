@@ -6,10 +6,11 @@ use async_graphql::ID;
 
 use super::render::{List, Output, Raw, Render, output_types, rendered};
 use super::scalars::{DateTime, Json, Score};
-use crate::engine::{Page, Ranked};
 use crate::model::access::Action;
-use crate::model::row::attributes_text;
-use crate::model::{schedule, user};
+use crate::model::ranking::row::attributes_text;
+use crate::model::{board::schedule, user};
+use crate::read::Page;
+use crate::read::Ranked;
 
 /// A document that names none of these needs only the brief part of each row.
 pub const DETAIL_FIELDS: [&str; 3] = ["achievedAt", "metadata", PRIVATE_FIELD];

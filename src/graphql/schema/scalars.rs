@@ -9,7 +9,7 @@ use crate::graphql::limits::NESTING;
 use crate::model::Metadata;
 use crate::model::error::{Result, error};
 use crate::model::limits::at_most;
-use crate::model::score::Decimal;
+use crate::model::scoring::decimal::Decimal;
 use crate::model::time::{self, Micros, Time};
 
 #[derive(Clone, Copy)]

@@ -3,12 +3,12 @@
 use async_graphql::{InputObject, MaybeUndefined};
 
 use super::scalars::{DateTime, Duration, Json, Score};
-use crate::engine::SettingsEdit;
+use crate::model::board::window::{CalendarUnit, Window, WindowKind};
 use crate::model::board::{PlayerRules, Settings, SortOrder, Tiebreaker, Ties, Visibility};
-use crate::model::change::Operator;
 use crate::model::error::{Result, require};
 use crate::model::limits;
-use crate::model::window::{CalendarUnit, Window, WindowKind};
+use crate::model::scoring::change::Operator;
+use crate::write::SettingsEdit;
 
 const DEFAULT_WRITES_PER_MINUTE: u32 = 60;
 

@@ -11,7 +11,7 @@ use futures_util::{Stream, stream};
 use super::events::ScoreEvent;
 use super::inputs::default_board;
 use super::query::Query;
-use crate::engine::Recorded;
+use crate::model::scoring::event::Recorded;
 
 const LIVE_QUERIES: [&str; 8] =
     ["rank", "top", "scoreRange", "around", "among", "rankOfScore", "topSegments", "board"];

@@ -2,8 +2,8 @@ use async_graphql::{ID, InputObject, SimpleObject};
 
 use super::inputs::{SegmentInput, strings};
 use super::scalars::{DateTime, Duration};
-use crate::engine;
-use crate::model::token::{self, Rights, Role};
+use crate::model::access::token::{self, Rights, Role};
+use crate::write;
 
 /// What a new token may do. It ends when the token that made it does, if not before.
 #[derive(InputObject)]
@@ -23,7 +23,7 @@ pub struct Grant {
     expires_in: Option<Duration>,
 }
 
-impl From<Grant> for engine::Grant {
+impl From<Grant> for write::Grant {
     fn from(grant: Grant) -> Self {
         let rights = Rights {
             role: Some(grant.role),

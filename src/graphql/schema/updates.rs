@@ -5,14 +5,14 @@ use async_graphql::{Context, Object};
 use super::call;
 use super::rows::User;
 use super::scalars::Score;
-use crate::engine;
-use crate::model::change::WindowOutcome;
+use crate::model::scoring::change::WindowOutcome;
+use crate::write;
 
-pub struct ScoreUpdate(pub engine::ScoreUpdate);
+pub struct ScoreUpdate(pub write::ScoreUpdate);
 
 #[derive(Clone, Copy)]
 struct WindowUpdate<'a> {
-    update: &'a engine::ScoreUpdate,
+    update: &'a write::ScoreUpdate,
     window: usize,
 }
 
@@ -24,9 +24,14 @@ impl<'a> WindowUpdate<'a> {
     async fn read_rank(self, context: &Context<'_>) -> Option<i32> {
         let call = call(context);
         // Boxed, or every other field's future would be as large as this one.
-        Box::pin(call.engine.rank_after(call.caller(), self.update, self.window))
-            .await
-            .map(|rank| rank as i32)
+        Box::pin(call.services.rankings.rank_after_write(
+            call.caller(),
+            &self.update.user,
+            &self.update.outcome,
+            self.window,
+        ))
+        .await
+        .map(|rank| rank as i32)
     }
 }
 

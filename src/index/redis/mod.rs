@@ -30,8 +30,8 @@ use super::{BoardHead, Change, Index, Load, LoadStep, Moves, OnChange, Read, Rea
 use crate::model::Seq;
 use crate::model::board::{Board, Ties};
 use crate::model::error::Result;
-use crate::model::key::Layout;
 use crate::model::ranking::Member;
+use crate::model::ranking::key::Layout;
 use crate::model::time::Time;
 
 macro_rules! script {
@@ -114,8 +114,15 @@ impl RedisIndex {
         Ok((Self { link, keeper: Keeper::default(), publish, reads, watches }, description))
     }
 
-    fn push_notice<'a>(&self, command: &'a mut Cmd, keys: &Keys, board: &Board) -> &'a mut Cmd {
-        command.arg(self.publish).arg(keys.channel(&board.id)).arg(&board.id)
+    /// A notice is the board's id, a NUL (which no id holds) and the movement.
+    fn push_notice<'a>(
+        &self,
+        command: &'a mut Cmd,
+        keys: &Keys,
+        board: &Board,
+        movement: &str,
+    ) -> &'a mut Cmd {
+        command.arg(self.publish).arg(keys.channel(&board.id)).arg([&board.id, "\0", movement].concat())
     }
 }
 
@@ -148,7 +155,7 @@ impl Index for RedisIndex {
         let key = [keys.board(board)];
         let version = version.map_or_else(String::new, |version| version.to_string());
         loop {
-            let arguments = |command: &mut Cmd| _ = self.push_notice(command, &keys, board).arg(&version);
+            let arguments = |command: &mut Cmd| _ = self.push_notice(command, &keys, board, "").arg(&version);
             let names: Vec<String> = self.link.run(&DISCARD, &key, arguments).await?;
             if names.is_empty() {
                 return Ok(());
@@ -168,7 +175,9 @@ impl Index for RedisIndex {
         for (done, chunk) in chunks.iter().enumerate() {
             let declared = script_keys(&board_key, chunk.iter().map(|(moves, _)| moves.ranking.as_str()));
             let arguments = |command: &mut Cmd| {
-                self.push_notice(command, &keys, &change.board).arg(change.from).arg(change.to);
+                self.push_notice(command, &keys, &change.board, &change.movement)
+                    .arg(change.from)
+                    .arg(change.to);
                 command.arg(change.board.lineage.edited).arg(mark(done)).arg(mark(done + 1));
                 for (Moves { ranking, layout, .. }, members) in chunk {
                     command.arg(ranking).arg(layout.key_len()).arg(tie_rule(*layout)).arg(members.len());

@@ -56,8 +56,10 @@ impl Listener {
         let (on_change, on_drop) = (self.on_change.clone(), dropped.clone());
         let (on_unsubscribe, mut unsubscribed) = mpsc::unbounded_channel();
         let on_push = move |push: PushInfo| match (push.kind, &push.data[..]) {
-            (PushKind::Message | PushKind::SMessage, [_, Value::BulkString(id)]) => {
-                on_change(&String::from_utf8_lossy(id))
+            (PushKind::Message | PushKind::SMessage, [_, Value::BulkString(notice)]) => {
+                let notice = String::from_utf8_lossy(notice);
+                let (board_id, movement) = notice.split_once('\0').unwrap_or((&notice, ""));
+                on_change(board_id, movement);
             }
             (PushKind::SUnsubscribe, [Value::BulkString(channel), ..]) => {
                 _ = on_unsubscribe.send(channel.clone())
@@ -105,7 +107,7 @@ impl Listener {
         }
         if watching {
             // It may have changed before the subscription took effect.
-            (self.on_change)(board_id);
+            (self.on_change)(board_id, "");
         }
         Ok(())
     }

@@ -1,0 +1,53 @@
+//! Background work. A job is a row in SQL, which any node may take under a lease and work through in
+//! small steps. If that node dies, another goes on from the last step when the lease runs out.
+//!
+//! A job holds no lane. What readers can see goes through the writer, like any other write.
+
+mod drop_faded;
+mod expiry;
+mod prune_events;
+mod prune_periods;
+mod purge_board;
+mod runner;
+mod tidy;
+mod users;
+
+use std::sync::Arc;
+
+pub use self::expiry::expire_increments;
+pub use self::runner::Jobs;
+use self::runner::Run;
+pub use self::tidy::last_tidied;
+use crate::model::Seq;
+use crate::model::board::Board;
+use crate::model::error::Result;
+use crate::model::job::Job;
+use crate::model::time::Time;
+
+/// What follows a step.
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    Step,
+    RunAt(Time),
+    Done,
+}
+
+async fn step(run: &mut Run<'_>) -> Result<Next> {
+    match run.job.clone() {
+        Job::Tidy => tidy::step(run).await,
+        Job::PurgeBoard { board } => purge_board::step(run, board).await,
+        Job::PruneEvents { board } => prune_events::step(run, board).await,
+        Job::PrunePeriods { board } => prune_periods::step(run, board).await,
+        Job::DropFaded { board, window, after } => drop_faded::step(run, board, window, after).await,
+        Job::RecountUser { user_id, after } => users::recount_step(run, user_id, after).await,
+        Job::EraseUser { user_id, after } => users::erase_step(run, user_id, after).await,
+    }
+}
+
+impl Run<'_> {
+    /// As SQL has it now, since this node's catalog may not yet know the edit that scheduled the job.
+    async fn board(&self, incarnation: Seq) -> Result<Option<Arc<Board>>> {
+        let stored = self.jobs.store.reads().boards_by_incarnation([incarnation]).await?.pop();
+        stored.map_or(Ok(None), |stored| self.jobs.catalog.parse(&stored))
+    }
+}

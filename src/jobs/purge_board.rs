@@ -1,0 +1,13 @@
+//! Deletes the rows of a board that was cleared or deleted.
+
+use super::{Next, Run};
+use crate::model::Seq;
+use crate::model::error::Result;
+use crate::store::Writes;
+
+pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
+    let transaction = run.begin().await?;
+    let more = transaction.sql().purge_board(incarnation).await?;
+    run.commit(transaction, Writes::default()).await?;
+    Ok(if more { Next::Step } else { Next::Done })
+}

@@ -1,0 +1,191 @@
+//! Finds the jobs that are due, and runs a few at a time.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::Semaphore;
+use tracing::{Instrument, info_span};
+
+use super::{Next, step};
+use crate::catalog::Catalog;
+use crate::clock::{Clock, DELETE_AFTER};
+use crate::model::error::{Code, Error, Result, error, require};
+use crate::model::job::Job;
+use crate::model::time::Time;
+use crate::store::{Store, StoredJob, Transaction, Verdict, Writes};
+use crate::tasks::Tasks;
+use crate::telemetry::Metrics;
+use crate::write::Writer;
+
+const JOBS_AT_ONCE: usize = 3;
+/// Longer than any step. After a node's death, its jobs wait this long.
+const LEASE: Duration = Duration::from_secs(6);
+/// A job that has run this long goes behind the others that are due.
+const TURN: Duration = Duration::from_secs(2);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+const LOOK_AT_OTHERS_JOB_EVERY: Duration = Duration::from_millis(25);
+
+pub struct Jobs {
+    pub(super) store: Arc<Store>,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) writer: Arc<Writer>,
+    pub(super) clock: Arc<Clock>,
+    metrics: Arc<Metrics>,
+    tasks: Tasks,
+    room: Arc<Semaphore>,
+}
+
+/// One node's work on a job whose lease it holds.
+pub(super) struct Run<'a> {
+    pub jobs: &'a Jobs,
+    /// A step changes it to record how far the job has come.
+    pub job: Job,
+    stored: StoredJob,
+}
+
+fn lease_lost() -> Error {
+    error!(Unavailable, "The job was taken over, or started again.")
+}
+
+impl Run<'_> {
+    /// The time by which old data is deleted.
+    pub fn now(&self) -> Time {
+        self.jobs.clock.lasted(DELETE_AFTER)
+    }
+
+    /// Begins a transaction that holds no lane, and that no node gets which has lost the job's lease.
+    pub async fn begin(&self) -> Result<Transaction> {
+        let transaction = self.jobs.store.lock(Default::default()).await?;
+        let renewed =
+            transaction.sql().renew_lease(&self.stored, &self.job, self.jobs.clock.believed(), LEASE).await?;
+        if renewed { Ok(transaction) } else { Err(lease_lost()) }
+    }
+
+    pub async fn commit(&self, transaction: Transaction, writes: Writes) -> Result<()> {
+        require!(
+            transaction.commit(writes).await? == Verdict::Committed,
+            Unavailable,
+            "A job's step met a conflict."
+        );
+        Ok(())
+    }
+
+    pub async fn delete_in(&self, transaction: &Transaction) -> Result<()> {
+        transaction.sql().delete_job(&self.stored).await.map(drop)
+    }
+
+    /// For a step that went through the writer: saves how far the job has come, and renews the lease.
+    pub async fn save(&self) -> Result<Next> {
+        self.commit(self.begin().await?, Writes::default()).await.map(|()| Next::Step)
+    }
+
+    async fn steps(&mut self, until: Option<Instant>) -> Result<()> {
+        let sql = self.jobs.store.unlocked();
+        loop {
+            let due = match step(self).await? {
+                Next::Step if until.is_none_or(|until| Instant::now() < until) => continue,
+                Next::Step => self.now(),
+                Next::RunAt(due) => due,
+                Next::Done => return sql.delete_job(&self.stored).await.map(drop),
+            };
+            return sql.reschedule_job(&self.stored, &self.job, due).await.map(drop);
+        }
+    }
+}
+
+impl Jobs {
+    pub fn new(
+        store: Arc<Store>,
+        catalog: Arc<Catalog>,
+        writer: Arc<Writer>,
+        clock: Arc<Clock>,
+        metrics: Arc<Metrics>,
+        tasks: Tasks,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            store,
+            catalog,
+            writer,
+            clock,
+            metrics,
+            tasks,
+            room: Arc::new(Semaphore::new(JOBS_AT_ONCE)),
+        })
+    }
+
+    /// Returns once no job that is due is left to start.
+    pub async fn start_due(self: &Arc<Self>) -> Result<()> {
+        loop {
+            let room = self.room.clone().acquire_owned().await.map_err(Error::internal)?;
+            let due = self
+                .store
+                .polls()
+                .due_jobs(self.clock.lasted(DELETE_AFTER), self.clock.believed(), 1)
+                .await?;
+            let Some(stored) = due.into_iter().next() else { return Ok(()) };
+            let Some(stored) = self.lease(stored).await? else { continue };
+            let this = self.clone();
+            self.tasks.spawn("jobs", async move {
+                let _ = this.run(stored, Some(Instant::now() + TURN)).await;
+                drop(room);
+            });
+        }
+    }
+
+    /// For a client who waits: returns once the job is done, by this node or another. If the client leaves
+    /// or the job fails, it goes on in the background.
+    pub(super) async fn finish(self: &Arc<Self>, job: Job) -> Result<()> {
+        let this = self.clone();
+        let finishing = self.tasks.spawn("jobs", async move {
+            while let Some(stored) = this.store.reads().job(&job).await? {
+                require!(
+                    stored.failures() == 0,
+                    Unavailable,
+                    "The change is made, and is still being carried through. Try again shortly."
+                );
+                if stored.is_leased(this.clock.believed()) {
+                    tokio::time::sleep(LOOK_AT_OTHERS_JOB_EVERY).await;
+                } else if let Some(stored) = this.lease(stored).await? {
+                    this.run(stored, None)
+                        .await
+                        .or_else(|error| if error == lease_lost() { Ok(()) } else { Err(error) })?;
+                }
+            }
+            Ok(())
+        });
+        let outcome = finishing.await.map_err(Error::internal)?.unwrap_or_else(|| Err(lease_lost()));
+        outcome.map_err(|_| {
+            error!(OutcomeUnknown, "The change is stored, but has not reached all of the user's past yet. It will; repeat it to wait for that.")
+        })
+    }
+
+    async fn lease(&self, mut stored: StoredJob) -> Result<Option<StoredJob>> {
+        Ok(self
+            .store
+            .unlocked()
+            .take_lease(&mut stored, self.clock.believed(), LEASE)
+            .await?
+            .then_some(stored))
+    }
+
+    async fn run(&self, stored: StoredJob, until: Option<Instant>) -> Result<()> {
+        let span = info_span!("job", id = stored.id());
+        let running =
+            async { Run { jobs: self, job: stored.job()?, stored: stored.clone() }.steps(until).await };
+        let outcome = running.instrument(span.clone()).await;
+        // An outage is no fault of the job's, and is logged where it happens.
+        if let Some(error) = outcome
+            .as_ref()
+            .err()
+            .filter(|error| !matches!(error.code, Code::Unavailable | Code::OutcomeUnknown))
+        {
+            let pause = Duration::from_secs(1 << stored.failures().min(10)).min(LONGEST_PAUSE);
+            span.in_scope(
+                || tracing::error!(%error, failures = stored.failures() + 1, ?pause, "a job failed"),
+            );
+            self.metrics.job_failures.inc();
+            let _ = self.store.unlocked().note_job_failure(&stored, self.clock.believed(), pause).await;
+        }
+        outcome
+    }
+}

@@ -1,0 +1,73 @@
+//! Hiding and erasing a user, whatever the length of their past.
+//!
+//! The write itself takes them off every ranking, and out of the totals of recent periods. These jobs
+//! carry that through to older totals and, for an erasure, delete what is left of them.
+
+use std::sync::Arc;
+
+use super::{Jobs, Next, Run};
+use crate::model::access::caller::Caller;
+use crate::model::error::Result;
+use crate::model::job::Job;
+use crate::model::scoring::entry::Slot;
+use crate::model::user::User;
+use crate::store::Writes;
+
+const SLOTS_AT_ONCE: usize = 200;
+
+impl Jobs {
+    /// Returns once every total agrees.
+    pub async fn hide_user(
+        self: &Arc<Self>,
+        caller: &Arc<Caller>,
+        id: String,
+        hidden: bool,
+    ) -> Result<Arc<User>> {
+        let user = self.writer.hide_user(caller, id.clone(), hidden).await?;
+        self.finish(Job::RecountUser { user_id: id, after: None }).await.map(|()| user)
+    }
+
+    /// Returns once nothing of them is left. False if there was no such user.
+    pub async fn erase_user(self: &Arc<Self>, caller: &Caller, id: String) -> Result<bool> {
+        let existed = self.writer.erase_user(caller, id.clone()).await?;
+        self.finish(Job::EraseUser { user_id: id, after: None }).await.map(|()| existed)
+    }
+}
+
+/// Puts some totals right, and gives the slot to go on from. `None` if there were none left.
+async fn recount(run: &Run<'_>, user_id: &str, after: Option<Slot>) -> Result<Option<Slot>> {
+    let sql = run.jobs.store.reads();
+    let Some(stored) = sql.stored_users([user_id].into_iter()).await?.pop() else { return Ok(None) };
+    let slots = sql.miscounted_slots(user_id, stored.user.hidden, after, SLOTS_AT_ONCE).await?;
+    let last = slots.last().copied();
+    if last.is_some() {
+        run.jobs.writer.recount(user_id, slots).await?;
+    }
+    Ok(last)
+}
+
+pub async fn recount_step(run: &mut Run<'_>, user_id: String, after: Option<Slot>) -> Result<Next> {
+    let Some(last) = recount(run, &user_id, after).await? else { return Ok(Next::Done) };
+    run.job = Job::RecountUser { user_id, after: Some(last) };
+    run.save().await
+}
+
+pub async fn erase_step(run: &mut Run<'_>, user_id: String, after: Option<Slot>) -> Result<Next> {
+    if let Some(last) = recount(run, &user_id, after).await? {
+        run.job = Job::EraseUser { user_id, after: Some(last) };
+        return run.save().await;
+    }
+    run.job = Job::EraseUser { user_id: user_id.clone(), after: Some(Slot::LAST) };
+    let transaction = run.begin().await?;
+    let more = transaction.sql().purge_user(&user_id).await?;
+    if !more {
+        // In one commit with the user's row, so that the job can never meet a new user of that id.
+        run.delete_in(&transaction).await?;
+    }
+    run.commit(transaction, Writes::default()).await?;
+    if more {
+        return Ok(Next::Step);
+    }
+    run.jobs.store.wipe_log().await;
+    Ok(Next::Done)
+}

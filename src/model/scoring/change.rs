@@ -1,0 +1,148 @@
+//! A write to a score: as it was asked for, as the board takes it, and what came of it.
+
+use async_graphql::Enum;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::model::board::Board;
+use crate::model::error::{Result, require};
+use crate::model::limits::{check_id, check_metadata};
+use crate::model::scoring::decimal::Decimal;
+use crate::model::time::{MINUTE, Time, timestamp};
+use crate::model::user::UserPatch;
+use crate::model::{Metadata, Seq};
+
+/// How a value is applied to a score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Enum, Serialize, Deserialize)]
+#[graphql(name = "ScoreOperator")]
+pub enum Operator {
+    /// Adds it.
+    #[default]
+    Increment,
+    /// Replaces the score.
+    Set,
+    /// Keeps the better of the two.
+    Best,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    pub board: String,
+    pub user_id: String,
+    pub operator: Operator,
+    pub value: Decimal,
+    pub user: Option<UserPatch>,
+    pub tiebreaks: Option<Vec<Decimal>>,
+    pub metadata: Option<Metadata>,
+    pub at: Option<Time>,
+}
+
+/// A change in the board's units, with its place in the order of all writes.
+#[derive(Clone, Debug)]
+pub struct Write {
+    pub seq: Seq,
+    pub operator: Operator,
+    pub value: i64,
+    pub tiebreaks: Vec<i64>,
+    pub metadata: Option<Metadata>,
+    pub at: Time,
+}
+
+impl Change {
+    /// The checks that need no board.
+    pub fn check(&self) -> Result<()> {
+        check_id("The board id", &self.board)?;
+        check_id("The user id", &self.user_id)?;
+        check_metadata(self.metadata.as_ref())?;
+        self.user.as_ref().map_or(Ok(()), UserPatch::check)
+    }
+
+    /// With keys and attributes in order, since a client may build its retry from an unordered map.
+    pub fn in_one_spelling(&self) -> Self {
+        let mut change = self.clone();
+        change.user.iter_mut().for_each(|user| user.attributes.sort_unstable());
+        let users = change.user.iter_mut().flat_map(|user| user.metadata.iter_mut().flatten());
+        for text in change.metadata.iter_mut().chain(users) {
+            if let Ok(mut value) = serde_json::from_str::<serde_json::Value>(text) {
+                value.sort_all_objects();
+                *text = value.to_string();
+            }
+        }
+        change
+    }
+
+    pub fn to_write(&self, board: &Board, seq: Seq, now: Time) -> Result<Write> {
+        let id = &board.id;
+        let value = self.value.to_units(board.decimals)?;
+        let increment = self.operator == Operator::Increment;
+        require!(
+            increment || !board.takes_increments_only(),
+            BadUserInput,
+            "The board {id:?} has a rolling or trending window, so it takes increments only."
+        );
+        require!(
+            value >= 0 || board.windows.iter().all(|window| window.half_life().is_none()),
+            BadUserInput,
+            "The board {id:?} has a trending window, so it takes no negative increment. Void the event instead."
+        );
+        let columns = board.tiebreakers.len();
+        let tiebreaks = match self.tiebreaks.as_deref().unwrap_or_default() {
+            [] if increment => vec![0; columns],
+            given => {
+                let count = given.len();
+                require!(
+                    count == columns,
+                    BadUserInput,
+                    "The board {id:?} has {columns} tiebreakers, and options.tiebreaks has {count} values."
+                );
+                given.iter().map(|value| value.to_units(board.decimals)).collect::<Result<_>>()?
+            }
+        };
+        let at = self.at.unwrap_or(now);
+        require!(
+            at <= now + MINUTE,
+            BadUserInput,
+            "options.at is in the future: the server's time is {}.",
+            timestamp(now)
+        );
+        Ok(Write {
+            seq,
+            operator: self.operator,
+            value,
+            tiebreaks,
+            metadata: self.metadata.clone(),
+            at: at.min(now),
+        })
+    }
+}
+
+/// What a write did. An idempotency key keeps this, so it holds nothing that erasing a user must remove.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Outcome {
+    pub incarnation: Seq,
+    /// One for each window of the board.
+    pub windows: Vec<WindowOutcome>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct WindowOutcome {
+    pub key: String,
+    pub period: Time,
+    pub score: Decimal,
+    pub previous: Option<Decimal>,
+    pub changed: bool,
+    /// False for a write too late for this window.
+    pub counted: bool,
+}
+
+// Millions are kept for a week, so they are written as lists, without their fields' names. Serde reads both.
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        (self.incarnation, &self.windows).serialize(out)
+    }
+}
+
+impl Serialize for WindowOutcome {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        (&self.key, self.period, self.score, self.previous, self.changed, self.counted).serialize(out)
+    }
+}

@@ -1,0 +1,195 @@
+//! A user's result in one window and period, and how writes move it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::board::{Board, SortOrder};
+use crate::model::error::Result;
+use crate::model::limits::SEGMENT_ATTRIBUTES;
+use crate::model::scoring::change::{Operator, Write};
+use crate::model::scoring::decimal::out_of_range;
+use crate::model::time::Time;
+use crate::model::user::User;
+use crate::model::{Metadata, Seq, scoring::decay};
+
+/// One window of one board, in one period.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Slot {
+    /// The board's incarnation.
+    pub board: Seq,
+    pub window: u8,
+    pub period: Time,
+}
+
+impl Slot {
+    /// Sorts after every real slot.
+    pub const LAST: Self = Self { board: Seq::MAX, window: u8::MAX, period: Time::MAX };
+
+    pub fn at(board: &Board, window: u8, time: Time) -> Result<Self> {
+        Ok(Self { board: board.incarnation(), window, period: board.period_start(window, time)? })
+    }
+
+    pub fn has_ended(self, board: &Board, by: Time) -> Result<bool> {
+        Ok(self.period < board.period_start(self.window, by)?)
+    }
+
+    /// Whether a write that happened `at` still counts here.
+    pub fn counts(self, board: &Board, at: Time, now: Time) -> bool {
+        let rolled_out = board.window(self.window).rolling().is_some_and(|length| at + length < now);
+        !rolled_out && self.period >= board.oldest_kept(self.window, now)
+    }
+}
+
+/// A user's value of each attribute in the board's `segmentBy`.
+pub type Segments = [Option<String>; SEGMENT_ATTRIBUTES];
+
+pub fn segments_of(board: &Board, user: &User) -> Segments {
+    std::array::from_fn(|attribute| user.attributes.get(board.segment_by.get(attribute)?).cloned())
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Entry {
+    /// Units, or in a trending window a [`decay::Weight`].
+    pub score: i128,
+    pub tiebreaks: Vec<i64>,
+    /// The write that reached this result.
+    pub reached: Seq,
+    /// The write that began this entry.
+    pub since: Seq,
+    /// In a rolling window, how many increments have yet to leave.
+    pub increments: i64,
+    pub achieved_at: Time,
+    pub metadata: Option<Metadata>,
+    pub segments: Segments,
+    /// Whether the segments' totals leave it out. It follows its user's `hidden`, in long-ended periods a
+    /// moment later.
+    pub hidden: bool,
+}
+
+impl Entry {
+    /// The segments that it is in, as attribute and value.
+    pub fn memberships(&self) -> impl Iterator<Item = (u8, &String)> {
+        (0..).zip(&self.segments).filter_map(|(attribute, value)| Some((attribute, value.as_ref()?)))
+    }
+
+    pub fn same_result(&self, other: &Self) -> bool {
+        self.score == other.score && self.tiebreaks == other.tiebreaks
+    }
+
+    /// The score in units, as readers see it now. `None` once it has faded.
+    pub fn shown(&self, board: &Board, window: u8, now: Time) -> Option<i128> {
+        match board.window(window).half_life() {
+            Some(half_life) => Some(decay::shown(self.score, now, half_life)).filter(|units| *units > 0),
+            None => Some(self.score),
+        }
+    }
+
+    /// Adds `sign` times these amounts to the result, which must stay in range.
+    pub fn add(&mut self, board: &Board, sign: i128, value: i64, tiebreaks: &[i64]) -> Result<()> {
+        let sum = |old: i128, by: i64| {
+            let sum = old + sign * i128::from(by);
+            i64::try_from(sum).map_err(|_| out_of_range(board.decimal(sum), board.decimals))
+        };
+        self.score = sum(self.score, value)?.into();
+        for (old, by) in self.tiebreaks.iter_mut().zip(tiebreaks) {
+            *old = sum((*old).into(), *by)?;
+        }
+        Ok(())
+    }
+
+    /// The entry once an increment has left its rolling window.
+    pub fn expire(mut self, value: i64, tiebreaks: &[i64]) -> Option<Self> {
+        // What remains may be out of range although no write ever was. It can't be refused, so the
+        // score is kept wide, and tiebreaks wrap, which keeps later sums exact.
+        self.score -= i128::from(value);
+        for (old, by) in self.tiebreaks.iter_mut().zip(tiebreaks) {
+            *old = old.wrapping_sub(*by);
+        }
+        self.increments -= 1;
+        (self.increments > 0).then_some(self)
+    }
+}
+
+fn beats(board: &Board, new: &Entry, old: &Entry) -> bool {
+    let directed = |order, comparison: std::cmp::Ordering| match order {
+        SortOrder::HighestFirst => comparison,
+        SortOrder::LowestFirst => comparison.reverse(),
+    };
+    let columns = board.tiebreakers.iter().zip(new.tiebreaks.iter().zip(&old.tiebreaks));
+    let by_score = directed(board.order, new.score.cmp(&old.score));
+    columns
+        .fold(by_score, |so_far, (column, (new, old))| so_far.then(directed(column.order, new.cmp(old))))
+        .is_gt()
+}
+
+/// The entry after a write. One that leaves the result as it was leaves its place among ties too.
+pub fn apply(
+    board: &Board,
+    window: u8,
+    before: Option<&Entry>,
+    write: &Write,
+    user: &User,
+) -> Result<Option<Entry>> {
+    let window = board.window(window);
+    let mut after = Entry {
+        score: write.value.into(),
+        tiebreaks: write.tiebreaks.clone(),
+        reached: write.seq,
+        since: before.map_or(write.seq, |before| before.since),
+        increments: before.map_or(0, |before| before.increments) + i64::from(window.rolling().is_some()),
+        achieved_at: write.at,
+        metadata: write.metadata.clone(),
+        segments: before.map_or_else(|| segments_of(board, user), |before| before.segments.clone()),
+        hidden: user.hidden,
+    };
+    if let Some(half_life) = window.half_life() {
+        if write.value == 0 {
+            return Ok(before.cloned());
+        }
+        let weight = decay::weigh(write.value as f64, write.at, half_life);
+        after.score = before.map_or(weight, |before| decay::add(before.score, weight));
+    } else if let (Operator::Increment, Some(before)) = (write.operator, before) {
+        after.score = before.score;
+        after.tiebreaks.clone_from(&before.tiebreaks);
+        after.add(board, 1, write.value, &write.tiebreaks)?;
+    }
+    Ok(Some(match before {
+        Some(before)
+            if after.same_result(before)
+                || (write.operator == Operator::Best && !beats(board, &after, before)) =>
+        {
+            Entry { increments: after.increments, ..before.clone() }
+        }
+        _ => after,
+    }))
+}
+
+/// An increment's appointment to leave a rolling window.
+#[derive(Clone, Debug)]
+pub struct Expiry {
+    pub board: Seq,
+    pub user_id: String,
+    pub event: Seq,
+    pub window: u8,
+    /// The last instant at which it counts.
+    pub due: Time,
+    pub value: i64,
+    pub tiebreaks: Vec<i64>,
+}
+
+impl Expiry {
+    pub fn slot(&self) -> Slot {
+        Slot { board: self.board, window: self.window, period: 0 }
+    }
+
+    pub fn of(board: &Board, window: u8, user_id: &str, write: &Write) -> Option<Self> {
+        board.window(window).rolling().map(|length| Self {
+            board: board.incarnation(),
+            user_id: user_id.to_owned(),
+            event: write.seq,
+            window,
+            due: write.at + length,
+            value: write.value,
+            tiebreaks: write.tiebreaks.clone(),
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! Writes, the entries that they make, and the ledger that records them.
+
+pub mod change;
+pub mod decay;
+pub mod decimal;
+pub mod entry;
+pub mod event;
+pub mod replay;

@@ -1,0 +1,18 @@
+//! Everything that clients read, each with its check of the caller's rights.
+
+mod check;
+mod dependencies;
+mod directory;
+mod ledger;
+mod page;
+mod paging;
+mod queries;
+mod rankings;
+mod view;
+
+pub use self::dependencies::Dependencies;
+pub use self::directory::Directory;
+pub use self::ledger::{Feed, Ledger};
+pub use self::page::{Page, Ranked};
+pub use self::paging::{Listing, Paging};
+pub use self::rankings::{Rankings, ReadContext};

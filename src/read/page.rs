@@ -1,0 +1,106 @@
+//! From the index's rows to ranks, scores and cursors.
+
+use super::ReadContext;
+use super::view::View;
+use crate::index::Found;
+use crate::model::ranking::Place;
+use crate::model::ranking::row::Row;
+use crate::model::scoring::decay;
+use crate::model::scoring::decimal::Decimal;
+
+/// Rows of one ranking, from one version.
+pub struct Page {
+    pub view: View,
+    pub total: u32,
+    pub(super) with_details: bool,
+    /// Each is a run of neighbours.
+    pub(super) runs: Vec<Found>,
+    /// Whether there is more before and after, when the rows are not one run.
+    pub(super) more: Option<(bool, bool)>,
+    /// Set in a listing by user id: the last user looked at.
+    pub(super) last_user: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Ranked<'a> {
+    pub view: &'a View,
+    pub row: Row<'a>,
+    place: Place,
+    size: u32,
+}
+
+impl Ranked<'_> {
+    pub fn rank(&self) -> u32 {
+        self.place.rank(self.view.layout.ties)
+    }
+
+    pub fn top_percent(&self) -> f64 {
+        self.place.top_percent(self.view.layout.ties, self.size)
+    }
+
+    pub fn score(&self) -> Decimal {
+        let (view, score) = (self.view, self.view.layout.score(self.row.key));
+        view.board()
+            .decimal(view.half_life().map_or(score, |half_life| decay::shown(score, view.now, half_life)))
+    }
+
+    pub fn tiebreaks(&self) -> Vec<Decimal> {
+        self.view.layout.tiebreaks(self.row.key).map(|units| self.view.board().decimal(units)).collect()
+    }
+}
+
+impl Page {
+    pub(super) fn of_run(view: View, context: &ReadContext, runs: Vec<Found>) -> Self {
+        let total = runs.first().map_or(0, |run| run.matching.len() as u32);
+        Self { view, total, with_details: context.with_details, runs, more: None, last_user: None }
+    }
+
+    /// Of single rows, each looked up by id.
+    pub(super) fn of_members(view: View, context: &ReadContext, mut runs: Vec<Found>) -> Self {
+        runs.retain(|run| !run.rows.is_empty());
+        Self { total: runs.len() as u32, more: Some((false, false)), ..Self::of_run(view, context, runs) }
+    }
+
+    pub(super) fn sorted(mut self) -> Self {
+        self.runs.sort_by_key(|run| run.place.position);
+        self.runs.dedup_by_key(|run| run.place.position);
+        Self { total: self.runs.len() as u32, ..self }
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Ranked<'_>> {
+        let (view, layout) = (&self.view, self.view.layout);
+        let (key_len, result_len) = (layout.key_len(), layout.result_len());
+        self.runs.iter().flat_map(move |run| {
+            Row::parse_all(&run.rows, key_len, self.with_details).scan(
+                None,
+                move |last: &mut Option<Ranked>, row| {
+                    let place = last.map_or(run.place, |last| {
+                        last.place.next(last.row.key[..result_len] == row.key[..result_len])
+                    });
+                    Some(*last.insert(Ranked { view, row, place, size: run.size }))
+                },
+            )
+        })
+    }
+
+    /// Whether matching rows lie before the page, and after it.
+    pub fn has_more(&self) -> (bool, bool) {
+        self.more.unwrap_or_else(|| {
+            let Found { matching, place, .. } = &self.runs[0];
+            (place.position > matching.start, place.position + (self.rows().count() as u32) < matching.end)
+        })
+    }
+
+    pub fn cursor_maker(&self) -> impl Fn(&Ranked) -> String {
+        let listing = self.last_user.is_some();
+        let cursors = if listing { self.view.user_cursors() } else { self.view.rank_cursors() };
+        move |ranked| cursors.encode(if listing { ranked.row.id.as_bytes() } else { ranked.row.key })
+    }
+
+    pub fn end_cursor(&self) -> Option<String> {
+        match &self.last_user {
+            Some(id) => Some(self.view.user_cursors().encode(id.as_bytes())),
+            None => self.rows().last().as_ref().map(self.cursor_maker()),
+        }
+    }
+}

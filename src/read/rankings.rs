@@ -1,0 +1,205 @@
+//! Reads a ranking from the index: right, or an error.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::Dependencies;
+use super::view::View;
+use crate::catalog::{Catalog, KnownBoard, Notices, Watch, named};
+use crate::clock::Clock;
+use crate::index::{Found, Index, Query, Read};
+use crate::model::Seq;
+use crate::model::access::Action;
+use crate::model::access::caller::Caller;
+use crate::model::board::{Visibility, no_such_board};
+use crate::model::error::Result;
+use crate::model::limits::check_id;
+use crate::model::ranking::{Group, RankingId, Scope};
+use crate::model::scoring::change::Outcome;
+use crate::model::scoring::entry::Slot;
+use crate::model::user::User;
+use crate::store::Store;
+use crate::sync::{CatchUp, LOAD_PATIENCE, Loader, PUBLISHED_WITHIN, board_changed, still_loading};
+
+const BRIEF_PATIENCE: Duration = Duration::from_secs(2);
+/// How many of the most recently written boards are loaded at start, before anyone asks.
+const WARM_BOARDS: usize = 8;
+
+/// Who reads, and what they want back.
+pub struct ReadContext {
+    pub caller: Arc<Caller>,
+    /// Whether rows need more than their result, id and name.
+    pub with_details: bool,
+    /// Present if the result may be used again.
+    pub dependencies: Option<Mutex<Dependencies>>,
+}
+
+/// How long a read waits for its ranking to be loaded.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Patience {
+    Full,
+    /// For a write's rank, which is not worth a wait for a load that has already run for a while.
+    Brief,
+}
+
+pub(super) struct Answers {
+    /// The board's version that they are from.
+    pub version: Seq,
+    /// A version since which the ranking has not changed.
+    pub stamp: Seq,
+    /// One for each query.
+    pub found: Vec<Found>,
+}
+
+pub struct Rankings {
+    pub store: Arc<Store>,
+    pub index: Arc<dyn Index>,
+    pub catalog: Arc<Catalog>,
+    pub notices: Arc<Notices>,
+    pub clock: Arc<Clock>,
+    pub catch_up: Arc<CatchUp>,
+    pub loader: Arc<Loader>,
+}
+
+impl Rankings {
+    /// Tells of changes to a board, by any node.
+    pub fn watch(&self, board_id: &str) -> Watch {
+        self.notices.watch(self.index.clone(), board_id)
+    }
+
+    /// Finds the ranking, if the caller may read it.
+    pub(super) fn view(
+        &self,
+        caller: &Caller,
+        board_id: &str,
+        known: Option<Arc<KnownBoard>>,
+        scope: &Scope,
+    ) -> Result<View> {
+        check_id("The board id", board_id)?;
+        let board = named(board_id, known.as_ref());
+        caller.rights.check(match scope.totals {
+            Some(_) => Action::ReadBoard(board),
+            None => Action::ReadRanking(board, scope.segment.as_ref()),
+        })?;
+        let (known, now) = (known.ok_or_else(|| no_such_board(board_id))?, self.clock.now());
+        let (ranking, period) = scope.resolve(&known.board, now)?;
+        Ok(View::new(known, ranking, period, now))
+    }
+
+    pub(super) async fn query(
+        &self,
+        context: &ReadContext,
+        view: &View,
+        queries: Vec<Query>,
+    ) -> Result<Vec<Found>> {
+        let read = view.read(queries, context.with_details);
+        let answers = self.read_index(view, &read, Patience::Full).await?;
+        if let Some(dependencies) = &context.dependencies {
+            dependencies.lock().note_ranking(view, self.loader.state(&view.ranking), &read, &answers);
+        }
+        Ok(answers.found)
+    }
+
+    /// Brings the board up to date and loads the ranking, if either is needed.
+    pub(super) async fn read_index(
+        &self,
+        view: &View,
+        read: &Arc<Read>,
+        patience: Patience,
+    ) -> Result<Answers> {
+        let KnownBoard { board, versions } = &*view.known;
+        if board.settings.visibility != Visibility::Public {
+            self.catalog.require_trusted().await?;
+        }
+        let started = Instant::now();
+        let longest_wait = if patience == Patience::Brief { BRIEF_PATIENCE } else { LOAD_PATIENCE };
+        let mut first_version = None;
+        loop {
+            let newest_seen = versions.newest.load(SeqCst);
+            let reading = self.index.read(read.clone()).await?;
+            let is_checked = Some(versions.checked_in_generation.load(SeqCst)) == self.index.generation();
+            match reading.head.filter(|_| is_checked) {
+                Some(head) if head.edited > board.lineage.edited => return Err(board_changed()),
+                Some(head) if !head.torn && head.version >= newest_seen => {
+                    let version = head.version;
+                    if version > newest_seen {
+                        versions.newest.fetch_max(version, SeqCst);
+                    }
+                    if let Some((stamp, found)) = reading.ranking {
+                        self.loader.note_use(&view.known, &view.ranking, stamp);
+                        return Ok(Answers { version, stamp, found });
+                    }
+                    let empty_at = self.loader.state(&view.ranking).empty_at.load(SeqCst);
+                    if empty_at >= *first_version.get_or_insert(version) && empty_at <= version {
+                        let found = vec![Found::default(); read.queries.len()];
+                        return Ok(Answers { version: empty_at, stamp: empty_at, found });
+                    }
+                    let loading = self.loader.load(&view.known, &view.ranking, version);
+                    let since =
+                        if patience == Patience::Brief { loading.began.min(started) } else { started };
+                    let waiting = tokio::time::timeout_at((since + longest_wait).into(), loading.outcome);
+                    Box::pin(waiting).await.map_err(|_| still_loading())??;
+                }
+                Some(_) if started.elapsed() < PUBLISHED_WITHIN => {
+                    Box::pin(tokio::time::sleep(Duration::from_millis(1))).await;
+                }
+                _ => {
+                    self.catalog.require_trusted().await?;
+                    Box::pin(self.catch_up.run(board, versions)).await?;
+                }
+            }
+            if started.elapsed() > longest_wait {
+                return Err(still_loading());
+            }
+        }
+    }
+
+    /// The user's rank in one window of a write, as it stands now. `None` if they hold none, or if the
+    /// ranking can't be read, by this caller or just now.
+    pub async fn rank_after_write(
+        &self,
+        caller: &Caller,
+        user: &User,
+        outcome: &Outcome,
+        window: usize,
+    ) -> Option<u32> {
+        let incarnation = outcome.incarnation;
+        if user.hidden {
+            return None;
+        }
+        if self.catalog.incarnation(incarnation).is_none() {
+            self.catalog.refresh_promptly().await.ok()?;
+        }
+        let slot = Slot { board: incarnation, window: window as u8, period: outcome.windows[window].period };
+        let attempt = |known: Option<Arc<KnownBoard>>| async {
+            let now = self.clock.now();
+            let readable = |known: &Arc<KnownBoard>| {
+                let board = &*known.board;
+                board.incarnation() == incarnation
+                    && slot.period >= board.oldest_kept(slot.window, now)
+                    && caller.rights.may(Action::ReadRanking(board.into(), None))
+            };
+            let Some(known) = known.filter(readable) else { return Ok(None) };
+            let view = View::new(known, RankingId { slot, group: Group::Everyone }, None, now);
+            let read = view.read(vec![Query::Around { member: user.id.clone(), radius: 0 }], false);
+            let found = self.read_index(&view, &read, Patience::Brief).await?.found;
+            Ok((!found[0].rows.is_empty()).then(|| found[0].place.rank(view.layout.ties)))
+        };
+        self.catalog.with_board(&self.catalog.incarnation(incarnation)?.board.id, attempt).await.ok()?
+    }
+
+    pub async fn warm_up(self: Arc<Self>) {
+        let mut boards: Vec<_> = self.catalog.boards().values().cloned().collect();
+        boards.retain(|known| known.versions.newest.load(SeqCst) > known.board.incarnation());
+        boards.sort_by_cached_key(|known| -known.versions.newest.load(SeqCst));
+        for known in boards.into_iter().take(WARM_BOARDS) {
+            let now = self.clock.now();
+            let Ok((ranking, period)) = Scope::default().resolve(&known.board, now) else { continue };
+            let view = View::new(known, ranking, period, now);
+            let _ = self.read_index(&view, &view.read(Vec::new(), false), Patience::Full).await;
+        }
+    }
+}

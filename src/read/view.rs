@@ -1,0 +1,70 @@
+use std::sync::Arc;
+
+use crate::catalog::KnownBoard;
+use crate::index::{Bound, Query, Read};
+use crate::model::board::Board;
+use crate::model::board::schedule::Period;
+use crate::model::error::Result;
+use crate::model::ranking::RankingId;
+use crate::model::ranking::cursor::Cursors;
+use crate::model::ranking::key::Layout;
+use crate::model::scoring::decay;
+use crate::model::scoring::decimal::Decimal;
+use crate::model::time::Time;
+
+/// One ranking of a board, at one time.
+#[derive(Clone)]
+pub struct View {
+    pub(super) known: Arc<KnownBoard>,
+    pub ranking: RankingId,
+    pub layout: Layout,
+    pub period: Option<Period>,
+    pub now: Time,
+}
+
+impl View {
+    pub(super) fn new(known: Arc<KnownBoard>, ranking: RankingId, period: Option<Period>, now: Time) -> Self {
+        Self { layout: ranking.layout(&known.board), known, ranking, period, now }
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.known.board
+    }
+
+    pub(super) fn half_life(&self) -> Option<i64> {
+        self.board().window(self.ranking.slot.window).half_life()
+    }
+
+    /// In a trending window, sorts just after every row that shows `units` or more.
+    pub(super) fn past_showing(&self, units: i128, half_life: i64) -> Bound {
+        self.layout.past(self.layout.before_score(decay::least_showing(units.max(1), self.now, half_life)))
+    }
+
+    pub(super) fn read(&self, queries: Vec<Query>, with_details: bool) -> Arc<Read> {
+        Arc::new(Read {
+            board: self.known.board.clone(),
+            ranking: self.ranking.name(),
+            layout: self.layout,
+            end: self.half_life().map(|half_life| self.past_showing(1, half_life)).unwrap_or_default(),
+            with_details,
+            queries,
+        })
+    }
+
+    /// Where the rows that show this score begin and end.
+    pub(super) fn score_bounds(&self, score: Decimal) -> Result<(Bound, Bound)> {
+        let units = i128::from(score.to_units(self.board().decimals)?);
+        Ok(match self.half_life() {
+            Some(half_life) => (self.past_showing(units + 1, half_life), self.past_showing(units, half_life)),
+            None => (self.layout.before_score(units), self.layout.past(self.layout.before_score(units))),
+        })
+    }
+
+    pub(super) fn rank_cursors(&self) -> Cursors {
+        Cursors::of_ranking("rank", self.board(), &self.ranking)
+    }
+
+    pub(super) fn user_cursors(&self) -> Cursors {
+        Cursors::of_ranking("user", self.board(), &self.ranking)
+    }
+}

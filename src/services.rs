@@ -1,0 +1,188 @@
+//! Builds a node's parts, hands each what it needs, and starts their background tasks.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::auth::{Auth, ProviderSettings};
+use crate::catalog::{Catalog, Notices};
+use crate::clock::{Clock, ManualClock};
+use crate::index::{Index, MemoryIndex, RedisIndex};
+use crate::jobs::{self, Jobs};
+use crate::model::access::avatar::AvatarHost;
+use crate::model::board::lane::Lanes;
+use crate::read::{Directory, Ledger, Rankings};
+use crate::store::{Commit, Store, Tenancy};
+use crate::sync::{CatchUp, Follower, Loader, Publisher, follow_namespace};
+use crate::tasks::Tasks;
+use crate::telemetry::Metrics;
+use crate::write::{Writer, WriterParts};
+
+pub struct ServiceSettings<'a> {
+    pub database_url: Option<&'a str>,
+    pub sqlite_file: &'a Path,
+    pub redis_url: Option<&'a str>,
+    pub admin_key: &'a str,
+    pub provider: Option<ProviderSettings>,
+    pub avatar_hosts: Vec<AvatarHost>,
+    pub write_queue: usize,
+    pub clock: Option<ManualClock>,
+}
+
+/// The parts that the API calls. None of them knows this struct.
+pub struct Services {
+    pub auth: Arc<Auth>,
+    pub rankings: Arc<Rankings>,
+    pub ledger: Ledger,
+    pub directory: Arc<Directory>,
+    pub writer: Arc<Writer>,
+    pub jobs: Arc<Jobs>,
+    pub clock: Arc<Clock>,
+    pub metrics: Arc<Metrics>,
+    /// The database and the index in words, without passwords.
+    pub stores: [String; 2],
+    /// Tells this database from others.
+    pub instance: String,
+    store: Arc<Store>,
+    index: Arc<dyn Index>,
+    catalog: Arc<Catalog>,
+    tasks: Tasks,
+}
+
+impl Services {
+    pub async fn start(settings: ServiceSettings<'_>) -> anyhow::Result<Arc<Self>> {
+        let tasks = Tasks::default();
+        let unless_started = tasks.stop.clone().drop_guard();
+        let metrics = Arc::new(Metrics::default());
+        let notices = Arc::new(Notices::default());
+
+        let tenancy = if settings.redis_url.is_some() { Tenancy::Shared } else { Tenancy::Sole };
+        let store = Arc::new(Store::open(settings.database_url, settings.sqlite_file, tenancy).await?);
+        let namespace = store.first_namespace(tenancy == Tenancy::Shared).await?;
+        let (index, index_description) = open_index(settings.redis_url, &namespace, &notices, &tasks).await?;
+        let heads = store.polls().heads(Lanes::ALL).await?;
+        let clock = start_clock(&store, &heads, settings.clock).await?;
+        let catalog = Catalog::load(store.clone(), clock.clone(), notices.clone()).await?;
+        let auth = Auth::new(settings.admin_key, settings.provider, catalog.clone(), clock.clone())?;
+
+        let catch_up = Arc::new(CatchUp {
+            store: store.clone(),
+            index: index.clone(),
+            catalog: catalog.clone(),
+            clock: clock.clone(),
+            metrics: metrics.clone(),
+            tasks: tasks.clone(),
+        });
+        let follower = Follower::new(catch_up.clone(), &heads);
+        let writer = Writer::start(WriterParts {
+            store: store.clone(),
+            catalog: catalog.clone(),
+            auth: auth.clone(),
+            clock: clock.clone(),
+            publisher: Publisher::new(catch_up.clone(), notices.clone()),
+            follower: follower.clone(),
+            metrics: metrics.clone(),
+            avatar_hosts: settings.avatar_hosts,
+            queue_capacity: settings.write_queue,
+        });
+        let rankings = Arc::new(Rankings {
+            store: store.clone(),
+            index: index.clone(),
+            catalog: catalog.clone(),
+            notices,
+            clock: clock.clone(),
+            loader: Loader::new(catch_up.clone()),
+            catch_up,
+        });
+        let directory = Arc::new(Directory::new(store.clone(), catalog.clone(), auth.clone(), clock.clone()));
+        let services = Arc::new(Self {
+            ledger: Ledger::new(store.clone(), catalog.clone(), directory.clone()),
+            jobs: Jobs::new(
+                store.clone(),
+                catalog.clone(),
+                writer.clone(),
+                clock.clone(),
+                metrics.clone(),
+                tasks.clone(),
+            ),
+            stores: [store.describe(), index_description],
+            instance: store.instance().await?,
+            auth,
+            rankings,
+            directory,
+            writer,
+            clock,
+            metrics,
+            store,
+            index,
+            catalog,
+            tasks,
+        });
+        services.start_tasks(&follower, namespace);
+        unless_started.disarm();
+        Ok(services)
+    }
+
+    /// None of these grows with the number of idle boards.
+    fn start_tasks(self: &Arc<Self>, follower: &Arc<Follower>, namespace: String) {
+        let tasks = &self.tasks;
+        tasks.repeat("catalog", &self.catalog, async |catalog| catalog.refresh().await);
+        tasks.repeat("commits", follower, async |follower| follower.read_commits().await);
+        tasks.repeat("index check", follower, async |follower| follower.check_index());
+        tasks.repeat("jobs", &self.jobs, async |jobs| jobs.start_due().await);
+        tasks.repeat("expiry", &self.jobs, async |jobs| jobs::expire_increments(&jobs).await);
+        tasks.repeat("claim", &self.store, async |store| store.renew_claim().await);
+        tasks.repeat("health", &self.store, async |store| store.check_health().await);
+        tasks.repeat(
+            "sweep",
+            self,
+            async |this| while this.index.sweep(this.clock.now()).await == Ok(true) {},
+        );
+        tasks.spawn("namespace", follow_namespace(self.store.clone(), self.index.clone(), namespace));
+        tasks.spawn("sign-in keys", self.auth.clone().follow_provider());
+        tasks.spawn("warm-up", self.rankings.clone().warm_up());
+    }
+
+    /// What keeps this node from serving, if anything does.
+    pub fn unready(&self) -> Option<&'static str> {
+        self.catalog.trouble().or_else(|| self.index.trouble())
+    }
+
+    /// Finishes the writes that it has accepted.
+    pub async fn stop(&self) {
+        self.writer.stop().await;
+        self.tasks.stop.cancel();
+        self.store.close().await;
+    }
+}
+
+/// Also describes it.
+async fn open_index(
+    redis_url: Option<&str>,
+    namespace: &str,
+    notices: &Arc<Notices>,
+    tasks: &Tasks,
+) -> anyhow::Result<(Arc<dyn Index>, String)> {
+    let Some(urls) = redis_url else {
+        return Ok((Arc::new(MemoryIndex::default()), "in this process".into()));
+    };
+    let notices = notices.clone();
+    let on_change = Arc::new(move |board_id: &str, movement: &str| {
+        notices.note_movement(board_id, movement);
+        notices.notify(board_id);
+    });
+    let (index, description) = RedisIndex::open(urls, namespace, on_change, tasks.stop.clone()).await?;
+    Ok((Arc::new(index), description))
+}
+
+async fn start_clock(
+    store: &Store,
+    heads: &[Commit],
+    manual: Option<ManualClock>,
+) -> anyhow::Result<Arc<Clock>> {
+    let last_tidied = jobs::last_tidied(store).await?;
+    let last_seen_running = heads.iter().map(|head| head.written_at).fold(last_tidied, i64::max);
+    let (_, database_time) = store.polls().catalog_version().await?;
+    let clock = Clock::new(manual, database_time, last_seen_running);
+    heads.iter().for_each(|head| clock.reach(head.written_at));
+    Ok(Arc::new(clock))
+}

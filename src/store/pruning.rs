@@ -1,0 +1,82 @@
+//! Deletes what nobody reads any more, a chunk at a time. None of it needs a lane.
+//!
+//! A method that gives a `bool` says whether there may be more to delete.
+
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select};
+
+use super::Sql;
+use super::entities::{credentials, entries, events, expiries, journal, receipts, totals, users};
+use crate::model::Seq;
+use crate::model::error::Result;
+use crate::model::time::Time;
+
+/// Rows deleted at a time. It is more than a batch of writes adds, so that deleting keeps pace even on
+/// SQLite, where the two take turns.
+const CHUNK: usize = 2_000;
+/// Events go by ranges, which costs less.
+const EVENTS_AT_ONCE: usize = 4_000;
+
+impl Sql<'_> {
+    async fn delete_chunk<E: EntityTrait>(&self, select: Select<E>) -> Result<bool> {
+        Ok(self.delete_some(select, CHUNK).await? == CHUNK)
+    }
+
+    pub async fn delete_receipts(&self, before: Time) -> Result<bool> {
+        self.delete_chunk(receipts::Entity::find().filter(receipts::Column::RecordedAt.lt(before))).await
+    }
+
+    pub async fn delete_credentials(&self, expired_before: Time) -> Result<bool> {
+        self.delete_chunk(credentials::Entity::find().filter(credentials::Column::Expires.lt(expired_before)))
+            .await
+    }
+
+    /// All that is filed under an incarnation that has ended. Its expiries go when they are due.
+    pub async fn purge_board(&self, board: Seq) -> Result<bool> {
+        Ok(self.delete_chunk(entries::Entity::find().filter(entries::Column::Board.eq(board))).await?
+            || self.delete_chunk(events::Entity::find().filter(events::Column::Board.eq(board))).await?
+            || self.delete_chunk(totals::Entity::find().filter(totals::Column::Board.eq(board))).await?
+            || self.delete_chunk(journal::Entity::find().filter(journal::Column::Board.eq(board))).await?)
+    }
+
+    /// What is left of a user who is being erased. Their own row goes last, which frees their id.
+    pub async fn purge_user(&self, id: &str) -> Result<bool> {
+        let more = self.delete_chunk(entries::Entity::find().filter(entries::Column::UserId.eq(id))).await?
+            || self.delete_chunk(events::Entity::find().filter(events::Column::UserId.eq(id))).await?
+            || self.delete_chunk(expiries::Entity::find().filter(expiries::Column::UserId.eq(id))).await?;
+        if !more {
+            let row = users::Entity::delete_by_id(id).filter(users::Column::Erasing.eq(true));
+            self.execute(row.build(self.backend())).await?;
+        }
+        Ok(more)
+    }
+
+    pub async fn delete_periods(&self, board: Seq, window: u8, before: Time) -> Result<bool> {
+        let entries = entries::Entity::find()
+            .filter(entries::Column::Board.eq(board))
+            .filter(entries::Column::WindowNo.eq(i16::from(window)))
+            .filter(entries::Column::Period.lt(before));
+        let totals = totals::Entity::find()
+            .filter(totals::Column::Board.eq(board))
+            .filter(totals::Column::WindowNo.eq(i16::from(window)))
+            .filter(totals::Column::Period.lt(before));
+        Ok(self.delete_chunk(entries).await? || self.delete_chunk(totals).await?)
+    }
+
+    /// The ids of a chunk of a board's oldest events, and when each was recorded.
+    pub async fn oldest_events(&self, board: Seq) -> Result<Vec<(Seq, Time)>> {
+        let oldest = events::Entity::find()
+            .select_only()
+            .columns([events::Column::Id, events::Column::RecordedAt])
+            .filter(events::Column::Board.eq(board))
+            .order_by_asc(events::Column::Id)
+            .limit(EVENTS_AT_ONCE as u64);
+        self.pools.timed(oldest.into_tuple().all(self)).await
+    }
+
+    pub async fn delete_events(&self, board: Seq, first: Seq, last: Seq) -> Result<()> {
+        let range = events::Entity::delete_many()
+            .filter(events::Column::Board.eq(board))
+            .filter(events::Column::Id.between(first, last));
+        self.execute(range.build(self.backend())).await
+    }
+}

@@ -1,0 +1,112 @@
+//! Takes this node's commits to the index. Each board's go in order, and no board waits for another.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+
+use super::CatchUp;
+use crate::catalog::Notices;
+use crate::index::Change;
+use crate::model::Seq;
+use crate::model::board::Board;
+use crate::model::error::Result;
+
+/// How long to wait, in turn, for the node that committed just before this one to publish.
+const WAITS_FOR_PREDECESSOR: [u64; 4] = [1, 2, 4, 8];
+
+/// What one commit did to one board.
+pub struct Publication {
+    pub change: Change,
+    /// The commit also changed users whose rows in ended periods it did not read.
+    pub reaches_past: bool,
+}
+
+struct Waiting {
+    publication: Publication,
+    committed_at: Instant,
+    done: oneshot::Sender<()>,
+}
+
+pub struct Publisher {
+    catch_up: Arc<CatchUp>,
+    notices: Arc<Notices>,
+    /// By incarnation. A board is listed for as long as a task is publishing for it.
+    queues: Mutex<HashMap<Seq, VecDeque<Waiting>>>,
+}
+
+impl Publisher {
+    pub fn new(catch_up: Arc<CatchUp>, notices: Arc<Notices>) -> Arc<Self> {
+        Arc::new(Self { catch_up, notices, queues: Mutex::default() })
+    }
+
+    /// The receiver resolves when the index has the change, or can't be given it. The write is safe in SQL
+    /// either way, and readers bring an index that missed it up to date.
+    pub fn publish(self: &Arc<Self>, publication: Publication) -> oneshot::Receiver<()> {
+        let (done, published) = oneshot::channel();
+        let incarnation = publication.change.board.incarnation();
+        let waiting = Waiting { publication, committed_at: Instant::now(), done };
+        match self.queues.lock().entry(incarnation) {
+            Entry::Occupied(mut queue) => queue.get_mut().push_back(waiting),
+            Entry::Vacant(queue) => {
+                queue.insert(VecDeque::from([waiting]));
+                self.catch_up.tasks.spawn("publisher", self.clone().drain(incarnation));
+            }
+        }
+        published
+    }
+
+    /// For an incarnation that has ended.
+    pub async fn discard(&self, board: &Board) {
+        let _ = self.catch_up.index.discard(board, None).await;
+    }
+
+    async fn drain(self: Arc<Self>, incarnation: Seq) {
+        let mut failed_at = None;
+        while let Some(Waiting { publication, committed_at, done }) = self.next(incarnation) {
+            let change = &publication.change;
+            self.notices.note_movement(&change.board.id, &change.movement);
+            // Those that waited through a failure don't each wait for a time-out of their own.
+            let has_waited_in_vain = failed_at.is_some_and(|failed_at| committed_at < failed_at);
+            if !has_waited_in_vain && self.apply(&publication).await.is_err() {
+                failed_at = Some(Instant::now());
+            }
+            if let Some(known) = self.catch_up.catalog.incarnation(incarnation) {
+                known.versions.newest.fetch_max(change.to, SeqCst);
+            }
+            self.notices.notify(&change.board.id);
+            self.catch_up.metrics.index_lag_seconds.observe(committed_at.elapsed().as_secs_f64());
+            let _ = done.send(());
+        }
+    }
+
+    fn next(&self, incarnation: Seq) -> Option<Waiting> {
+        let mut queues = self.queues.lock();
+        let next = queues.get_mut(&incarnation)?.pop_front();
+        if next.is_none() {
+            queues.remove(&incarnation);
+        }
+        next
+    }
+
+    async fn apply(&self, Publication { change, reaches_past }: &Publication) -> Result<()> {
+        let index = &self.catch_up.index;
+        if !reaches_past {
+            for wait in WAITS_FOR_PREDECESSOR {
+                if index.apply(change).await? {
+                    return Ok(());
+                }
+                tokio::time::sleep(Duration::from_millis(wait)).await;
+            }
+        } else if index.head(&change.board).await?.is_none() {
+            return Ok(());
+        }
+        let known = self.catch_up.catalog.incarnation(change.board.incarnation());
+        self.catch_up.run(&change.board, &known.map(|known| known.versions.clone()).unwrap_or_default()).await
+    }
+}

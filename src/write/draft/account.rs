@@ -1,0 +1,206 @@
+//! A user and their entries in a draft.
+//!
+//! A user's row lists the lanes in which they have entries, and a change to the user takes all of those. So
+//! a score in one of them can trust the row that it reads. A first score in a lane adds the lane to the row,
+//! and fails with a conflict if the row has changed meanwhile.
+
+use std::sync::Arc;
+
+use super::{Deferral, Draft, TotalDelta, Undo};
+use crate::model::Seq;
+use crate::model::board::Board;
+use crate::model::board::lane::Lanes;
+use crate::model::error::Result;
+use crate::model::scoring::entry::{Entry, Slot, segments_of};
+use crate::model::user::{User, name, no_such_user};
+use crate::store::{Sql, StoredUser, TotalId};
+
+/// An entry as SQL has it, and as it is to be.
+#[derive(Default)]
+pub struct Edit {
+    pub stored: Option<Arc<Entry>>,
+    pub current: Option<Arc<Entry>>,
+}
+
+#[derive(Default)]
+pub struct Account {
+    pub stored: Option<StoredUser>,
+    /// The user as they are to be. `None` if there is none, or they are erased.
+    pub user: Option<Arc<User>>,
+    /// This transaction erases them.
+    pub was_erased: bool,
+    /// The lanes that this transaction has written for them in.
+    pub entered: Lanes,
+    /// In order of slot.
+    pub entries: Vec<(Slot, Edit)>,
+    /// Whether `entries` has the newest one in each window of each board. Only then can the user be changed.
+    pub has_recent_entries: bool,
+    /// The boards on which they may have entries in ended periods beyond those.
+    pub boards_with_older: Vec<Seq>,
+}
+
+impl Account {
+    pub fn new(stored: Option<StoredUser>) -> Self {
+        let user = stored.as_ref().filter(|stored| !stored.erasing).map(|stored| stored.user.clone());
+        Self { has_recent_entries: user.is_none(), user, stored, ..Self::default() }
+    }
+
+    pub fn stored_user(&self) -> Option<&Arc<User>> {
+        self.stored.as_ref().filter(|stored| !stored.erasing).map(|stored| &stored.user)
+    }
+
+    pub fn stored_lanes(&self) -> Lanes {
+        self.stored.as_ref().map_or(Lanes::NONE, |stored| stored.lanes)
+    }
+
+    /// A slot that was not read is taken to have no entry.
+    pub fn entry_mut(&mut self, slot: Slot) -> &mut Edit {
+        let at = self.entries.binary_search_by_key(&slot, |(slot, _)| *slot).unwrap_or_else(|at| {
+            self.entries.insert(at, (slot, Edit::default()));
+            at
+        });
+        &mut self.entries[at].1
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn account(&mut self, user_id: &str) -> &mut Account {
+        self.accounts.get_mut(user_id).expect("an operation names the users that it needs")
+    }
+
+    pub fn find_user(&self, id: &str) -> Option<Arc<User>> {
+        self.accounts[id].user.clone()
+    }
+
+    pub fn user(&self, id: &str) -> Result<Arc<User>> {
+        self.find_user(id).ok_or_else(|| no_such_user(id))
+    }
+
+    pub fn user_even_if_erased(&self, id: &str) -> Option<Arc<User>> {
+        self.accounts[id].stored.as_ref().map(|stored| stored.user.clone())
+    }
+
+    /// Whether they are gone, and their rows are not yet.
+    fn is_being_erased(&self, id: &str) -> bool {
+        let account = &self.accounts[id];
+        account.user.is_none() && (account.stored.is_some() || account.was_erased)
+    }
+
+    /// The lanes that a change to this user needs.
+    pub fn lanes_of_user(&self, id: &str) -> Lanes {
+        self.accounts[id].stored_lanes()
+    }
+
+    /// Whether any segment's total may count an entry of theirs that was not read.
+    pub fn has_unread_totals(&self, id: &str) -> bool {
+        let mut boards =
+            self.accounts[id].boards_with_older.iter().filter_map(|board| self.incarnation(*board));
+        boards.any(|board| !board.segment_by.is_empty())
+    }
+
+    /// Whether any user's name reads like this one, counting the edits of this transaction.
+    pub async fn name_is_taken(&self, sql: &Sql<'_>, name: &str) -> Result<bool> {
+        let reading = name::reading(name);
+        let has_name = |account: &Account| {
+            account.user.as_ref().is_some_and(|user| name::reading(&user.name) == reading)
+        };
+        if self.new_names.contains(&reading) && self.accounts.values().any(has_name) {
+            return Ok(true);
+        }
+        let stored = sql.users_named(name, self.accounts.len() + 1).await?;
+        Ok(stored.iter().any(|id| self.accounts.get(id).is_none_or(has_name)))
+    }
+
+    pub fn entry(&mut self, user_id: &str, slot: Slot) -> Option<Arc<Entry>> {
+        self.account(user_id).entry_mut(slot).current.clone()
+    }
+
+    /// Those that were read, on boards that still exist.
+    pub fn entries(&self, user_id: &str) -> Vec<(Slot, Arc<Entry>)> {
+        let entries =
+            self.accounts[user_id].entries.iter().filter(|(slot, _)| self.boards.contains_key(&slot.board));
+        entries.filter_map(|(slot, edit)| Some((*slot, edit.current.clone()?))).collect()
+    }
+
+    pub(super) fn enter_lane(&mut self, user_id: &str, incarnation: Seq) {
+        let lane = self.boards[&incarnation].board.lane();
+        assert!(self.lanes.contains(lane), "a board is written only in its lane");
+        self.account(user_id).entered |= lane;
+    }
+
+    /// Saves or removes an entry, and moves its segments' totals with it.
+    pub fn set_entry(&mut self, user: &User, slot: Slot, mut entry: Option<Arc<Entry>>) {
+        if let Some(entry) = entry.as_mut().filter(|entry| entry.hidden != user.hidden) {
+            Arc::make_mut(entry).hidden = user.hidden;
+        }
+        self.enter_lane(&user.id, slot.board);
+        let before = std::mem::replace(&mut self.account(&user.id).entry_mut(slot).current, entry.clone());
+        self.move_totals(slot, before.as_deref(), entry.as_deref());
+        self.tentative.undo.push(Undo::Entry(user.id.clone(), slot, before));
+    }
+
+    /// Creates or changes a user. Entries in periods that have not ended follow them to new segments.
+    pub fn set_user(&mut self, user: Arc<User>) -> Result<()> {
+        if self.is_being_erased(&user.id) {
+            return Err(self.defer(Deferral::UserIsBeingErased));
+        }
+        self.replace_user(&user.id, Some(user.clone()))?;
+        self.new_names.insert(name::reading(&user.name));
+        for (slot, mut entry) in self.entries(&user.id) {
+            let board = self.boards[&slot.board].board.clone();
+            let segments = segments_of(&board, &user);
+            if segments != entry.segments && !slot.has_ended(&board, self.now)? {
+                Arc::make_mut(&mut entry).segments = segments;
+            }
+            self.set_entry(&user, slot, Some(entry));
+        }
+        Ok(())
+    }
+
+    /// Removes a user with the entries that were read. A job deletes the rest of their rows.
+    pub fn erase_user(&mut self, user: &User) -> Result<()> {
+        self.replace_user(&user.id, None)?;
+        self.entries(&user.id).into_iter().for_each(|(slot, _)| self.set_entry(user, slot, None));
+        self.account(&user.id).was_erased = true;
+        Ok(())
+    }
+
+    fn replace_user(&mut self, id: &str, after: Option<Arc<User>>) -> Result<()> {
+        self.require_lanes(self.lanes_of_user(id))?;
+        let account = self.account(id);
+        assert!(account.has_recent_entries, "a user is changed only with their recent entries at hand");
+        let before = std::mem::replace(&mut account.user, after);
+        self.tentative.undo.push(Undo::User(id.into(), before));
+        self.entries(id).into_iter().for_each(|(slot, _)| self.touch(slot.board));
+        Ok(())
+    }
+
+    fn move_totals(&mut self, slot: Slot, before: Option<&Entry>, after: Option<&Entry>) {
+        let mut deltas: Vec<TotalDelta> = Vec::new();
+        for (sign, entry) in [(-1, before), (1, after)] {
+            let Some(entry) = entry.filter(|entry| !entry.hidden) else { continue };
+            for (attribute, value) in entry.memberships() {
+                let id = TotalId { slot, attribute, value: value.clone() };
+                let sum = i128::from(sign) * entry.score;
+                match deltas.iter_mut().find(|delta| delta.id == id) {
+                    Some(delta) => {
+                        delta.sum += sum;
+                        delta.members += sign;
+                    }
+                    None => deltas.push(TotalDelta { id, sum, members: sign, seq: 0 }),
+                }
+            }
+        }
+        deltas.retain(|delta| delta.sum != 0 || delta.members != 0);
+        let has_totals = |board: Arc<Board>| {
+            board.window(slot.window).half_life().is_none()
+                && slot.period >= board.oldest_kept(slot.window, self.now)
+        };
+        if !deltas.is_empty() && self.incarnation(slot.board).is_some_and(has_totals) {
+            for delta in deltas {
+                let seq = self.next_seq();
+                self.tentative.totals.push(TotalDelta { seq, ..delta });
+            }
+        }
+    }
+}

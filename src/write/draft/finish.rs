@@ -1,0 +1,185 @@
+//! Turns a draft's edits into the rows that SQL stores, and the changes that the index gets.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::account::Account;
+use super::{BoardState, Draft};
+use crate::index::{Change, Moves};
+use crate::model::Seq;
+use crate::model::board::Board;
+use crate::model::board::lane::Lanes;
+use crate::model::error::Result;
+use crate::model::ranking::row::{Total, total_row};
+use crate::model::ranking::span::{Movement, Span};
+use crate::model::ranking::{Group, Member, RankingId, row_changes};
+use crate::model::scoring::entry::Slot;
+use crate::store::{Commit, PAST_PERIODS, Sql, StoredUser, TotalId, Writes};
+use crate::sync::Publication;
+
+/// A commit that moves more entries than this touches most live queries anyway.
+const MOST_SPANS: usize = 16;
+
+pub struct Finished {
+    pub writes: Writes,
+    /// The new head of each lane.
+    pub heads: Vec<Commit>,
+    /// The boards of those lanes that were read, as the commit leaves them.
+    pub boards: Vec<BoardState>,
+    pub edits_boards: bool,
+    pub publications: Vec<Publication>,
+    pub ended: Vec<Arc<Board>>,
+}
+
+/// What the commit does to one board's rankings.
+#[derive(Default)]
+struct BoardChanges {
+    rows: BTreeMap<RankingId, Vec<Member>>,
+    spans: Vec<(Slot, Span)>,
+    /// Users who changed, and whose rows in ended periods were not all read.
+    users_in_past: Vec<String>,
+}
+
+/// By incarnation.
+type Changes = HashMap<Seq, BoardChanges>;
+
+impl Draft<'_> {
+    /// `None` if there is nothing to commit.
+    pub async fn finish(mut self, sql: &Sql<'_>) -> Result<Option<Finished>> {
+        if !self.has_work {
+            return Ok(None);
+        }
+        let mut changes: Changes =
+            self.touched.iter().map(|board| (*board, BoardChanges::default())).collect();
+        for (id, account) in std::mem::take(&mut self.accounts) {
+            self.store_user(&id, &account);
+            self.store_entries(&id, &account, &mut changes);
+        }
+        self.store_totals(sql, &mut changes).await?;
+        for (id, credential) in std::mem::take(&mut self.credentials) {
+            let edited = self.next_seq();
+            self.writes.put_credential(id, &credential, edited);
+        }
+
+        let version = self.next_seq();
+        let publications: Vec<_> = changes
+            .into_iter()
+            .map(|(incarnation, changes)| self.store_journal(incarnation, changes, version))
+            .collect();
+        let mut heads = Vec::new();
+        for head in &self.heads {
+            let boards = publications.iter().map(|publication| &publication.change.board);
+            let boards =
+                boards.filter(|board| board.lane() == head.lane).map(|board| board.incarnation()).collect();
+            let next =
+                Commit { lane: head.lane, previous: head.version, version, written_at: self.now, boards };
+            self.writes.append_commit(head, &next);
+            heads.push(next);
+        }
+        let boards =
+            self.boards.into_values().filter(|state| self.lanes.contains(state.board.lane())).collect();
+        Ok(Some(Finished {
+            writes: self.writes,
+            heads,
+            boards,
+            edits_boards: self.edits_boards,
+            publications,
+            ended: self.ended,
+        }))
+    }
+
+    fn store_user(&mut self, id: &str, account: &Account) {
+        let after = match &account.user {
+            None if account.was_erased => StoredUser::erased(id),
+            None => return,
+            Some(user) => {
+                // All their boards have been seen only when they were to be changed. Then lanes can also be dropped.
+                let boards = account.entries.iter().filter_map(|(slot, _)| self.boards.get(&slot.board));
+                let lanes: Lanes = match account.has_recent_entries {
+                    true => boards.map(|state| state.board.lane()).collect(),
+                    false => account.stored_lanes(),
+                };
+                StoredUser { user: user.clone(), lanes: lanes | account.entered, erasing: false }
+            }
+        };
+        if account.stored.as_ref() != Some(&after) {
+            self.writes.put_user(account.stored.as_ref(), &after);
+        }
+    }
+
+    fn store_entries(&mut self, id: &str, account: &Account, changes: &mut Changes) {
+        let (old_user, new_user) = (account.stored_user().map(Arc::as_ref), account.user.as_deref());
+        let user_changed = old_user != new_user;
+        for (slot, entry) in &account.entries {
+            let entry_changed = entry.stored != entry.current;
+            if entry_changed {
+                self.writes.set_entry(id, *slot, entry.current.as_deref(), entry.stored.is_none());
+            }
+            let (before, after) =
+                (old_user.zip(entry.stored.as_deref()), new_user.zip(entry.current.as_deref()));
+            let Some(BoardState { board, .. }) = self.boards.get(&slot.board) else { continue };
+            if entry_changed || (user_changed && entry.current.is_some()) {
+                let changes = changes.entry(slot.board).or_default();
+                changes.spans.push((*slot, Span::of_move(board, before, after)));
+                for (ranking, row) in row_changes(board, *slot, before, after) {
+                    changes.rows.entry(ranking).or_default().push((id.into(), row));
+                }
+            }
+        }
+        for board in
+            account.boards_with_older.iter().filter(|board| user_changed && self.boards.contains_key(board))
+        {
+            changes.entry(*board).or_default().users_in_past.push(id.into());
+        }
+    }
+
+    /// Totals can't be refused, so they are read and summed last, all at once.
+    async fn store_totals(&mut self, sql: &Sql<'_>, changes: &mut Changes) -> Result<()> {
+        let mut totals: HashMap<&TotalId, Option<Total>> =
+            self.totals.iter().map(|delta| (&delta.id, None)).collect();
+        let mut stored = sql.totals(Vec::from_iter(totals.keys().copied()).into_iter()).await?;
+        totals.iter_mut().for_each(|(id, total)| *total = stored.remove(id));
+        for delta in &self.totals {
+            let total = totals.entry(&delta.id).or_default();
+            let old = total.take().unwrap_or(Total { sum: 0, members: 0, reached: delta.seq });
+            let reached = if delta.sum == 0 { old.reached } else { delta.seq };
+            let new = Total { sum: old.sum + delta.sum, members: old.members + delta.members, reached };
+            *total = (new.members > 0).then_some(new);
+        }
+        for (id, total) in totals {
+            self.writes.set_total(id, total.as_ref());
+            let ranking = RankingId { slot: id.slot, group: Group::Totals { attribute: id.attribute } };
+            let layout = ranking.layout(&self.boards[&id.slot.board].board);
+            let row = total.map(|total| total_row(layout, &id.value, &total));
+            let changes = changes.entry(id.slot.board).or_default();
+            changes.rows.entry(ranking).or_default().push((id.value.clone(), row));
+        }
+        Ok(())
+    }
+
+    fn store_journal(&mut self, incarnation: Seq, changes: BoardChanges, version: Seq) -> Publication {
+        let BoardChanges { rows, spans, users_in_past } = changes;
+        let state = self.boards.get_mut(&incarnation).expect("only boards that were read are touched");
+        let board = state.board.clone();
+        let from = std::mem::replace(&mut state.version, version);
+
+        let reaches_past = !users_in_past.is_empty();
+        let is_small = spans.len() <= MOST_SPANS && !reaches_past;
+        let movement =
+            is_small.then(|| serde_json::to_string(&Movement { from, to: version, spans }).ok()).flatten();
+
+        let moves: Vec<_> =
+            rows.into_iter().map(|(ranking, members)| Moves::new(&board, &ranking, members)).collect();
+        let members = moves
+            .iter()
+            .map(|moves| (&*moves.ranking, moves.members.iter().map(|(id, _)| id.as_str()).collect()));
+        let past = reaches_past.then(|| (PAST_PERIODS, users_in_past.iter().map(String::as_str).collect()));
+        self.writes.record_commit(incarnation, from, version, members.chain(past));
+        Publication {
+            change: Change { board, from, to: version, moves, movement: movement.unwrap_or_default() },
+            reaches_past,
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Reads what a batch needs into its draft, in a few queries however large the batch is. Outside a
+//! transaction, those that don't depend on each other run side by side.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use futures_util::future::{try_join3, try_join4};
+
+use super::account::Edit;
+use super::{Account, BoardState, Draft};
+use crate::model::Seq;
+use crate::model::error::Result;
+use crate::model::scoring::entry::Slot;
+use crate::model::time::Time;
+use crate::model::user::UserPatch;
+use crate::store::{Sql, StoredBoard, StoredUser, UserEntry};
+
+/// Up to this many scores, entries are read without waiting to learn which of their users are new.
+const FEW_SCORES: usize = 256;
+
+pub struct Score<'a> {
+    pub board: &'a str,
+    pub user_id: &'a str,
+    pub at: Option<Time>,
+}
+
+#[derive(Default)]
+pub struct Needs<'a> {
+    pub boards: HashSet<&'a str>,
+    pub incarnations: HashSet<Seq>,
+    /// The entries that these writes would count in.
+    scores: Vec<Score<'a>>,
+    pub entries: HashSet<(&'a str, Slot)>,
+    /// A user's entries in every window and period of a board, by the ids of the two.
+    pub whole_boards: Vec<(&'a str, &'a str)>,
+    /// With the entries that a change to them must reach.
+    pub changed_users: HashSet<&'a str>,
+    /// The same, if the patch would change them.
+    pub patched_users: Vec<(&'a str, &'a UserPatch)>,
+    pub receipts: Vec<&'a str>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn score(&mut self, board: &'a str, user_id: &'a str, at: Option<Time>) {
+        self.boards.insert(board);
+        self.scores.push(Score { board, user_id, at });
+    }
+
+    fn user_ids(&self) -> HashSet<&'a str> {
+        let mut ids = self.changed_users.clone();
+        ids.extend(self.scores.iter().map(|score| score.user_id));
+        ids.extend(self.entries.iter().map(|(id, _)| *id));
+        ids.extend(self.whole_boards.iter().map(|(id, _)| *id));
+        ids.extend(self.patched_users.iter().map(|(id, _)| *id));
+        ids
+    }
+}
+
+impl Draft<'_> {
+    /// Comes before any edit to the users that it names.
+    pub async fn gather(&mut self, sql: &Sql<'_>, mut needs: Needs<'_>) -> Result<()> {
+        needs.boards.extend(needs.whole_boards.iter().map(|(_, board)| *board));
+        needs.boards.retain(|id| !self.knows_board(id));
+        let user_ids = needs.user_ids();
+        let mut early = HashSet::default();
+        if needs.scores.len() <= FEW_SCORES {
+            early = self.take_slots(&mut needs.scores);
+        }
+        let (boards, users, entries, receipts) = try_join4(
+            sql.boards_by_id(needs.boards.iter().copied()),
+            self.read_users(sql, &user_ids),
+            sql.entries(early.into_iter()),
+            sql.receipts(needs.receipts.iter().copied()),
+        )
+        .await?;
+        let mut unversioned = self.add_boards(boards)?;
+        self.add_users(user_ids, users);
+        self.add_entries(entries);
+        self.receipts.extend(receipts);
+
+        let mut slots = self.take_slots(&mut needs.scores);
+        slots.extend(&needs.entries);
+        slots.retain(|(id, _)| self.accounts[*id].stored.is_some());
+        let whole =
+            needs.whole_boards.iter().filter_map(|(id, board)| Some((*id, *self.incarnations.get(*board)?)));
+        let whole: HashSet<_> = whole.collect();
+        let changed = self.users_to_change(&needs);
+        let (entries, on_boards, recent) = try_join3(
+            sql.entries(slots.into_iter()),
+            sql.entries_on_boards(whole.into_iter()),
+            sql.recent_entries(changed.into_iter()),
+        )
+        .await?;
+        needs.incarnations.extend(needs.entries.iter().map(|(_, slot)| slot.board));
+        needs.incarnations.extend(recent.entries.iter().map(|(_, slot, _)| slot.board));
+        [entries, on_boards, recent.entries].into_iter().for_each(|entries| self.add_entries(entries));
+        for (user_id, board) in recent.with_older {
+            self.account(&user_id).boards_with_older.push(board);
+        }
+
+        needs.incarnations.retain(|incarnation| !self.boards.contains_key(incarnation));
+        unversioned.extend(self.add_boards(sql.boards_by_incarnation(needs.incarnations).await?)?);
+        for (incarnation, version) in sql.versions(unversioned).await? {
+            self.boards.entry(incarnation).and_modify(|state| state.version = version);
+        }
+        Ok(())
+    }
+
+    /// Takes the board from the lane's cache if it is there.
+    fn knows_board(&mut self, id: &str) -> bool {
+        if !self.incarnations.contains_key(id)
+            && let Some(state) = self.cache.board(id, self.lanes)
+        {
+            self.add_board(state);
+        }
+        self.incarnations.contains_key(id)
+    }
+
+    fn add_board(&mut self, state: BoardState) {
+        self.incarnations.insert(state.board.id.clone(), state.board.incarnation());
+        self.boards.insert(state.board.incarnation(), state);
+    }
+
+    /// Gives the incarnations whose versions have yet to be read: all but those that a head has touched.
+    fn add_boards(&mut self, rows: Vec<StoredBoard>) -> Result<Vec<Seq>> {
+        let mut unversioned = Vec::new();
+        for stored in rows {
+            let Some(board) = self.catalog.parse(&stored)? else { continue };
+            let head = self.heads.iter().find(|head| head.boards.contains(&stored.incarnation));
+            if head.is_none() && self.lanes.contains(board.lane()) {
+                unversioned.push(stored.incarnation);
+            }
+            self.add_board(BoardState {
+                board,
+                version: head.map_or(0, |head| head.version),
+                pruned: stored.pruned,
+            });
+        }
+        Ok(unversioned)
+    }
+
+    async fn read_users(&self, sql: &Sql<'_>, ids: &HashSet<&str>) -> Result<Vec<StoredUser>> {
+        if self.locks_users {
+            sql.lock_users(ids.iter().copied()).await
+        } else {
+            sql.stored_users(ids.iter().copied()).await
+        }
+    }
+
+    fn add_users(&mut self, ids: HashSet<&str>, found: Vec<StoredUser>) {
+        self.accounts.reserve(ids.len());
+        for stored in found {
+            self.accounts.insert(stored.user.id.clone(), Account::new(Some(stored)));
+        }
+        for id in ids {
+            if !self.accounts.contains_key(id) {
+                self.accounts.insert(id.into(), Account::new(None));
+            }
+        }
+    }
+
+    fn add_entries(&mut self, entries: Vec<UserEntry>) {
+        for (user_id, slot, entry) in entries {
+            let entry = Some(Arc::new(entry));
+            *self.account(&user_id).entry_mut(slot) = Edit { stored: entry.clone(), current: entry };
+        }
+    }
+
+    /// Takes out the scores whose boards are known, and gives the entries that they would count in.
+    fn take_slots<'a>(&self, scores: &mut Vec<Score<'a>>) -> HashSet<(&'a str, Slot)> {
+        let mut slots = HashSet::default();
+        scores.retain(|score| {
+            let Some(board) = self.find_board(score.board) else { return true };
+            let at = score.at.map_or(self.now, |at| at.min(self.now));
+            let windows = board.window_numbers();
+            slots.extend(
+                windows.filter_map(|window| Some((score.user_id, Slot::at(&board, window, at).ok()?))),
+            );
+            false
+        });
+        slots
+    }
+
+    /// Marks and gives those whose recent entries must be read. One whose lanes are not all held is left
+    /// out, since their change will be deferred.
+    fn users_to_change<'a>(&mut self, needs: &Needs<'a>) -> HashSet<&'a str> {
+        let mut ids = needs.changed_users.clone();
+        for (id, patch) in &needs.patched_users {
+            if self.find_user(id).is_some_and(|user| patch.changes(&user)) {
+                ids.insert(id);
+            }
+        }
+        ids.retain(|id| {
+            self.lanes.contains(self.lanes_of_user(id))
+                && !std::mem::replace(&mut self.account(id).has_recent_entries, true)
+        });
+        ids
+    }
+}

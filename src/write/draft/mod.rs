@@ -1,0 +1,279 @@
+//! A transaction's working copy of the rows that it reads, and its edits to them.
+
+mod account;
+mod finish;
+mod gather;
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use self::account::Account;
+pub use self::finish::Finished;
+pub use self::gather::Needs;
+use super::WriterParts;
+use super::lane_cache::LaneCache;
+use crate::catalog::Catalog;
+use crate::model::Seq;
+use crate::model::access::avatar::AvatarHost;
+use crate::model::access::token::Credential;
+use crate::model::board::lane::{Lane, Lanes};
+use crate::model::board::{Board, no_such_board};
+use crate::model::error::{Error, Result, error};
+use crate::model::scoring::entry::{Entry, Expiry, Slot};
+use crate::model::scoring::event::{Event, EventKind};
+use crate::model::time::Time;
+use crate::model::user::User;
+use crate::store::{Commit, Receipt, StoredBoard, TotalId, Writes};
+
+/// A board as a commit finds it or leaves it.
+#[derive(Clone)]
+pub struct BoardState {
+    pub board: Arc<Board>,
+    pub version: Seq,
+    /// Its events up to this id are gone.
+    pub pruned: Seq,
+}
+
+/// Why an operation can't run in this transaction, though it may in a later one.
+pub enum Deferral {
+    NeedsLanes(Lanes),
+    UserIsBeingErased,
+}
+
+/// What an operation's client must wait for after the commit.
+#[derive(Default)]
+pub struct Effects {
+    /// The incarnations that the index must have.
+    pub boards: Vec<Seq>,
+    pub edits_catalog: bool,
+}
+
+struct TotalDelta {
+    id: TotalId,
+    sum: i128,
+    members: i64,
+    seq: Seq,
+}
+
+/// How to take back one edit.
+enum Undo {
+    User(String, Option<Arc<User>>),
+    Entry(String, Slot, Option<Arc<Entry>>),
+}
+
+/// The running operation's work, which a refusal takes back.
+#[derive(Default)]
+struct Tentative {
+    undo: Vec<Undo>,
+    totals: Vec<TotalDelta>,
+    events: Vec<Event>,
+    expiries: Vec<Expiry>,
+    effects: Effects,
+    deferral: Option<Deferral>,
+}
+
+pub struct Draft<'a> {
+    catalog: &'a Catalog,
+    cache: &'a LaneCache,
+    pub avatar_hosts: &'a [AvatarHost],
+    pub now: Time,
+    /// The last number given out.
+    seq: Seq,
+    /// The lanes that the transaction holds, and the commits that it follows in them.
+    lanes: Lanes,
+    heads: Vec<Commit>,
+    /// Users' rows are locked as they are read, and not only checked at the commit.
+    pub locks_users: bool,
+
+    /// By incarnation.
+    boards: HashMap<Seq, BoardState>,
+    incarnations: HashMap<String, Seq>,
+    accounts: HashMap<String, Account>,
+    pub receipts: HashMap<String, Receipt>,
+    /// The readings of the names given to users in this transaction.
+    new_names: HashSet<String>,
+
+    /// The incarnations that get a new version.
+    touched: HashSet<Seq>,
+    totals: Vec<TotalDelta>,
+    credentials: HashMap<String, Credential>,
+    ended: Vec<Arc<Board>>,
+    edits_boards: bool,
+    /// Whether any operation was accepted.
+    has_work: bool,
+    /// Not undone, so an operation adds to it only once it can't be refused.
+    pub writes: Writes,
+    tentative: Tentative,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(parts: &'a WriterParts, cache: &'a LaneCache, heads: Vec<Commit>) -> Self {
+        let real_time = parts.clock.believed();
+        Self {
+            catalog: &parts.catalog,
+            cache,
+            avatar_hosts: &parts.avatar_hosts,
+            now: parts.clock.for_commit(heads.iter().map(|head| head.written_at)),
+            seq: heads.iter().map(|head| head.next_seq(real_time)).max().unwrap_or(real_time),
+            lanes: heads.iter().map(|head| head.lane).collect(),
+            heads,
+            locks_users: false,
+            boards: HashMap::default(),
+            incarnations: HashMap::default(),
+            accounts: HashMap::default(),
+            receipts: HashMap::default(),
+            new_names: HashSet::default(),
+            touched: HashSet::default(),
+            totals: Vec::new(),
+            credentials: HashMap::default(),
+            ended: Vec::new(),
+            edits_boards: false,
+            has_work: false,
+            writes: Writes::default(),
+            tentative: Tentative::default(),
+        }
+    }
+
+    pub fn next_seq(&mut self) -> Seq {
+        self.seq += 1;
+        self.seq
+    }
+
+    /// Accepts the running operation's work.
+    pub fn keep(&mut self) -> Effects {
+        let Tentative { undo, totals, events, expiries, effects, .. } = &mut self.tentative;
+        undo.clear();
+        self.totals.append(totals);
+        events.drain(..).for_each(|event| self.writes.append_event(event));
+        expiries.drain(..).for_each(|expiry| self.writes.add_expiry(expiry));
+        self.touched.extend(&effects.boards);
+        self.has_work = true;
+        std::mem::take(effects)
+    }
+
+    /// Takes it back, so that a bad write fails alone.
+    pub fn undo(&mut self) -> Effects {
+        for step in std::mem::take(&mut self.tentative).undo.into_iter().rev() {
+            match step {
+                Undo::User(id, user) => self.account(&id).user = user,
+                Undo::Entry(id, slot, entry) => self.account(&id).entry_mut(slot).current = entry,
+            }
+        }
+        Effects::default()
+    }
+
+    /// The error for the operation to return. Its client never sees it.
+    fn defer(&mut self, deferral: Deferral) -> Error {
+        self.tentative.deferral = Some(deferral);
+        error!(Unavailable, "The write has to wait.")
+    }
+
+    pub fn take_deferral(&mut self) -> Option<Deferral> {
+        self.tentative.deferral.take()
+    }
+
+    /// Defers the operation unless the transaction holds these lanes.
+    pub fn require_lanes(&mut self, lanes: impl Into<Lanes>) -> Result<()> {
+        let lanes = lanes.into();
+        if self.lanes.contains(lanes) { Ok(()) } else { Err(self.defer(Deferral::NeedsLanes(lanes))) }
+    }
+
+    /// Only for a look. To change a board, get it with [`Draft::board`].
+    pub fn find_board(&self, id: &str) -> Option<Arc<Board>> {
+        self.incarnation(*self.incarnations.get(id)?)
+    }
+
+    /// `None` if it has ended.
+    pub fn incarnation(&self, incarnation: Seq) -> Option<Arc<Board>> {
+        self.boards.get(&incarnation).map(|state| state.board.clone())
+    }
+
+    pub fn board(&mut self, id: &str) -> Result<Arc<Board>> {
+        let board = self.find_board(id).ok_or_else(|| no_such_board(id))?;
+        self.require_lanes(board.lane()).map(|()| board)
+    }
+
+    pub fn pruned(&self, board: &Board) -> Seq {
+        self.boards[&board.incarnation()].pruned
+    }
+
+    /// Gives the board a new version, and makes the client wait until the index has that.
+    pub fn touch(&mut self, incarnation: Seq) {
+        let held = self.boards.get(&incarnation).is_some_and(|state| self.lanes.contains(state.board.lane()));
+        if held && !self.tentative.effects.boards.contains(&incarnation) {
+            self.tentative.effects.boards.push(incarnation);
+        }
+    }
+
+    /// Saves a new board, a new incarnation of one, or new settings.
+    pub fn put_board(&mut self, board: Arc<Board>, pruned: Seq) {
+        self.writes.put_board(StoredBoard::new(&board.id, board.lineage, Some(&board.settings), pruned));
+        self.edit_boards();
+        if let Some(state) = self.boards.get_mut(&board.incarnation()) {
+            state.board = board.clone();
+            self.touch(board.incarnation());
+        }
+    }
+
+    /// Records that a board's events up to this id are gone.
+    pub fn set_pruned(&mut self, board: &Board, pruned: Seq) {
+        self.writes.put_board(StoredBoard::new(&board.id, board.lineage, Some(&board.settings), pruned));
+        self.boards.entry(board.incarnation()).and_modify(|state| state.pruned = pruned);
+    }
+
+    /// Its rows can't be reached from now on.
+    pub fn end_incarnation(&mut self, board: &Arc<Board>) {
+        self.edit_boards();
+        self.ended.push(board.clone());
+    }
+
+    fn edit_boards(&mut self) {
+        assert!(self.lanes.contains(Lane::CATALOG), "boards are edited in the catalog's lane");
+        self.edits_boards = true;
+        self.tentative.effects.edits_catalog = true;
+    }
+
+    pub fn put_credential(&mut self, id: String, credential: Credential) {
+        assert!(self.lanes.contains(Lane::CATALOG), "credentials are edited in the catalog's lane");
+        self.tentative.effects.edits_catalog = true;
+        self.credentials.insert(id, credential);
+    }
+
+    /// An event of this moment that has no value and no score yet.
+    pub fn new_event(
+        &self,
+        id: Seq,
+        kind: EventKind,
+        board: &Board,
+        user_id: &str,
+        token_id: Option<String>,
+    ) -> Event {
+        Event {
+            id,
+            board: board.incarnation(),
+            user_id: user_id.into(),
+            kind,
+            value: None,
+            tiebreaks: Vec::new(),
+            score: None,
+            metadata: None,
+            at: self.now,
+            recorded_at: self.now,
+            token_id,
+            voids: None,
+            voided: false,
+            removed: None,
+        }
+    }
+
+    pub fn record(&mut self, event: Event) {
+        self.enter_lane(&event.user_id, event.board);
+        self.touch(event.board);
+        self.tentative.events.push(event);
+    }
+
+    pub fn add_expiries(&mut self, expiries: impl IntoIterator<Item = Expiry>) {
+        self.tentative.expiries.extend(expiries);
+    }
+}

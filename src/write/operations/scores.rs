@@ -1,0 +1,271 @@
+//! Writing and removing scores.
+
+use std::sync::Arc;
+
+use crate::catalog::{Catalog, named};
+use crate::model::access::Action;
+use crate::model::access::caller::Caller;
+use crate::model::access::token::Role;
+use crate::model::board::Board;
+use crate::model::board::lane::Lanes;
+use crate::model::digest::fingerprint;
+use crate::model::error::{Code, Result, require};
+use crate::model::limits::{self, at_most, check_id};
+use crate::model::scoring::change::{Change, Outcome, WindowOutcome};
+use crate::model::scoring::decimal::out_of_range;
+use crate::model::scoring::entry::{self, Entry, Expiry, Slot};
+use crate::model::scoring::event::{Event, EventKind, Removed};
+use crate::model::user::User;
+use crate::store::{KEEP_RECEIPTS, Receipt, Sql};
+use crate::write::Writer;
+use crate::write::draft::{Draft, Needs};
+use crate::write::operation::{Kind, Operation};
+use crate::write::rate_limit::Charge;
+
+pub struct ScoreUpdate {
+    pub user: Arc<User>,
+    pub outcome: Outcome,
+    pub replayed: bool,
+}
+
+struct ApplyScores {
+    caller: Arc<Caller>,
+    changes: Vec<Change>,
+    /// The digests of the idempotency key and of the changes.
+    key: Option<(String, String)>,
+}
+
+pub(super) fn check_same(receipt: &Receipt, request: &str) -> Result<()> {
+    require!(
+        receipt.request == request,
+        IdempotencyConflict,
+        "This idempotency key was used for a different write in the last seven days. Use a new key."
+    );
+    Ok(())
+}
+
+impl Operation for ApplyScores {
+    type Output = Vec<ScoreUpdate>;
+    const KIND: Kind = Kind::Scores;
+
+    fn board(&self) -> Option<&str> {
+        Some(&self.changes[0].board)
+    }
+
+    fn lanes(&self, catalog: &Catalog) -> Lanes {
+        catalog.lanes_of(self.changes.iter().map(|change| change.board.as_str()))
+    }
+
+    fn weight(&self) -> usize {
+        self.changes.len()
+    }
+
+    fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.receipts.extend(self.key.iter().map(|(id, _)| id.as_str()));
+        for change in &self.changes {
+            needs.score(&change.board, &change.user_id, change.at);
+            needs.patched_users.extend(change.user.iter().map(|patch| (change.user_id.as_str(), patch)));
+        }
+    }
+
+    async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<Self::Output> {
+        draft.require_lanes(self.all_lanes(draft))?;
+        let stored = self.key.as_ref().and_then(|(id, _)| draft.receipts.get(id)).cloned();
+        let had_receipt = stored.is_some();
+        let remembered = stored.filter(|receipt| receipt.recorded_at >= draft.now - KEEP_RECEIPTS);
+        if let Some((receipt, (_, request))) = remembered.zip(self.key.as_ref()) {
+            check_same(&receipt, request)?;
+            let replay = |(change, outcome): (&Change, Outcome)| {
+                // The first answer may never have come because its node died before it published.
+                draft.touch(outcome.incarnation);
+                let user =
+                    draft.find_user(&change.user_id).unwrap_or_else(|| User::erased(&change.user_id).into());
+                ScoreUpdate { user, outcome, replayed: true }
+            };
+            return Ok(self.changes.iter().zip(receipt.outcomes).map(replay).collect());
+        }
+        let count = self.changes.len();
+        let apply = |(index, change)| {
+            draft.apply_change(&self.caller, change).map_err(|error| error.in_change(index, count))
+        };
+        let updates: Vec<_> = self.changes.iter().enumerate().map(apply).collect::<Result<_>>()?;
+        if let Some((id, request)) = self.key.clone() {
+            let outcomes = updates.iter().map(|update| update.outcome.clone()).collect();
+            let receipt = Receipt { request, outcomes, recorded_at: draft.now };
+            if had_receipt {
+                draft.writes.delete_receipt(&id);
+            }
+            draft.writes.add_receipt(id.clone(), &receipt);
+            draft.receipts.insert(id, receipt);
+        }
+        Ok(updates)
+    }
+}
+
+impl ApplyScores {
+    /// Those of its boards, and of the users whom it changes. Asking for all at once saves tries.
+    fn all_lanes(&self, draft: &Draft) -> Lanes {
+        let mut lanes = Lanes::NONE;
+        for Change { board, user_id, user: patch, .. } in &self.changes {
+            lanes |= draft.find_board(board).map_or(Lanes::NONE, |board| board.lane().into());
+            if patch.as_ref().zip(draft.find_user(user_id)).is_some_and(|(patch, user)| patch.changes(&user))
+            {
+                lanes |= draft.lanes_of_user(user_id);
+            }
+        }
+        lanes
+    }
+}
+
+impl Draft<'_> {
+    /// The board, if it is open to this caller.
+    fn open_board(&mut self, caller: &Caller, id: &str) -> Result<Arc<Board>> {
+        let board = self.board(id)?;
+        if !caller.rights.may(Action::Administer) {
+            board.check_open(self.now)?;
+        }
+        Ok(board)
+    }
+
+    pub(super) fn apply_change(&mut self, caller: &Caller, change: &Change) -> Result<ScoreUpdate> {
+        let board = self.open_board(caller, &change.board)?;
+        let user = match &change.user {
+            Some(patch) => self.save_user(caller, &change.user_id, patch)?,
+            None => self.user(&change.user_id)?,
+        };
+        let now = self.now;
+        let write = change.to_write(&board, self.next_seq(), now)?;
+        let mut windows = Vec::with_capacity(board.windows.len());
+        let mut first_score = None;
+        for window in board.window_numbers() {
+            let slot = Slot::at(&board, window, write.at)?;
+            let counted = slot.counts(&board, write.at, now);
+            let before = self.entry(&user.id, slot).filter(|_| slot.period >= board.oldest_kept(window, now));
+            let mut after = before.clone();
+            if counted {
+                after = entry::apply(&board, window, before.as_deref(), &write, &user)?.map(Arc::new);
+                self.add_expiries(Expiry::of(&board, window, &user.id, &write));
+                self.set_entry(&user, slot, after.clone());
+            }
+            let shown = |entry: &Option<Arc<Entry>>| entry.as_ref()?.shown(&board, window, now);
+            let score = shown(&after).unwrap_or(0);
+            let units =
+                i64::try_from(score).map_err(|_| out_of_range(board.decimal(score), board.decimals))?;
+            first_score.get_or_insert(after.is_some().then_some(units));
+            windows.push(WindowOutcome {
+                key: board.window(window).key.clone(),
+                period: slot.period,
+                score: board.decimal(score),
+                previous: shown(&before).map(|units| board.decimal(units)),
+                changed: after.as_ref().is_some_and(|after| after.reached == write.seq),
+                counted,
+            });
+        }
+        let event = self.new_event(write.seq, write.operator.into(), &board, &user.id, caller.token_id());
+        let (value, score) = (Some(write.value), first_score.flatten());
+        self.record(Event {
+            value,
+            score,
+            tiebreaks: write.tiebreaks,
+            metadata: write.metadata,
+            at: write.at,
+            ..event
+        });
+        Ok(ScoreUpdate {
+            user,
+            outcome: Outcome { incarnation: board.incarnation(), windows },
+            replayed: false,
+        })
+    }
+}
+
+struct RemoveScore {
+    caller: Arc<Caller>,
+    board: String,
+    user_id: String,
+}
+
+impl Operation for RemoveScore {
+    type Output = bool;
+    const KIND: Kind = Kind::Shared;
+
+    fn board(&self) -> Option<&str> {
+        Some(&self.board)
+    }
+
+    fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.whole_boards.push((&self.user_id, &self.board));
+    }
+
+    async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<bool> {
+        let board = draft.open_board(&self.caller, &self.board)?;
+        draft.touch(board.incarnation());
+        let Some(user) = draft.find_user(&self.user_id) else { return Ok(false) };
+        let mut entries = draft.entries(&user.id);
+        entries.retain(|(slot, _)| slot.board == board.incarnation());
+        let Some(since) = entries.iter().map(|(_, entry)| entry.since).min() else { return Ok(false) };
+        entries.iter().for_each(|(slot, _)| draft.set_entry(&user, *slot, None));
+        draft.writes.cancel_expiries(&user.id, board.incarnation());
+        let id = draft.next_seq();
+        let event = draft.new_event(id, EventKind::Remove, &board, &user.id, self.caller.token_id());
+        let segmented = entries.iter().filter(|_| !board.segment_by.is_empty());
+        let segments = segmented.map(|(slot, entry)| (slot.window, slot.period, entry.segments.clone()));
+        draft.record(Event { removed: Some(Removed { since, segments: segments.collect() }), ..event });
+        Ok(true)
+    }
+}
+
+impl Writer {
+    /// Applies all the changes, in order, or none.
+    pub async fn apply_scores(
+        &self,
+        caller: &Arc<Caller>,
+        changes: Vec<Change>,
+        key: Option<&str>,
+    ) -> Result<Vec<ScoreUpdate>> {
+        let count = changes.len();
+        at_most("The number of changes", count, limits::LIST)?;
+        require!(count > 0, BadUserInput, "There are no changes to apply.");
+        key.map_or(Ok(()), |key| check_id("The idempotency key", key))?;
+        for (index, change) in changes.iter().enumerate() {
+            change.check().map_err(|error| error.in_change(index, count))?;
+        }
+        let key = key.map(|key| {
+            (
+                fingerprint(&(&caller.rights.user_id, key)),
+                fingerprint(&Vec::from_iter(changes.iter().map(Change::in_one_spelling))),
+            )
+        });
+        let mut charges = Vec::new();
+        if caller.rights.role == Some(Role::Player) {
+            charges = match Box::pin(self.admit_player_changes(caller, &changes)).await {
+                Ok(charges) => charges,
+                Err(refusal) => Box::pin(self.admit_retry(caller, count, key.as_ref(), refusal))
+                    .await
+                    .map(|()| Vec::new())?,
+            };
+        } else {
+            // No other role's right to write depends on the board's settings.
+            changes.iter().try_for_each(|change| {
+                caller.rights.check(Action::WriteScore(named(&change.board, None), change))
+            })?;
+        }
+        self.auth.require_standing(caller).await?;
+        let outcome = self.submit(ApplyScores { caller: caller.clone(), changes, key }).await;
+        let wrote_nothing = match &outcome {
+            Ok(updates) => updates[0].replayed && !charges.is_empty() && self.charge_retry(caller, count),
+            Err(error) => error.code == Code::Unavailable,
+        };
+        if wrote_nothing {
+            charges.into_iter().for_each(Charge::refund);
+        }
+        outcome
+    }
+
+    pub async fn remove_score(&self, caller: &Arc<Caller>, board: String, user_id: String) -> Result<bool> {
+        self.auth.authorize(caller, Action::RunBoard(&board)).await?;
+        check_id("The board id", &board)?;
+        check_id("The user id", &user_id)?;
+        self.submit(RemoveScore { caller: caller.clone(), board, user_id }).await
+    }
+}

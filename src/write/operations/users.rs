@@ -1,0 +1,200 @@
+//! Adding, saving, hiding and erasing users.
+
+use std::sync::Arc;
+
+use crate::catalog::Catalog;
+use crate::model::access::Action;
+use crate::model::access::caller::Caller;
+use crate::model::access::token::Role;
+use crate::model::board::SortOrder;
+use crate::model::board::lane::{Lane, Lanes};
+use crate::model::error::{Result, require};
+use crate::model::job::Job;
+use crate::model::limits::check_id;
+use crate::model::scoring::change::{Change, Operator};
+use crate::model::scoring::decimal::Decimal;
+use crate::model::scoring::entry::Slot;
+use crate::model::user::name;
+use crate::model::user::{User, UserPatch};
+use crate::store::Sql;
+use crate::write::Writer;
+use crate::write::draft::{Draft, Needs};
+use crate::write::operation::{Kind, Operation};
+use crate::write::rate_limit::OTHERS_PER_MINUTE;
+
+impl Draft<'_> {
+    pub(super) fn save_user(&mut self, caller: &Caller, id: &str, patch: &UserPatch) -> Result<Arc<User>> {
+        let saved = match self.find_user(id) {
+            None => patch.create(id)?,
+            Some(before) => {
+                let after = patch.apply((*before).clone())?;
+                if after == *before {
+                    return Ok(before);
+                }
+                caller.rights.check(Action::AlterUser)?;
+                after
+            }
+        };
+        self.check_avatar(caller, &saved)?;
+        let saved = Arc::new(saved);
+        self.set_user(saved.clone()).map(|()| saved)
+    }
+}
+
+struct AddUser {
+    caller: Arc<Caller>,
+    /// An increment of 0 that creates the user.
+    change: Change,
+    unique_name: Option<String>,
+}
+
+impl Operation for AddUser {
+    type Output = Arc<User>;
+    const KIND: Kind = Kind::Shared;
+
+    fn board(&self) -> Option<&str> {
+        Some(&self.change.board)
+    }
+
+    /// Those who ask for a name that nobody has take turns in the catalog's lane, whatever their boards.
+    fn lanes(&self, catalog: &Catalog) -> Lanes {
+        let own = catalog.lanes_of(self.board());
+        if self.unique_name.is_some() { own | Lane::CATALOG } else { own }
+    }
+
+    fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.score(&self.change.board, &self.change.user_id, None);
+    }
+
+    async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<Arc<User>> {
+        let Change { board, user_id, .. } = &self.change;
+        require!(
+            draft.board(board)?.order == SortOrder::HighestFirst,
+            BadUserInput,
+            "On the board {board:?} the lowest score leads, so a user at 0 would be first. \
+             Use saveUser, or pass options.user with their first score."
+        );
+        require!(
+            draft.find_user(user_id).is_none(),
+            AlreadyExists,
+            "There is already a user {user_id:?}. Change them with saveUser."
+        );
+        if let Some(name) = &self.unique_name {
+            let taken = draft.name_is_taken(sql, name).await?;
+            require!(
+                !taken,
+                AlreadyExists,
+                "There is already a user named {name:?}. Give an id to add another."
+            );
+        }
+        Ok(draft.apply_change(&self.caller, &self.change)?.user)
+    }
+}
+
+enum UserEdit {
+    Save(UserPatch),
+    Hide(bool),
+}
+
+struct EditUser {
+    caller: Arc<Caller>,
+    id: String,
+    edit: UserEdit,
+}
+
+impl Operation for EditUser {
+    type Output = Arc<User>;
+    const KIND: Kind = Kind::Shared;
+
+    fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.changed_users.insert(&self.id);
+    }
+
+    async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<Arc<User>> {
+        let user = match &self.edit {
+            UserEdit::Save(patch) => draft.save_user(&self.caller, &self.id, patch)?,
+            UserEdit::Hide(hidden) => Arc::new(User { hidden: *hidden, ..(*draft.user(&self.id)?).clone() }),
+        };
+        // Even if nothing changes: this may be the retry of an edit that the index has yet to get.
+        draft.set_user(user.clone())?;
+        if matches!(self.edit, UserEdit::Hide(_)) && draft.has_unread_totals(&self.id) {
+            draft.writes.schedule(&Job::RecountUser { user_id: self.id.clone(), after: None });
+        }
+        Ok(user)
+    }
+}
+
+struct EraseUser(String);
+
+impl Operation for EraseUser {
+    /// Whether there was such a user.
+    type Output = bool;
+    const KIND: Kind = Kind::Shared;
+
+    fn lanes(&self, _: &Catalog) -> Lanes {
+        Lane::CATALOG.into()
+    }
+
+    fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.changed_users.insert(&self.0);
+    }
+
+    async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<bool> {
+        let Some(user) = draft.find_user(&self.0) else { return Ok(false) };
+        draft.erase_user(&user)?;
+        draft.cut_off_player(&user.id);
+        let after = (!draft.has_unread_totals(&user.id)).then_some(Slot::LAST);
+        draft.writes.schedule(&Job::EraseUser { user_id: user.id.clone(), after });
+        Ok(true)
+    }
+}
+
+impl Writer {
+    pub async fn add_user(
+        &self,
+        caller: &Arc<Caller>,
+        name: String,
+        id: Option<String>,
+        board: String,
+    ) -> Result<Arc<User>> {
+        self.auth.authorize(caller, Action::RunBoard(&board)).await?;
+        name::check(&name)?;
+        let unique_name = id.is_none().then(|| name.clone());
+        let change = Change {
+            board,
+            user_id: id.unwrap_or_else(|| format!("{:020x}", rand::random::<u128>() >> 48)),
+            operator: Operator::Increment,
+            value: Decimal::ZERO,
+            user: Some(UserPatch { name: Some(name), ..UserPatch::default() }),
+            tiebreaks: None,
+            metadata: None,
+            at: None,
+        };
+        change.check()?;
+        self.submit(AddUser { caller: caller.clone(), change, unique_name }).await
+    }
+
+    pub async fn save_user(&self, caller: &Arc<Caller>, id: String, patch: UserPatch) -> Result<Arc<User>> {
+        self.auth.authorize(caller, Action::SaveUser(&id, &patch)).await?;
+        check_id("The user id", &id)?;
+        patch.check()?;
+        if caller.rights.role == Some(Role::Player) {
+            self.rate_limits.charge(None, &id, 1, OTHERS_PER_MINUTE, self.clock.now())?;
+        }
+        self.submit(EditUser { caller: caller.clone(), id, edit: UserEdit::Save(patch) }).await
+    }
+
+    /// May leave a job that puts the totals of long-ended periods right.
+    pub async fn hide_user(&self, caller: &Arc<Caller>, id: String, hidden: bool) -> Result<Arc<User>> {
+        self.auth.authorize(caller, Action::ManageUsers).await?;
+        check_id("The user id", &id)?;
+        self.submit(EditUser { caller: caller.clone(), id, edit: UserEdit::Hide(hidden) }).await
+    }
+
+    /// Leaves a job that deletes their rows. False if there is no such user.
+    pub async fn erase_user(&self, caller: &Caller, id: String) -> Result<bool> {
+        self.auth.authorize(caller, Action::ManageUsers).await?;
+        check_id("The user id", &id)?;
+        self.submit(EraseUser(id)).await
+    }
+}
