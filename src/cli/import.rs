@@ -29,7 +29,7 @@ use anyhow::{Context, bail, ensure};
 use tempfile::NamedTempFile;
 
 use self::options::Options;
-use self::plan::{Operator, Plan, Planner, Rules};
+use self::plan::{Operator, Plan, Rules};
 use self::rows::RowReader;
 use super::client::Connection;
 use super::client::board::Board;
@@ -107,41 +107,37 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
 }
 
 async fn read_source(args: &Args, board: &Board) -> anyhow::Result<Plan> {
-    let mut reader = RowReader::new(board, &args.file, args.rules.operator)?;
     let source = args.source.to_string_lossy();
     let is_redis = source.starts_with("redis://") || source.starts_with("rediss://");
-    let planner = match (&args.redis.sorted_set, is_redis) {
+    match (&args.redis.sorted_set, is_redis) {
         (Some(key), true) => {
-            let mut planner = Planner::new(board, args.rules, "position")?;
-            let names = args.redis.names.as_deref();
-            sorted_set::read(&source, key, names, board.order, reader.feeding(&mut planner)).await?;
-            planner
+            let mut rows = RowReader::new(board, &args.file, args.rules, "position")?;
+            sorted_set::read(&source, key, args.redis.names.as_deref(), &mut rows).await?;
+            rows.finish()
         }
         (Some(_), false) => bail!("with --sorted-set, the source is a URL such as redis://127.0.0.1:6379"),
         (None, true) => bail!("name the key to read with --sorted-set"),
-        (None, false) => read_file(args, board, &mut reader)?,
-    };
-    reader.finish()?;
-    planner.finish()
+        (None, false) => read_file(args, board),
+    }
 }
 
-fn read_file<'a>(args: &Args, board: &'a Board, reader: &mut RowReader) -> anyhow::Result<Planner<'a>> {
+fn read_file(args: &Args, board: &Board) -> anyhow::Result<Plan> {
     let copy =
         copy_if_stream(&args.source).with_context(|| format!("cannot read {}", args.source.display()))?;
     let path = copy.as_ref().map_or(args.source.as_path(), NamedTempFile::path);
-    let format = args.format.unwrap_or_else(|| format_by_name(&args.source));
-    // An array is often all on one line.
-    let unit = if format == Format::Json && json_file::is_array(path)? { "item" } else { "line" };
-    loop {
-        let mut planner = Planner::new(board, args.rules, unit)?;
-        match format {
-            Format::Csv => csv_file::read(path, &args.file, reader.feeding(&mut planner))?,
-            Format::Json => json_file::read(path, board, args.file.verbatim, reader.feeding(&mut planner))?,
-        }
-        if !reader.starts_over() {
-            return Ok(planner);
-        }
+    let (read, unit): (fn(&Path, &mut RowReader) -> _, _) =
+        match args.format.unwrap_or_else(|| format_by_name(&args.source)) {
+            Format::Csv => (csv_file::read, "line"),
+            // An array is often all on one line.
+            Format::Json if json_file::is_array(path)? => (json_file::read_array, "item"),
+            Format::Json => (json_file::read_lines, "line"),
+        };
+    let mut rows = RowReader::new(board, &args.file, args.rules, unit)?;
+    read(path, &mut rows)?;
+    while rows.starts_over()? {
+        read(path, &mut rows)?;
     }
+    rows.finish()
 }
 
 /// A file may be read more than once, which a pipe does not allow.

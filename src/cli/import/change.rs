@@ -49,17 +49,12 @@ struct Attribute<'a> {
 }
 
 pub fn write(out: &mut Vec<u8>, board: &str, operator: Operator, row: &Row) -> serde_json::Result<()> {
+    let user_metadata = row.user.metadata.as_ref().and_then(Option::as_deref);
     let user = User {
         name: row.user.name.as_deref(),
         default_name: row.user.default_name.as_deref(),
         attributes: row.user.attributes.iter().map(|(name, value)| Attribute { name, value }).collect(),
-        metadata: row
-            .user
-            .metadata
-            .as_ref()
-            .and_then(Option::as_deref)
-            .map(serde_json::from_str)
-            .transpose()?,
+        metadata: user_metadata.map(serde_json::from_str).transpose()?,
     };
     let metadata = row.metadata.as_deref().map(serde_json::from_str).transpose()?;
     let options = Options { user, tiebreaks: &row.tiebreaks, at: row.at, metadata };

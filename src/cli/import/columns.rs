@@ -4,7 +4,7 @@ use anyhow::{bail, ensure};
 use indexmap::{IndexMap, IndexSet};
 
 use super::options::Options;
-use super::record::{is_export, list};
+use super::record::list;
 use crate::cli::client::board::Board;
 use crate::cli::spreadsheet::{
     self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, RANK, SCORE, TIEBREAK_PREFIX, USER_ID, same_header,
@@ -17,173 +17,158 @@ const REMEMBERED_HEADERS: usize = 1_000;
 #[derive(Default)]
 pub struct Columns {
     pub headers: Vec<String>,
-    pub is_export: bool,
     pub user_id: Option<usize>,
     pub score: Option<usize>,
     pub name: Option<usize>,
     pub at: Option<usize>,
-    /// One for each of the board's tiebreakers.
-    pub tiebreaks: Vec<Option<usize>>,
+    pub tiebreaks: Vec<usize>,
     pub attributes: Vec<(String, usize)>,
     /// One for each `--where`.
     pub conditions: Vec<Option<usize>>,
 }
 
-/// A tiebreaker or an attribute.
-struct Extra<'a> {
-    name: &'a str,
-    /// What `--column` and a CSV export call it.
-    field: String,
+#[derive(PartialEq)]
+enum Role {
+    UserId,
+    Score,
+    Name,
+    At,
+    Tiebreak,
+    Attribute(String),
+    Condition,
 }
 
-pub struct Finder<'a> {
-    board: &'a Board,
-    options: &'a Options,
-    needs_tiebreaks: bool,
-    tiebreaks: Vec<Extra<'a>>,
-    attributes: Vec<Extra<'a>>,
-    /// The headers that the source must have, each with advice that lasts until it is found.
-    missing: IndexMap<String, Option<String>>,
-    seen: IndexSet<String>,
-    used: IndexSet<String>,
+/// Something to look for among the headers.
+struct Field {
+    role: Role,
+    /// The first of these that a record has is its column. Messages name the last.
+    headers: Vec<String>,
+    /// Advice on a field that the source must have, until a record has it.
+    if_missing: Option<String>,
 }
 
-impl<'a> Finder<'a> {
-    pub fn new(board: &'a Board, options: &'a Options, needs_tiebreaks: bool) -> anyhow::Result<Self> {
+impl Field {
+    fn find(&mut self, headers: &[String]) -> anyhow::Result<Option<usize>> {
+        for wanted in self.headers.iter().filter(|wanted| !wanted.is_empty()) {
+            let is_match = if headers.contains(wanted) { str::eq } else { same_header };
+            let matches: Vec<_> = (0..headers.len()).filter(|&at| is_match(&headers[at], wanted)).collect();
+            ensure!(matches.len() < 2, "{} columns are headed {wanted:?}. Rename all but one", matches.len());
+            if let Some(&position) = matches.first() {
+                self.if_missing = None;
+                return Ok(Some(position));
+            }
+        }
+        Ok(None)
+    }
+}
+
+pub struct Finder {
+    fields: Vec<Field>,
+    /// The source's headers, and whether each was ever read.
+    seen: IndexMap<String, bool>,
+}
+
+impl Finder {
+    pub fn new(board: &Board, options: &Options, needs_tiebreaks: bool) -> anyhow::Result<Self> {
         let tiebreakers: Vec<&str> = board.tiebreakers.iter().map(|column| column.name.as_str()).collect();
         let attributes: IndexSet<&str> =
             board.segment_by.iter().chain(&options.attribute).map(String::as_str).collect();
         let attributes = Vec::from_iter(attributes);
-        let (tiebreak_fields, attribute_fields) = spreadsheet::extra_headers(&tiebreakers, &attributes);
+        let (tiebreak_headers, attribute_headers) = spreadsheet::extra_headers(&tiebreakers, &attributes);
 
-        let mut fields = vec![USER_ID, SCORE, NAME, AT];
-        fields.extend(tiebreak_fields.iter().chain(&attribute_fields).map(String::as_str));
+        let mut names = vec![USER_ID, SCORE, NAME, AT];
+        names.extend(tiebreak_headers.iter().chain(&attribute_headers).map(String::as_str));
         for (mapped, _) in &options.column {
             ensure!(
-                fields.iter().any(|field| same_header(field, mapped)),
+                names.iter().any(|name| same_header(name, mapped)),
                 "--column: {mapped:?} is none of {}. For a user attribute, add --attribute",
-                fields.join(", ")
+                names.join(", ")
             );
         }
 
-        let extras = |names: Vec<&'a str>, fields: Vec<String>| {
-            names.into_iter().zip(fields).map(|(name, field)| Extra { name, field }).collect()
+        // A field is under the header that `--column` gives it, or else under one of its usual ones.
+        let field = |role: Role, name: &str, usual: &[&str], is_required: bool| {
+            let given = options.header_of(name);
+            let headers = if given.is_some() { given.as_slice() } else { usual };
+            let is_required = is_required || given.is_some_and(|header| !header.is_empty());
+            let if_missing = is_required.then(|| format!("Name the right one with --column {name}=HEADER"));
+            Field { role, headers: headers.iter().map(|header| header.to_string()).collect(), if_missing }
         };
-        Ok(Self {
-            board,
-            options,
-            needs_tiebreaks,
-            tiebreaks: extras(tiebreakers, tiebreak_fields),
-            attributes: extras(attributes, attribute_fields),
-            missing: IndexMap::new(),
-            seen: IndexSet::new(),
-            used: IndexSet::new(),
-        })
+        // An exported trending score has faded already. Dated back, it would fade twice.
+        let times: &[&str] = if board.exports_trending() { &[AT] } else { &[AT, ACHIEVED_AT] };
+        let mut fields = vec![
+            field(Role::UserId, USER_ID, &[USER_ID], true),
+            field(Role::Score, SCORE, &[SCORE], true),
+            field(Role::Name, NAME, &[NAME], false),
+            field(Role::At, AT, times, false),
+        ];
+        for (name, header) in tiebreakers.iter().zip(&tiebreak_headers) {
+            let in_full = format!("{TIEBREAK_PREFIX}{name}");
+            fields.push(field(Role::Tiebreak, header, &[&in_full, header], needs_tiebreaks));
+        }
+        for (name, header) in attributes.iter().zip(&attribute_headers) {
+            let in_full = format!("{ATTRIBUTE_PREFIX}{name}");
+            let is_asked_for = options.attribute.iter().any(|asked| asked == name);
+            fields.push(field(Role::Attribute(name.to_string()), header, &[&in_full, header], is_asked_for));
+        }
+        for condition in &options.conditions {
+            let if_missing = Some("Check the --where".into());
+            fields.push(Field { role: Role::Condition, headers: vec![condition.header.clone()], if_missing });
+        }
+        Ok(Self { fields, seen: IndexMap::new() })
     }
 
     pub fn find(&mut self, headers: &[String]) -> anyhow::Result<Columns> {
-        let mut search =
-            Search { headers, options: self.options, missing: &mut self.missing, used: Vec::new() };
-        // An exported trending score has faded already. Dated back, it would fade twice.
-        let times: &[&str] = if self.board.exports_trending() { &[AT] } else { &[AT, ACHIEVED_AT] };
-        let mut columns = Columns {
-            headers: headers.to_vec(),
-            is_export: is_export(headers),
-            user_id: search.field(USER_ID, &[USER_ID], true)?,
-            score: search.field(SCORE, &[SCORE], true)?,
-            name: search.field(NAME, &[NAME], false)?,
-            at: search.field(AT, times, false)?,
-            ..Columns::default()
-        };
-        for Extra { name, field } in &self.tiebreaks {
-            let in_full = format!("{TIEBREAK_PREFIX}{name}");
-            columns.tiebreaks.push(search.field(field, &[&in_full, field], self.needs_tiebreaks)?);
-        }
-        for Extra { name, field } in &self.attributes {
-            let is_asked_for = self.options.attribute.iter().any(|asked| asked == name);
-            let position =
-                search.field(field, &[&format!("{ATTRIBUTE_PREFIX}{name}"), field], is_asked_for)?;
-            columns.attributes.extend(position.map(|position| (name.to_string(), position)));
+        let mut columns = Columns { headers: headers.to_vec(), ..Columns::default() };
+        let mut imported = Vec::new();
+        for field in &mut self.fields {
+            let position = field.find(headers)?;
+            match &field.role {
+                Role::UserId => columns.user_id = position,
+                Role::Score => columns.score = position,
+                Role::Name => columns.name = position,
+                Role::At => columns.at = position,
+                Role::Tiebreak => columns.tiebreaks.extend(position),
+                Role::Attribute(name) => columns.attributes.extend(position.map(|at| (name.clone(), at))),
+                Role::Condition => columns.conditions.push(position),
+            }
+            imported.extend(position.filter(|_| field.role != Role::Condition));
         }
         for (position, header) in headers.iter().enumerate() {
             if let Some(name) = header.strip_prefix(ATTRIBUTE_PREFIX)
-                && !self.attributes.iter().any(|known| known.name == name)
-                && !search.used.contains(&position)
+                && !self
+                    .fields
+                    .iter()
+                    .any(|field| matches!(&field.role, Role::Attribute(known) if known == name))
+                && !imported.contains(&position)
             {
-                search.used.push(position);
+                imported.push(position);
                 columns.attributes.push((name.to_owned(), position));
             }
-        }
-        for condition in &self.options.conditions {
-            let position = search.position(&condition.header)?;
-            search.require(&condition.header, position, || "Check the --where".into());
-            columns.conditions.push(position);
-        }
-
-        if self.seen.len() < REMEMBERED_HEADERS {
-            self.seen.extend(headers.iter().filter(|header| !header.is_empty()).cloned());
-            self.used.extend(search.used.iter().map(|&position| headers[position].clone()));
+            if !header.is_empty() && self.seen.len() < REMEMBERED_HEADERS {
+                let is_used = imported.contains(&position) || columns.conditions.contains(&Some(position));
+                *self.seen.entry(header.clone()).or_default() |= is_used;
+            }
         }
         Ok(columns)
     }
 
     /// Call after the last record, since a JSON key may be in only some of them.
     pub fn finish(&self) -> anyhow::Result<()> {
-        for (header, advice) in &self.missing {
-            if let Some(advice) = advice {
-                bail!("no column is headed {header:?}: the file has {}. {advice}", list(&self.seen));
+        // No record could be read, and the planner says why.
+        if self.seen.is_empty() {
+            return Ok(());
+        }
+        for field in &self.fields {
+            if let (Some(advice), Some(header)) = (&field.if_missing, field.headers.last()) {
+                bail!("no column is headed {header:?}: the file has {}. {advice}", list(self.seen.keys()));
             }
         }
-        let unused: Vec<_> = self.seen.difference(&self.used).filter(|header| *header != RANK).collect();
+        let unused = self.seen.iter().filter(|(header, is_used)| !**is_used && *header != RANK);
+        let unused = list(unused.map(|(header, _)| header));
         if !unused.is_empty() {
-            eprintln!("Note: not importing {}. --column and --attribute bring a column in.", list(unused));
+            eprintln!("Note: not importing {unused}. --column and --attribute bring a column in.");
         }
         Ok(())
-    }
-}
-
-struct Search<'a> {
-    headers: &'a [String],
-    options: &'a Options,
-    missing: &'a mut IndexMap<String, Option<String>>,
-    used: Vec<usize>,
-}
-
-impl Search<'_> {
-    /// A field is under the header that `--column` gives it, or else under the first of its usual ones.
-    fn field(&mut self, field: &str, usual: &[&str], is_required: bool) -> anyhow::Result<Option<usize>> {
-        let given = self.options.header_of(field);
-        let mut position = None;
-        for header in if given.is_some() { given.as_slice() } else { usual } {
-            if position.is_none() {
-                position = self.position(header)?;
-            }
-        }
-        if is_required || given.is_some_and(|header| !header.is_empty()) {
-            self.require(given.unwrap_or(field), position, || {
-                format!("Name the right one with --column {field}=HEADER")
-            });
-        }
-        Ok(position)
-    }
-
-    fn require(&mut self, header: &str, position: Option<usize>, advice: impl FnOnce() -> String) {
-        let missing = self.missing.entry(header.to_owned()).or_insert_with(|| Some(advice()));
-        if position.is_some() {
-            *missing = None;
-        }
-    }
-
-    fn position(&mut self, header: &str) -> anyhow::Result<Option<usize>> {
-        let headers = self.headers;
-        let mut matches: Vec<_> = (0..headers.len())
-            .filter(|&at| !header.is_empty() && same_header(&headers[at], header))
-            .collect();
-        if matches.iter().any(|&at| headers[at] == header) {
-            matches.retain(|&at| headers[at] == header);
-        }
-        ensure!(matches.len() < 2, "{} columns are headed {header:?}. Rename all but one", matches.len());
-        self.used.extend(&matches);
-        Ok(matches.pop())
     }
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Context, bail};
 
 use super::options::Options;
-use super::record::{Cell, Record, Visitor, is_export, list, quote};
+use super::record::{Cell, Record, is_export, list, quote};
+use super::rows::RowReader;
 use super::table::{Line, Table};
 use crate::cli::progress;
 use crate::cli::spreadsheet::{SCORE, USER_ID, same_header};
@@ -14,7 +15,8 @@ const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How far down the header may be, below a title or a report's details.
 const HEADER_SEARCH_ROWS: usize = 50;
 
-pub fn read(path: &Path, options: &Options, mut visit: impl Visitor) -> anyhow::Result<()> {
+pub fn read(path: &Path, rows: &mut RowReader) -> anyhow::Result<()> {
+    let options = rows.options;
     let bar = progress::bar("Checking", path.metadata()?.len());
     let (mut table, header) = find_header(path, options)?;
     header.check_quotes()?;
@@ -22,16 +24,15 @@ pub fn read(path: &Path, options: &Options, mut visit: impl Visitor) -> anyhow::
     while headers.last().is_some_and(String::is_empty) {
         headers.pop();
     }
-    let is_exact = options.verbatim || is_export(&headers);
     // A spreadsheet that saves an export with decimal commas changes its separator too.
     let is_typed = is_export(&headers) && table.separator == ',' && options.decimal_mark.is_none();
 
     while let Some(line) = table.next()? {
         line.check_quotes()?;
-        if !is_exact {
+        if !options.is_exact(&headers) {
             line.check_holds_no_rows(table.separator, headers.len())?;
         }
-        visit(line.number, record(&headers, line.cells, table.separator, is_typed))?;
+        rows.add(line.number, record(&headers, line.cells, table.separator, is_typed))?;
         bar.set_position(table.bytes_read());
     }
     Ok(())
@@ -53,7 +54,7 @@ fn record(
     // Spreadsheets leave off the empty cells at the end of a row.
     cells.resize(width, String::new());
     let cells = cells.into_iter().map(|text| Cell { text, is_typed }).collect();
-    Ok(Record { headers, cells, ..Record::default() })
+    Ok(Record { headers: headers.into(), cells, ..Record::default() })
 }
 
 /// The header is the first line that, with some separator, names the user id and the score.

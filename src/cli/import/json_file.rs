@@ -1,16 +1,16 @@
 //! Reads JSON objects into records, from one array or from a line each.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
 use indexmap::IndexMap;
-use serde::de::{Deserialize, Deserializer, Error, SeqAccess};
+use serde::de::{Deserialize, Deserializer, Error, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::record::{Cell, Record, Visitor, about, is_export};
-use crate::cli::client::board::Board;
+use super::record::{Cell, Record, about};
+use super::rows::RowReader;
 use crate::cli::progress;
 use crate::cli::spreadsheet::{ATTRIBUTE_PREFIX, TIEBREAK_PREFIX};
 
@@ -21,36 +21,29 @@ pub fn is_array(path: &Path) -> anyhow::Result<bool> {
     Ok(open(path)?.fill_buf()?.trim_ascii_start().starts_with(b"["))
 }
 
-pub fn read(path: &Path, board: &Board, is_verbatim: bool, mut visit: impl Visitor) -> anyhow::Result<()> {
-    let file = progress::bar("Checking", path.metadata()?.len()).wrap_read(open(path)?);
-    let mut visit_object = |line: u64, json: &[u8]| {
-        let mut headers = Vec::new();
-        visit(line, record(json, board, is_verbatim, &mut headers))
-    };
+pub fn read_array(path: &Path, rows: &mut RowReader) -> anyhow::Result<()> {
+    let mut json = serde_json::Deserializer::from_reader(open(path)?);
+    json.deserialize_seq(Items(rows)).and_then(|()| json.end()).context("cannot read the array")
+}
 
-    if is_array(path)? {
-        let mut json = serde_json::Deserializer::from_reader(BufReader::new(file));
-        return json
-            .deserialize_seq(Items(visit_object))
-            .and_then(|()| json.end())
-            .context("cannot read the array");
-    }
-    for (number, line) in (1..).zip(BufReader::new(file).split(b'\n')) {
+pub fn read_lines(path: &Path, rows: &mut RowReader) -> anyhow::Result<()> {
+    for (number, line) in (1..).zip(open(path)?.split(b'\n')) {
         let line = line?;
         ensure!(
             line.trim_ascii() != b"{",
             "line {number} starts an object of several lines. Give an array of rows, or one row on each line"
         );
         if !line.trim_ascii().is_empty() {
-            visit_object(number, &line)?;
+            rows.add(number, record(&line, rows))?;
         }
     }
     Ok(())
 }
 
-fn open(path: &Path) -> std::io::Result<BufReader<File>> {
+fn open(path: &Path) -> std::io::Result<BufReader<impl Read>> {
     const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-    let mut file = BufReader::new(File::open(path)?);
+    let bar = progress::bar("Checking", path.metadata()?.len());
+    let mut file = BufReader::new(bar.wrap_read(File::open(path)?));
     if file.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
         file.consume(BYTE_ORDER_MARK.len());
     }
@@ -58,32 +51,28 @@ fn open(path: &Path) -> std::io::Result<BufReader<File>> {
 }
 
 /// Hands on an array's items as they are parsed, so that the array is never in memory.
-struct Items<F>(F);
+struct Items<'a, 'b>(&'a mut RowReader<'b>);
 
-impl<'de, F: FnMut(u64, &[u8]) -> anyhow::Result<()>> serde::de::Visitor<'de> for Items<F> {
+impl<'de> Visitor<'de> for Items<'_, '_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.write_str("an array of rows")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         let mut number = 0;
         while let Some(item) = items.next_element::<Box<RawValue>>()? {
             number += 1;
-            self.0(number, item.get().as_bytes()).map_err(A::Error::custom)?;
+            self.0.add(number, record(item.get().as_bytes(), self.0)).map_err(A::Error::custom)?;
         }
         Ok(())
     }
 }
 
 /// Lays an object out flat, with the headers that its values would have in CSV.
-fn record<'a>(
-    json: &[u8],
-    board: &Board,
-    is_verbatim: bool,
-    headers: &'a mut Vec<String>,
-) -> Result<Record<'a>, String> {
+fn record(json: &[u8], rows: &RowReader) -> Result<Record<'static>, String> {
+    let board = rows.board;
     let object: Object =
         serde_json::from_slice(json).map_err(|error| error.to_string().replace(" line 1 ", " "))?;
     let mut record = Record::default();
@@ -114,6 +103,7 @@ fn record<'a>(
         }
     }
 
+    let headers = record.headers.to_mut();
     for (header, raw) in values {
         let first = raw.get().as_bytes()[0];
         record.cells.push(match first {
@@ -124,12 +114,12 @@ fn record<'a>(
         // A list is no name or score, so it gets a header that matches no field.
         headers.push(if matches!(first, b'[' | b'{') { format!("nested {header}") } else { header });
     }
-    if !is_verbatim && !is_export(headers) {
+    if !rows.options.is_exact(headers) {
         for cell in &mut record.cells {
             cell.text = cell.text.trim().to_owned();
         }
     }
-    Ok(Record { headers, ..record })
+    Ok(record)
 }
 
 fn parse<'a, T: Deserialize<'a>>(key: &str, raw: &'a RawValue, kind: &str) -> Result<T, String> {

@@ -1,7 +1,9 @@
 //! Numbers as people and spreadsheets write them.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::convention::{Convention, Doubt};
@@ -11,7 +13,28 @@ use crate::model::score::Decimal;
 
 const NOT_A_NUMBER: &str = "is not a number";
 const FRACTIONS: [(char, &str); 3] = [('¼', "25"), ('½', "5"), ('¾', "75")];
-const GROUP_MARKS: [char; 7] = ['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+static WITH_POINT: LazyLock<Regex> = LazyLock::new(|| {
+    whole_text(
+        r"  (\d+ \.? \d* | \. \d+) ([eE] [-+]? \d+)?                        # 12  12.5  .5  1.2E+03
+          | [1-9]\d{0,2} ((,\d{3})+ | (\ \d{3})+ | ('\d{3})+) (\.\d*)?      # 1,234.5  1 234.5  1'234.5
+          | [1-9]\d{0,2} (,\d{2})+ ,\d{3} (\.\d*)?                          # 12,34,567.5, as in India
+        ",
+    )
+});
+static WITH_COMMA: LazyLock<Regex> = LazyLock::new(|| {
+    whole_text(
+        r"  (\d+ ,? \d* | , \d+) ([eE] [-+]? \d+)?                          # 12  12,5  ,5  1,2E+03
+          | [1-9]\d{0,2} ((\.\d{3})+ | (\ \d{3})+ | ('\d{3})+) (,\d*)?      # 1.234,5  1 234,5  1'234,5
+        ",
+    )
+});
+static CLOCK: LazyLock<Regex> = LazyLock::new(|| whole_text(r"\d+ (:[0-5]\d){1,2}"));
+
+/// A pattern that may be spaced out and commented, and in which `\d` is only 0 to 9.
+fn whole_text(pattern: &str) -> Regex {
+    Regex::new(&format!("(?x-u)^({pattern})$")).expect("the patterns are constants")
+}
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum DecimalMark {
@@ -75,19 +98,14 @@ impl Numbers {
     }
 
     fn read_written(&mut self, text: &str) -> Result<(Unit, Decimal), String> {
-        // Only full-width forms: normalising everything would turn 10² into 102.
-        let narrow = |letter: char| match letter {
-            '！'..='～' => letter.nfkc().next().unwrap_or(letter),
-            _ => letter,
-        };
         let (unit, number) =
-            unit::split(&text.chars().map(narrow).collect::<String>()).ok_or(NOT_A_NUMBER)?;
+            unit::split(&text.chars().map(to_ascii).collect::<String>()).ok_or(NOT_A_NUMBER)?;
         let number = number.trim();
-        let readings = ['.', ','].map(|mark| match unit {
+        let readings = [('.', &WITH_POINT), (',', &WITH_COMMA)].map(|(mark, shape)| match unit {
             Unit::Clock => seconds(number, mark),
             // How spreadsheets show zero in the accounting format.
             Unit::Currency(_) if number == "-" => Some("0".into()),
-            _ => plain(number, mark),
+            _ => plain(number, mark, shape),
         });
         let mut plain = self.mark.choose(readings).map_err(|doubt| match doubt {
             Doubt::Unreadable => NOT_A_NUMBER.into(),
@@ -157,16 +175,23 @@ pub fn round(value: Decimal, decimals: u8) -> Decimal {
     }
 }
 
+/// The ASCII form of a full-width letter or a group mark. NFKC on all the text would turn 10² into 102.
+fn to_ascii(letter: char) -> char {
+    match letter {
+        '！'..='～' | '\u{a0}' | '\u{202f}' => letter.nfkc().next().unwrap_or(letter),
+        '’' => '\'',
+        _ => letter,
+    }
+}
+
 /// 1:30.5 or 2:39:44 in seconds, if it is well formed with this decimal mark.
 fn seconds(text: &str, mark: char) -> Option<String> {
     let (clock, fraction) = text.split_once(mark).unwrap_or((text, "0"));
-    let parts: Vec<&str> = clock.split(':').collect();
-    let is_sixtieth = |part: &&str| part.len() == 2 && *part < "60";
-    if parts.len() > 3 || !parts[1..].iter().all(is_sixtieth) || !is_digits(&(parts.concat() + fraction)) {
+    if !CLOCK.is_match(clock) || !is_digits(fraction) {
         return None;
     }
     let whole =
-        parts.iter().try_fold(0, |sum, part| Some(sum * 60 + u64::from(part.parse::<u32>().ok()?)))?;
+        clock.split(':').try_fold(0, |sum, part| Some(sum * 60 + u64::from(part.parse::<u32>().ok()?)))?;
     Some(format!("{whole}.{fraction}"))
 }
 
@@ -182,43 +207,23 @@ fn split_sign(text: &str) -> (&'static str, &str) {
 }
 
 /// The number as programs write it, if it is well formed with this decimal mark.
-fn plain(text: &str, mark: char) -> Option<String> {
+fn plain(text: &str, mark: char, shape: &Regex) -> Option<String> {
     let (sign, text) = split_sign(text);
     for (symbol, fraction) in FRACTIONS {
         if let Some(whole) = text.strip_suffix(symbol).map(str::trim_end) {
             return is_digits(whole).then(|| format!("{sign}{whole}.{fraction}"));
         }
     }
-    let (mantissa, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
-    let (whole, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, ""));
-    let is_whole = is_digits(whole) || (exponent.is_empty() && is_grouped(whole));
-    let is_exponent = exponent.is_empty() || exponent[1..].parse::<i16>().is_ok();
-    if !is_whole || !is_digits(fraction) || !is_exponent || (whole.is_empty() && fraction.is_empty()) {
-        return None;
-    }
-    let mut plain = String::from(sign);
-    plain.extend(whole.chars().filter(char::is_ascii_digit));
-    if !fraction.is_empty() {
-        plain.extend([if whole.is_empty() { "0." } else { "." }, fraction]);
-    }
-    Some(plain + exponent)
+    let ungrouped = text.chars().filter_map(|letter| match letter {
+        _ if letter == mark => Some('.'),
+        '.' | ',' | ' ' | '\'' => None,
+        _ => Some(letter),
+    });
+    shape.is_match(text).then(|| sign.chars().chain(ungrouped).collect())
 }
 
 fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// Thousands in groups of three, or in the Indian way (12,34,567), with one mark throughout.
-fn is_grouped(whole: &str) -> bool {
-    let Some(mark) = whole.chars().find(|letter| GROUP_MARKS.contains(letter)) else { return false };
-    let groups: Vec<&str> = whole.split(mark).collect();
-    let [first, middle @ .., last] = groups.as_slice() else { return false };
-    let middle_has = |size: usize| middle.iter().all(|group| group.len() == size);
-    groups.iter().all(|group| is_digits(group))
-        && (1..=3).contains(&first.len())
-        && !first.starts_with('0')
-        && (middle_has(3) || (mark == ',' && middle_has(2)))
-        && last.len() == 3
 }
 
 #[cfg(test)]

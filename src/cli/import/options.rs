@@ -2,6 +2,7 @@
 
 use super::date::DateOrder;
 use super::number::DecimalMark;
+use super::record::is_export;
 use crate::cli::name_and_value;
 use crate::cli::spreadsheet::same_header;
 
@@ -43,6 +44,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether the text under these headers is meant as it stands, and so is not tidied.
+    pub fn is_exact(&self, headers: &[String]) -> bool {
+        self.verbatim || is_export(headers)
+    }
+
     /// The header that `--column` gives a field.
     pub fn header_of(&self, field: &str) -> Option<&str> {
         self.column.iter().rfind(|(mapped, _)| same_header(mapped, field)).map(|(_, header)| header.as_str())

@@ -3,7 +3,7 @@
 //! So memory stays small, and what is written is what was checked, even if the source changes meanwhile.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
+use std::io::{BufRead, BufReader, Seek, Write};
 
 use anyhow::{Context, bail, ensure};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
@@ -73,8 +73,9 @@ pub type StoredBatch = (Vec<u64>, Box<RawValue>);
 
 pub struct Plan {
     pub operator: Operator,
+    /// What the source's rows are counted in, such as `line`.
     pub unit: &'static str,
-    /// Never empty.
+    /// Never empty in a finished plan.
     pub batches: Vec<Batch>,
     pub renames: Renames,
     file: File,
@@ -92,37 +93,32 @@ impl Plan {
 
 pub struct Planner<'a> {
     board: &'a Board,
-    rules: Rules,
-    /// What the source's rows are counted in.
-    pub unit: &'static str,
+    pub rules: Rules,
+    pub plan: Plan,
     latest: Timestamp,
     repeats: Repeats,
-    renames: Renames,
     problems: Vec<String>,
     bad_rows: u64,
     lines: Vec<u64>,
     changes: Vec<u8>,
     hasher: Sha256,
-    batches: Vec<Batch>,
-    file: BufWriter<File>,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(board: &'a Board, rules: Rules, unit: &'static str) -> anyhow::Result<Self> {
+        let file = tempfile::tempfile().context("cannot create a temporary file")?;
+        let operator = rules.operator;
         Ok(Self {
             board,
             rules,
-            unit,
+            plan: Plan { operator, unit, batches: Vec::new(), renames: Renames::default(), file },
             latest: Timestamp::now() + SignedDuration::from_mins(1),
             repeats: Repeats::default(),
-            renames: Renames::default(),
             problems: Vec::new(),
             bad_rows: 0,
             lines: Vec::new(),
             changes: Vec::new(),
             hasher: Sha256::new_with_prefix(&board.generation),
-            batches: Vec::new(),
-            file: BufWriter::new(tempfile::tempfile().context("cannot create a temporary file")?),
         })
     }
 
@@ -133,7 +129,7 @@ impl<'a> Planner<'a> {
             Err(problem) => {
                 self.bad_rows += 1;
                 if self.rules.skip_bad_rows || self.problems.len() < PROBLEMS_SHOWN {
-                    self.problems.push(format!("{} {line}: {problem}", self.unit));
+                    self.problems.push(format!("{} {line}: {problem}", self.plan.unit));
                 }
             }
         }
@@ -150,14 +146,12 @@ impl<'a> Planner<'a> {
             eprintln!("Note: skipping {bad_rows}, listed above.");
         }
         self.close_batch()?;
-        ensure!(!self.batches.is_empty(), "there are no rows to import");
+        ensure!(!self.plan.batches.is_empty(), "there are no rows to import");
         if let Some(note) = self.repeats.note {
             eprintln!("Note: {note}.");
         }
-        let mut file = self.file.into_inner()?;
-        file.rewind()?;
-        let Self { unit, batches, renames, .. } = self;
-        Ok(Plan { operator: self.rules.operator, unit, batches, renames, file })
+        self.plan.file.rewind()?;
+        Ok(self.plan)
     }
 
     /// Refuses what the server would refuse.
@@ -169,10 +163,10 @@ impl<'a> Planner<'a> {
             format!("user {}{}: {}", quote(&row.user_id), named.unwrap_or_default(), error.message)
         })?;
         limits::check_metadata(row.metadata.as_ref()).map_err(|error| error.message)?;
-        if let Some(at) = row.at.filter(|at| *at > self.latest) {
-            return Err(format!("at {at} is in the future"));
-        }
         if let Some(at) = row.at {
+            if at > self.latest {
+                return Err(format!("at {at} is in the future"));
+            }
             time::supported(at).map_err(|error| format!("at {}", error.message))?;
         }
 
@@ -203,13 +197,13 @@ impl<'a> Planner<'a> {
 
     fn store(&mut self, line: u64, row: &Row) -> anyhow::Result<()> {
         match self.rules.operator {
-            Operator::Set => self.repeats.note_overwrite(row, self.unit, line),
+            Operator::Set => self.repeats.note_overwrite(row, self.plan.unit, line),
             Operator::Increment => {
-                self.repeats.check_one_segment(row, &self.board.segment_by, self.unit, line)?
+                self.repeats.check_one_segment(row, &self.board.segment_by, self.plan.unit, line)?
             }
             Operator::Best => {}
         }
-        self.renames.add(row, line);
+        self.plan.renames.add(row, line);
         self.changes.push(if self.lines.is_empty() { b'[' } else { b',' });
         change::write(&mut self.changes, &self.board.id, self.rules.operator, row)?;
         self.lines.push(line);
@@ -226,10 +220,10 @@ impl<'a> Planner<'a> {
         self.changes.push(b']');
         self.hasher.update(&self.changes);
         let digest = BASE64_URL_SAFE_NO_PAD.encode(self.hasher.clone().finalize());
-        self.batches.push(Batch { rows: self.lines.len() as u64, digest });
+        self.plan.batches.push(Batch { rows: self.lines.len() as u64, digest });
 
-        writeln!(self.file, "[{:?},{}]", self.lines, str::from_utf8(&self.changes)?)
-            .context("cannot write to a temporary file")?;
+        let stored = format!("[{:?},{}]\n", self.lines, str::from_utf8(&self.changes)?);
+        self.plan.file.write_all(stored.as_bytes()).context("cannot write to a temporary file")?;
         self.lines.clear();
         self.changes.clear();
         Ok(())

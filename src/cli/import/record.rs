@@ -1,5 +1,7 @@
 //! What every source is read into: cells under headers, not yet understood.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use crate::cli::spreadsheet::{ACHIEVED_AT, NAME, RANK, SCORE, USER_ID};
@@ -7,7 +9,7 @@ use crate::cli::spreadsheet::{ACHIEVED_AT, NAME, RANK, SCORE, USER_ID};
 #[derive(Default)]
 pub struct Record<'a> {
     /// The same throughout a CSV file. Each JSON object has its own.
-    pub headers: &'a [String],
+    pub headers: Cow<'a, [String]>,
     /// One for each header.
     pub cells: Vec<Cell>,
     pub metadata: Option<Value>,
@@ -25,11 +27,6 @@ impl Cell {
         Self { text, is_typed: false }
     }
 }
-
-/// Takes a record with its line, or the reason why that line could not be read.
-pub trait Visitor: FnMut(u64, Result<Record, String>) -> anyhow::Result<()> {}
-
-impl<F: FnMut(u64, Result<Record, String>) -> anyhow::Result<()>> Visitor for F {}
 
 /// Whether `rankwire export` wrote these headers, so that the text under them is exact.
 pub fn is_export(headers: &[String]) -> bool {

@@ -55,8 +55,7 @@ impl Repeats {
     ) -> anyhow::Result<()> {
         for (attribute, value) in &row.user.attributes {
             let Some(value) = value.as_ref().filter(|_| segment_by.contains(attribute)) else { continue };
-            let known =
-                self.values.get_index_of(value).unwrap_or_else(|| self.values.insert_full(value.clone()).0);
+            let (known, _) = self.values.insert_full(value.clone());
             let key = self.hasher.hash_one((&row.user_id, attribute));
             let first = self.first_segments.entry(key).or_insert(FirstSegment { line, value: known });
             ensure!(

@@ -8,8 +8,8 @@ use super::columns::{Columns, Finder};
 use super::date::Dates;
 use super::number::Numbers;
 use super::options::Options;
-use super::plan::{Operator, Planner, Row};
-use super::record::{Cell, Record, Visitor, about, quote};
+use super::plan::{Operator, Plan, Planner, Row, Rules};
+use super::record::{Cell, Record, about, quote};
 use super::slips::{self, Spellings};
 use crate::cli::client::board::Board;
 use crate::cli::progress::count;
@@ -17,9 +17,10 @@ use crate::cli::spreadsheet::{SCORE, USER_ID};
 use crate::model::user::UserPatch;
 
 pub struct RowReader<'a> {
-    board: &'a Board,
-    options: &'a Options,
-    finder: Finder<'a>,
+    pub board: &'a Board,
+    pub options: &'a Options,
+    planner: Planner<'a>,
+    finder: Finder,
     /// For the headers of the latest record.
     columns: Columns,
     numbers: Numbers,
@@ -30,14 +31,21 @@ pub struct RowReader<'a> {
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(board: &'a Board, options: &'a Options, operator: Operator) -> anyhow::Result<Self> {
+    pub fn new(
+        board: &'a Board,
+        options: &'a Options,
+        rules: Rules,
+        unit: &'static str,
+    ) -> anyhow::Result<Self> {
         let zone = options.time_zone.as_ref().unwrap_or(&board.time_zone);
         let zone = TimeZone::get(zone).ok().with_context(|| format!("{zone:?} is not an IANA time zone"))?;
+        let mut finder = Finder::new(board, options, rules.operator != Operator::Increment)?;
         Ok(Self {
             board,
             options,
-            finder: Finder::new(board, options, operator != Operator::Increment)?,
-            columns: Columns::default(),
+            planner: Planner::new(board, rules, unit)?,
+            columns: finder.find(&[])?,
+            finder,
             numbers: Numbers::new(options.decimal_mark, board.format()),
             dates: Dates::new(options.date_order, zone),
             spellings: Spellings::default(),
@@ -45,23 +53,14 @@ impl<'a> RowReader<'a> {
         })
     }
 
-    /// What a source is to call with each of its records.
-    pub fn feeding(&mut self, planner: &mut Planner) -> impl Visitor {
-        move |line: u64, record: Result<Record, String>| self.add(line, record, planner)
-    }
-
-    fn add(
-        &mut self,
-        line: u64,
-        record: Result<Record, String>,
-        planner: &mut Planner,
-    ) -> anyhow::Result<()> {
+    /// Takes the source's next record, or the reason why it could not be read.
+    pub fn add(&mut self, line: u64, record: Result<Record, String>) -> anyhow::Result<()> {
         let record = match record {
             Ok(record) => record,
-            Err(problem) => return planner.add(line, Err(problem)),
+            Err(problem) => return self.planner.add(line, Err(problem)),
         };
-        if record.headers != self.columns.headers || record.headers.is_empty() {
-            self.columns = self.finder.find(record.headers)?;
+        if record.headers != self.columns.headers {
+            self.columns = self.finder.find(&record.headers)?;
         }
         let mut conditions = self.options.conditions.iter().zip(&self.columns.conditions);
         if !conditions
@@ -70,22 +69,23 @@ impl<'a> RowReader<'a> {
             self.left_out += 1;
             return Ok(());
         }
-        let row = self.read(record, planner.unit, line);
-        planner.add(line, row)
+        let row = self.read(record, line);
+        self.planner.add(line, row)
     }
 
     /// Whether the source must be read again, because a later value has shown how to read an earlier one.
-    pub fn starts_over(&mut self) -> bool {
+    pub fn starts_over(&mut self) -> anyhow::Result<bool> {
         let numbers_changed = self.numbers.has_learnt_more();
         let dates_changed = self.dates.has_learnt_more();
         if numbers_changed || dates_changed {
+            self.planner = Planner::new(self.board, self.planner.rules, self.planner.plan.unit)?;
             self.left_out = 0;
         }
-        numbers_changed || dates_changed
+        Ok(numbers_changed || dates_changed)
     }
 
-    /// Says what was left out or assumed.
-    pub fn finish(&self) -> anyhow::Result<()> {
+    /// Also says what was left out or assumed.
+    pub fn finish(self) -> anyhow::Result<Plan> {
         self.finder.finish()?;
         if self.left_out > 0 {
             eprintln!("Note: --where leaves out {}.", count(self.left_out, "row"));
@@ -101,12 +101,12 @@ impl<'a> RowReader<'a> {
                 self.board.time_zone
             );
         }
-        Ok(())
+        self.planner.finish()
     }
 
-    fn read(&mut self, record: Record, unit: &str, line: u64) -> Result<Row, String> {
+    fn read(&mut self, record: Record, line: u64) -> Result<Row, String> {
         let columns = &self.columns;
-        let is_exact = self.options.verbatim || columns.is_export;
+        let is_exact = self.options.is_exact(&record.headers);
         let id_column = columns.user_id.ok_or_else(|| format!("{USER_ID} is missing"))?;
         let score_column = columns.score.ok_or_else(|| format!("{SCORE} is missing"))?;
 
@@ -119,6 +119,7 @@ impl<'a> RowReader<'a> {
             }
         }
 
+        let unit = self.planner.plan.unit;
         let mut attributes = Vec::new();
         for (attribute, column) in &columns.attributes {
             let Some(value) = label(&record.cells[*column], is_exact) else { continue };
@@ -131,7 +132,7 @@ impl<'a> RowReader<'a> {
         let mut number =
             |field: usize, column: usize| parse(&record, column, |cell| self.numbers.read(field, cell));
         let score = number(0, score_column)?;
-        let tiebreaks = (1..).zip(columns.tiebreaks.iter().flatten());
+        let tiebreaks = (1..).zip(&columns.tiebreaks);
         let tiebreaks = tiebreaks.map(|(field, column)| number(field, *column)).collect::<Result<_, _>>()?;
         let at = columns
             .at

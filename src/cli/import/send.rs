@@ -39,12 +39,6 @@ struct Update {
     windows: Option<Vec<IgnoredAny>>,
 }
 
-#[derive(Debug, PartialEq)]
-enum Start {
-    Resume { run: String, done: usize },
-    Anew { run: String },
-}
-
 pub async fn send(
     client: &Client,
     board: &Board,
@@ -52,15 +46,16 @@ pub async fn send(
     journal: Journal,
     again: bool,
 ) -> anyhow::Result<()> {
-    let start = choose_start(&plan.batches, plan.operator, journal.place(), again)?;
-    let is_resumed = matches!(start, Start::Resume { .. });
-    let (run, done) = match start {
-        Start::Resume { run, done } => (run, done),
-        Start::Anew { run } => (run, 0),
+    let resumed = place_to_resume(&plan.batches, plan.operator, journal.place(), again)?;
+    let is_resumed = resumed.is_some();
+    let (run, done) = match resumed {
+        Some(place) => (place.run.clone(), place.done),
+        None if plan.operator == Operator::Increment && !again => {
+            check_is_new(client, board, &plan).await?;
+            (plan.batches[plan.batches.len() - 1].digest.clone(), 0)
+        }
+        None => (format!("{:032x}", rand::random::<u128>()), 0),
     };
-    if !is_resumed && !again {
-        check_is_new(client, board, &plan).await?;
-    }
     let mut sender = Sender { client, board, plan: &plan, journal, run, done, written: 0, too_old: 0 };
     if is_resumed {
         eprintln!("Continuing an unfinished import after {}.", count(sender.rows_done(), "row"));
@@ -120,39 +115,35 @@ pub async fn check_is_new(client: &Client, board: &Board, plan: &Plan) -> anyhow
     Ok(())
 }
 
-fn choose_start(
+/// The unfinished run's place, or `None` if these rows start a new run.
+fn place_to_resume<'a>(
     batches: &[Batch],
     operator: Operator,
-    place: Option<&Place>,
+    place: Option<&'a Place>,
     again: bool,
-) -> anyhow::Result<Start> {
+) -> anyhow::Result<Option<&'a Place>> {
+    let Some(place) = place else { return Ok(None) };
     let could_count_twice = operator == Operator::Increment && !again;
-    if let Some(place) = place {
-        let last_sent = place.sent.checked_sub(1).and_then(|index| batches.get(index));
-        // Rows that were never sent may differ, so a file can be mended after a refusal.
-        let is_same = last_sent.is_some_and(|batch| batch.digest == place.digest);
-        // Starting over is harmless unless the rows add up.
-        if is_same && (operator == Operator::Increment || !again) {
-            ensure!(
-                !could_count_twice || place.sent == place.done || place.at + KEY_LIFETIME > Timestamp::now(),
-                "this import stopped on {:.0}, and the server no longer knows whether it got the last batch. \
-                 Clear the board, or pass --again to continue with that batch, which may then count twice",
-                place.at
-            );
-            return Ok(Start::Resume { run: place.run.clone(), done: place.done });
-        }
+    let last_sent = place.sent.checked_sub(1).and_then(|index| batches.get(index));
+    // Rows that were never sent may differ, so a file can be mended after a refusal.
+    let is_same = last_sent.is_some_and(|batch| batch.digest == place.digest);
+    // Starting over is harmless unless the rows add up.
+    if is_same && (operator == Operator::Increment || !again) {
         ensure!(
-            !could_count_twice,
-            "an import of increments into this board stopped on {:.0}, and these rows do not start as its rows \
-             did. Finish it with its own file, or pass --again to add all of these rows to what it wrote",
+            !could_count_twice || place.sent == place.done || place.at + KEY_LIFETIME > Timestamp::now(),
+            "this import stopped on {:.0}, and the server no longer knows whether it got the last batch. \
+                 Clear the board, or pass --again to continue with that batch, which may then count twice",
             place.at
         );
+        return Ok(Some(place));
     }
-    let run = match batches.last() {
-        Some(last) if could_count_twice => last.digest.clone(),
-        _ => format!("{:032x}", rand::random::<u128>()),
-    };
-    Ok(Start::Anew { run })
+    ensure!(
+        !could_count_twice,
+        "an import of increments into this board stopped on {:.0}, and these rows do not start as its rows \
+             did. Finish it with its own file, or pass --again to add all of these rows to what it wrote",
+        place.at
+    );
+    Ok(None)
 }
 
 struct Sender<'a> {
@@ -252,10 +243,10 @@ mod tests {
         operator: Operator,
         place: Option<&Place>,
         again: bool,
-    ) -> anyhow::Result<Start> {
+    ) -> anyhow::Result<Option<(String, usize)>> {
         let batches: Vec<_> =
             digests.iter().map(|digest| Batch { rows: 1, digest: digest.to_string() }).collect();
-        choose_start(&batches, operator, place, again)
+        Ok(place_to_resume(&batches, operator, place, again)?.map(|place| (place.run.clone(), place.done)))
     }
 
     fn stopped_in_second_batch(days_ago: i64) -> Place {
@@ -268,22 +259,22 @@ mod tests {
         for again in [false, true] {
             let start =
                 start(&["a", "ab", "abc"], Operator::Increment, Some(&stopped_in_second_batch(0)), again);
-            assert_eq!(start.unwrap(), Start::Resume { run: "run".into(), done: 1 });
+            assert_eq!(start.unwrap(), Some(("run".into(), 1)));
         }
     }
 
     #[test]
     fn again_starts_an_unfinished_set_over() {
         let place = stopped_in_second_batch(0);
-        assert!(matches!(start(&["a", "ab"], Operator::Set, Some(&place), false), Ok(Start::Resume { .. })));
-        assert!(matches!(start(&["a", "ab"], Operator::Set, Some(&place), true), Ok(Start::Anew { .. })));
+        assert!(matches!(start(&["a", "ab"], Operator::Set, Some(&place), false), Ok(Some(_))));
+        assert!(matches!(start(&["a", "ab"], Operator::Set, Some(&place), true), Ok(None)));
     }
 
     #[test]
     fn other_rows_start_anew_unless_they_could_count_twice() {
         let place = stopped_in_second_batch(0);
-        assert!(matches!(start(&["a", "ax"], Operator::Set, Some(&place), false), Ok(Start::Anew { .. })));
-        assert!(matches!(start(&["a"], Operator::Increment, Some(&place), true), Ok(Start::Anew { .. })));
+        assert!(matches!(start(&["a", "ax"], Operator::Set, Some(&place), false), Ok(None)));
+        assert!(matches!(start(&["a"], Operator::Increment, Some(&place), true), Ok(None)));
         assert!(start(&["a", "ax"], Operator::Increment, Some(&place), false).is_err());
     }
 

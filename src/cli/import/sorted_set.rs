@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use redis::AsyncConnectionConfig;
 
-use super::record::{Cell, Record, Visitor, about};
+use super::record::{Cell, Record, about};
+use super::rows::RowReader;
 use crate::cli::progress;
 use crate::cli::spreadsheet::{NAME, SCORE, USER_ID};
 use crate::model::board::SortOrder;
@@ -27,13 +28,7 @@ pub struct Options {
     pub names: Option<String>,
 }
 
-pub async fn read(
-    url: &str,
-    key: &str,
-    names: Option<&str>,
-    order: SortOrder,
-    mut visit: impl Visitor,
-) -> anyhow::Result<()> {
+pub async fn read(url: &str, key: &str, names: Option<&str>, rows: &mut RowReader<'_>) -> anyhow::Result<()> {
     let config = AsyncConnectionConfig::new()
         .set_connection_timeout(Some(TIMEOUT))
         .set_response_timeout(Some(TIMEOUT));
@@ -52,7 +47,7 @@ pub async fn read(
     }
     let size: u64 = redis::cmd("ZCARD").arg(key).query_async(&mut redis).await?;
     let bar = progress::bar("Checking", size);
-    let range = if order == SortOrder::HighestFirst { "ZREVRANGE" } else { "ZRANGE" };
+    let range = if rows.board.order == SortOrder::HighestFirst { "ZREVRANGE" } else { "ZRANGE" };
     let headers = [USER_ID, SCORE, NAME].map(String::from);
 
     for start in (0..size).step_by(PAGE as usize) {
@@ -69,7 +64,8 @@ pub async fn read(
         };
         for (position, ((member, score), name)) in (start + 1..).zip(page.into_iter().zip(page_names)) {
             let cells = cells(member, score, name.unwrap_or_default());
-            visit(position, cells.map(|cells| Record { headers: &headers, cells, ..Record::default() }))?;
+            let record = cells.map(|cells| Record { headers: (&headers).into(), cells, ..Record::default() });
+            rows.add(position, record)?;
         }
         bar.inc(PAGE);
     }

@@ -1,8 +1,7 @@
 //! Splits a CSV file into cells, and numbers its lines.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Bytes};
-use std::iter::Peekable;
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use anyhow::bail;
@@ -44,7 +43,9 @@ pub struct Table {
     reader: csv::Reader<File>,
     record: csv::StringRecord,
     pub separator: char,
-    lines: LineCounter<BufReader<File>>,
+    /// The same file again, for the text of each record as it was written.
+    file: BufReader<File>,
+    lines: LineCounter,
 }
 
 impl Table {
@@ -54,8 +55,9 @@ impl Table {
             .has_headers(false)
             .flexible(true)
             .from_path(path)?;
-        let lines = LineCounter::new(BufReader::new(File::open(path)?));
-        Ok(Self { reader, record: csv::StringRecord::new(), separator: separator.into(), lines })
+        let file = BufReader::new(File::open(path)?);
+        let lines = LineCounter::default();
+        Ok(Self { reader, record: csv::StringRecord::new(), separator: separator.into(), file, lines })
     }
 
     pub fn bytes_read(&self) -> u64 {
@@ -64,29 +66,30 @@ impl Table {
 
     pub fn next(&mut self) -> anyhow::Result<Option<Line>> {
         loop {
-            let line = self.lines.line_at(self.bytes_read());
-            match self.reader.read_record(&mut self.record) {
+            let start = self.bytes_read();
+            let outcome = self.reader.read_record(&mut self.record);
+            let mut text = vec![0; (self.bytes_read() - start) as usize];
+            self.file.read_exact(&mut text)?;
+            let number = self.lines.first_line_of(&text);
+            match outcome {
                 Ok(false) => return Ok(None),
                 Ok(true) if self.record.as_slice().trim().is_empty() => {}
                 Ok(true) => {
-                    let (cells, unclosed) = (cells(&self.record, self.separator), self.unclosed());
-                    return Ok(Some(Line { number: line, cells, unclosed }));
+                    let cells = cells(&self.record, self.separator);
+                    return Ok(Some(Line { number, cells, unclosed: unclosed(&self.record, &text) }));
                 }
                 Err(error) if error.is_io_error() => return Err(error.into()),
-                Err(_) => bail!("line {line} is not UTF-8 text. Save the file as \"CSV UTF-8\""),
+                Err(_) => bail!("line {number} is not UTF-8 text. Save the file as \"CSV UTF-8\""),
             }
         }
     }
+}
 
-    /// The CSV reader forgives bad quotes, so a cell of several lines is compared with the file's own text.
-    fn unclosed(&mut self) -> Option<String> {
-        let mut tall = self.record.iter().filter(|field| field.contains(['\n', '\r'])).peekable();
-        tall.peek()?;
-        let end = self.reader.position().byte();
-        let text: Vec<u8> = std::iter::from_fn(|| self.lines.next_if(|offset, _| offset < end)).collect();
-        let text = String::from_utf8_lossy(&text);
-        tall.find(|field| !text.contains(&format!("\"{}\"", field.replace('"', "\"\"")))).map(str::to_owned)
-    }
+/// The CSV reader forgives bad quotes, so a cell of several lines is compared with the file's own text.
+fn unclosed(record: &csv::StringRecord, text: &[u8]) -> Option<String> {
+    let is_quoted =
+        |field: &str| String::from_utf8_lossy(text).contains(&format!("\"{}\"", field.replace('"', "\"\"")));
+    record.iter().find(|field| field.contains(['\n', '\r']) && !is_quoted(field)).map(str::to_owned)
 }
 
 /// In `a, "b, c"` the space hides the quotes from a CSV reader, so such a cell is put together here.
@@ -112,32 +115,25 @@ fn cells(record: &csv::StringRecord, separator: char) -> Vec<String> {
 }
 
 /// Numbers lines as an editor does. The CSV reader's own count is off after blank lines and CR line ends.
-struct LineCounter<R: BufRead> {
-    bytes: Peekable<Bytes<R>>,
-    offset: u64,
-    line: u64,
+#[derive(Default)]
+struct LineCounter {
+    line_ends: u64,
     previous: u8,
 }
 
-impl<R: BufRead> LineCounter<R> {
-    fn new(reader: R) -> Self {
-        Self { bytes: reader.bytes().peekable(), offset: 0, line: 1, previous: 0 }
-    }
-
-    /// The line of the first text at or after an offset, which never goes back.
-    fn line_at(&mut self, start: u64) -> u64 {
-        while self.next_if(|offset, byte| offset < start || matches!(byte, b'\r' | b'\n')).is_some() {}
-        self.line
-    }
-
-    /// `wanted` is given the next byte's offset, and the byte.
-    fn next_if(&mut self, wanted: impl Fn(u64, u8) -> bool) -> Option<u8> {
-        let byte =
-            self.bytes.next_if(|byte| byte.as_ref().is_ok_and(|byte| wanted(self.offset, *byte)))?.ok()?;
-        self.line += u64::from(byte == b'\r' || (byte == b'\n' && self.previous != b'\r'));
-        self.offset += 1;
-        self.previous = byte;
-        Some(byte)
+impl LineCounter {
+    /// Takes the next stretch of the file, and gives the number of its first line that is not blank.
+    fn first_line_of(&mut self, text: &[u8]) -> u64 {
+        let mut first = None;
+        for &byte in text {
+            match byte {
+                b'\n' if self.previous == b'\r' => {}
+                b'\n' | b'\r' => self.line_ends += 1,
+                _ => first = first.or(Some(self.line_ends)),
+            }
+            self.previous = byte;
+        }
+        first.unwrap_or(self.line_ends) + 1
     }
 }
 
