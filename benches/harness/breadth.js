@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sendRequests, timeRequests, withSockets } from './load.js';
 import * as request from './operations.js';
-import { LOAD_COLUMNS, figure, table } from './report.js';
+import { LOAD_COLUMNS, failed, figure, table } from './report.js';
 import { askAll, seedBoard, seedBoards, skewedScore } from './seed.js';
 
 const { anyUser, increment, operation, rank, top } = request;
@@ -269,10 +269,7 @@ export async function run(picked, stack) {
   const print = table({ name: 'Scenario', ...LOAD_COLUMNS, note: 'Note' });
   const results = [];
   for (const { name, measure } of picked) {
-    const result = await measure(stack).catch((error) => {
-      process.exitCode = 1;
-      return { note: `**failed**: ${error.message}` };
-    });
+    const result = await measure(stack).catch(failed);
     results.push({ name, ...result });
     print(results.at(-1));
   }

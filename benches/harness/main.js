@@ -34,7 +34,8 @@ async function measure(mode, picked, options) {
   await output('taskset', ['--all-tasks', '--pid', '--cpu-list', options.loadCpus, String(process.pid)]);
 
   const stacks = [];
-  for (const Server of options.baseline ? [Baseline, Rankwire] : [Rankwire]) {
+  const withBaseline = options.baseline || picked.some(({ needsBaseline }) => needsBaseline);
+  for (const Server of withBaseline ? [Baseline, Rankwire] : [Rankwire]) {
     await stacks[0]?.suspend();
     stacks.unshift(new Server(options));
     say(`Setting up ${stacks[0].name} with ${options.size} users; its log is ${stacks[0].log}`);
@@ -43,8 +44,8 @@ async function measure(mode, picked, options) {
   const results = await mode.run(picked, ...stacks);
 
   if (!options.out) return;
-  const { size, boardSize, seconds, rounds, connections, sockets, embedded } = options;
-  const conditions = { machine, size, boardSize, seconds, rounds, connections, sockets, embedded };
+  const { size, boardSize, seconds, rounds, connections, sockets, embedded, scale, hold, relay } = options;
+  const conditions = { machine, size, boardSize, seconds, rounds, connections, sockets, embedded, scale, hold, relay };
   writeFileSync(options.out, `${JSON.stringify({ conditions, results }, null, 2)}\n`);
   if (options.baseline) writeFileSync(options.out.replace(/(\.json)?$/, '.svg'), chart(results.contests));
 }

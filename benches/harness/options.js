@@ -1,13 +1,17 @@
 import { parseArgs } from 'node:util';
 
-const USAGE = `Usage: benches/run [headline | breadth | recovery | soak] [options]
+const USAGE = `Usage: benches/run [headline | breadth | recovery | soak | isolation | scaling] [options]
 
   --only A,B          scenarios to run; a name that ends in * is a prefix
   --list              print the names of the mode's scenarios
-  --size N            users on the main board, such as 1k, 1M or 10M (1M)
+  --size N            users on the main board, such as 1k, 1M or 10M (1M; scaling 100k; isolation 1k)
   --board-size N      entries on each of breadth's further boards (the size, at most 100k)
-  --seconds N         length of a turn (headline 4, breadth 2, soak 600)
-  --rounds N          headline: turns for each server (3)
+  --seconds N         length of a turn (headline 4, breadth 2, soak 600, scaling 3);
+                      isolation: the longest that a disturbance is watched (15)
+  --scale F           isolation: the share of each disturbance's full size, such as 0.05 (1)
+  --hold N            scaling: seconds for which the snapshot is held before the turn (180)
+  --no-relay          scaling: reach the stores directly
+  --rounds N          headline and scaling: turns for each side (3)
   --connections N     HTTP connections (128)
   --sockets N         websockets (5000; 10000 where each watches its own user; soak 1000)
   --no-baseline       headline: Rankwire alone
@@ -20,9 +24,10 @@ const USAGE = `Usage: benches/run [headline | breadth | recovery | soak] [option
 
 RANKWIRE_BIN and LOAD_BIN name a built server and load generator; unless both are set, cargo builds them.`;
 
-const DEFAULT_SECONDS = { headline: 4, breadth: 2, recovery: 0, soak: 600 };
-const TEXT_OPTIONS = 'only size board-size seconds rounds connections sockets data out server-cpus load-cpus';
-const FLAGS = 'list no-baseline embedded sql-seed help';
+const DEFAULT_SECONDS = { headline: 4, breadth: 2, recovery: 0, soak: 600, isolation: 15, scaling: 3 };
+const DEFAULT_SIZES = { isolation: 1e3, scaling: 1e5 };
+const TEXT_OPTIONS = 'only size board-size scale hold seconds rounds connections sockets data out server-cpus load-cpus';
+const FLAGS = 'list no-baseline no-relay embedded sql-seed help';
 
 /** @param {string | undefined} text such as `2.5`, `10k` or `1M` */
 function number(text) {
@@ -48,7 +53,8 @@ export function readOptions() {
     console.log(USAGE);
     process.exit(values.help ? 0 : 2);
   }
-  const size = number(values.size) ?? 1e6;
+  const size = number(values.size) ?? DEFAULT_SIZES[mode] ?? 1e6;
+  if (values.embedded && ['isolation', 'scaling'].includes(mode)) throw new Error(`${mode} needs PostgreSQL and Redis`);
   if (size < 1000) throw new Error('the size must be at least 1k');
   return {
     mode,
@@ -56,6 +62,9 @@ export function readOptions() {
     list: Boolean(values.list),
     size,
     boardSize: Math.min(size, number(values['board-size']) ?? 1e5),
+    scale: number(values.scale) ?? 1,
+    hold: number(values.hold) ?? 180,
+    relay: mode === 'scaling' && !values['no-relay'],
     seconds: number(values.seconds) ?? DEFAULT_SECONDS[mode],
     rounds: number(values.rounds) ?? 3,
     connections: number(values.connections) ?? 128,

@@ -32,6 +32,36 @@ export const LOAD_COLUMNS = {
   loadBusy: 'Load core %',
 };
 
+/**
+ * Prints the head of a table of figures beside their goals, and gives a function that prints a row.
+ * @returns {(row: Finding) => void}
+ */
+export function goalTable() {
+  const print = table({ what: 'Measure', value: 'Figure', goal: 'Goal', verdict: 'Met', note: 'Note' });
+  return (row) => print({ ...row, verdict: verdict(row.met) });
+}
+
+/**
+ * @typedef {object} Finding
+ * @property {string} what
+ * @property {number} [value]
+ * @property {string} [goal]
+ * @property {boolean} [met] omitted where the goal is no number
+ * @property {string} [note]
+ */
+
+/** @param {boolean | undefined} met */
+export function verdict(met) {
+  if (met === undefined) return '';
+  return met ? 'yes' : '**no**';
+}
+
+/** Stands for the row of a scenario that failed, so that it stops no other. */
+export function failed(error) {
+  process.exitCode = 1;
+  return { note: `**failed**: ${error.message.replace(/\s+/g, ' ')}` };
+}
+
 /** The median of each field over several results. */
 export function medians(results) {
   const median = (field) => {

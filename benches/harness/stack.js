@@ -1,11 +1,14 @@
 // A server under test, together with its stores.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { freePort, output } from '../../tests/support/process.js';
+import { ask } from './ask.js';
 import { Pinned } from './processes.js';
+import { startRelay } from './relay.js';
 import { seedUsers } from './seed.js';
 import { startPostgres, startRedis } from './stores.js';
 
@@ -32,20 +35,33 @@ export class Stack {
   async startStores() {
     this.postgres = await startPostgres(this);
     this.redis = await startRedis(this);
+    if (this.options.relay) this.relay = await startRelay([this.postgres.url(this.database), this.redis.url]);
     if (await this.postgres.has(this.database)) return;
     await this.postgres.sql('postgres', `CREATE DATABASE ${this.database}`);
   }
 
   /** Gives the data of a GraphQL operation, or throws its errors. */
-  async ask(query, variables, address = this.node.address) {
-    const reply = await fetch(`http://${address}/graphql`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', authorization: `Bearer ${this.token}` },
-      body: JSON.stringify({ query, variables }),
-    });
-    const { data, errors } = await reply.json();
-    if (errors) throw new Error(`${this.name} answered ${JSON.stringify(errors[0])}`);
-    return data;
+  ask(query, variables, address = this.node.address) {
+    return ask({ address, token: this.token }, query, variables);
+  }
+
+  /** A caller with the admin key, whose requests are given up once that many seconds have passed. */
+  adminFor(seconds) {
+    const signal = AbortSignal.timeout(Math.round(1000 * seconds));
+    setMaxListeners(Infinity, signal);
+    return { address: this.node.address, token: this.token, signal };
+  }
+
+  /** Runs SQL on the server's database, and gives the rows as lines. */
+  sql(statement) {
+    return this.postgres.sql(this.database, statement);
+  }
+
+  /** Where the server finds its stores. */
+  storeUrls() {
+    const direct = { database: this.postgres.url(this.database), redis: this.redis.url };
+    if (!this.relay) return direct;
+    return { database: this.relay.url(direct.database), redis: this.relay.url(direct.redis) };
   }
 
   /** Waits until the node serves the main board. */
@@ -100,8 +116,8 @@ export class Baseline extends Stack {
     const env = {
       ...process.env,
       NODE_ENV: 'production',
-      DATABASE_URL: this.postgres.url(this.database),
-      REDIS_URL: this.redis.url,
+      DATABASE_URL: this.storeUrls().database,
+      REDIS_URL: this.storeUrls().redis,
       PORT: String(port),
       USERS: String(this.options.size),
     };
@@ -124,7 +140,7 @@ export class Rankwire extends Stack {
   async startNode() {
     const address = `127.0.0.1:${await freePort()}`;
     const args = ['serve', '--listen', address, '--data-dir', join(this.folder, this.database)];
-    if (this.postgres) args.push('--database-url', this.postgres.url(this.database), '--redis-url', this.redis.url);
+    if (this.postgres) args.push('--database-url', this.storeUrls().database, '--redis-url', this.storeUrls().redis);
     const env = { ...process.env, RANKWIRE_ADMIN_KEY: this.token };
     const node = { address, daemon: new Pinned(this, this.options.serverBin, args, { env }) };
     await this.ready(node);
@@ -150,18 +166,23 @@ export class Rankwire extends Stack {
 
   async setUp() {
     if (!this.options.embedded) await this.startStores();
-    const own = this.options.mode === 'breadth' ? 'breadth' : MAIN_DATABASE;
-    if (!this.postgres) this.database = own;
+    // Breadth adds boards and attributes, so it works on a copy and the other modes keep plain data.
+    const breadth = this.options.mode === 'breadth';
+    if (breadth && !this.postgres) this.database = 'breadth';
     this.node = await this.startNode();
     await seedUsers(this);
-    if (this.database === own) return;
-    // Breadth adds boards and attributes, so it works on a copy and the other modes keep plain data.
+    if (breadth && this.postgres) await this.useCopy();
+  }
+
+  /** Goes on with a new node, an empty Redis and a fresh copy of the main database. */
+  async useCopy() {
+    const copy = this.options.mode;
     await this.restart(async () => {
-      // An earlier run's copy may still be purging the board that it cleared.
-      await this.postgres.sql('postgres', `DROP DATABASE IF EXISTS ${own}`);
-      await this.postgres.sql('postgres', `CREATE DATABASE ${own} TEMPLATE ${MAIN_DATABASE} STRATEGY FILE_COPY`);
+      // An earlier copy may still have background work to do, such as purging a cleared board.
+      await this.postgres.sql('postgres', `DROP DATABASE IF EXISTS ${copy} WITH (FORCE)`);
+      await this.postgres.sql('postgres', `CREATE DATABASE ${copy} TEMPLATE ${MAIN_DATABASE} STRATEGY FILE_COPY`);
       await this.redis.call('FLUSHALL');
-      this.database = own;
+      this.database = copy;
     });
   }
 }

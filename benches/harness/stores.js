@@ -1,7 +1,7 @@
 // A PostgreSQL and a Redis of one server's own.
 import { chownSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort, output } from '../../tests/support/process.js';
+import { eventually, freePort, output, tempDir } from '../../tests/support/process.js';
 import { redisCommand } from '../../tests/support/redis.js';
 import { Pinned } from './processes.js';
 
@@ -36,9 +36,9 @@ export async function startPostgres(stack) {
 }
 
 /** Starts an empty Redis that saves nothing: both servers fill it from SQL. */
-export async function startRedis(stack) {
+export async function startRedis(stack, moreArgs = []) {
   const port = String(await freePort());
-  const args = ['--bind', '127.0.0.1', '--port', port, '--save', '', '--dir', stack.folder];
+  const args = ['--bind', '127.0.0.1', '--port', port, '--save', '', '--dir', stack.folder, ...moreArgs];
   const daemon = new Pinned(stack, 'redis-server', args);
   const url = `redis://127.0.0.1:${port}`;
   const call = (...words) => redisCommand(url, ...words);
@@ -48,5 +48,29 @@ export async function startRedis(stack) {
     url,
     call,
     usedBytes: async () => Number((await call('INFO', 'memory')).match(/used_memory:(\d+)/)[1]),
+  };
+}
+
+/** Starts an empty cluster of three shards, which go on serving their own slots when another is down. */
+export async function startRedisCluster(stack) {
+  const shards = [];
+  for (let n = 0; n < 3; n++) {
+    const settings = {
+      'cluster-enabled': 'yes',
+      'cluster-port': String(await freePort()),
+      'cluster-config-file': join(tempDir('shard'), 'nodes.conf'),
+      'cluster-require-full-coverage': 'no',
+    };
+    const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
+    shards.push(await startRedis(stack, args));
+  }
+  await output('redis-cli', ['--cluster', 'create', ...shards.map(({ url }) => new URL(url).host), '--cluster-yes']);
+  for (const { call } of shards) {
+    await eventually(async () => (await call('CLUSTER', 'INFO')).includes('cluster_state:ok'));
+  }
+  return {
+    shards,
+    url: shards.map(({ url }) => url).join(','),
+    call: (...words) => Promise.all(shards.map(({ call }) => call(...words))),
   };
 }
