@@ -14,8 +14,8 @@ export const REGIONS = ['east', 'west', 'north'];
  */
 
 /** @returns {Board} */
-function board(id, settings, { prefix = 'player', operators = ['INCREMENT', 'SET', 'BEST'], ballast = 0 } = {}) {
-  return { id, settings, operators, ballast, users: Array.from({ length: PLAYERS }, (_, n) => `${prefix}-${n}`) };
+function board(id, settings, { prefix = 'player', players = PLAYERS, operators = ['INCREMENT', 'SET', 'BEST'], ballast = 0 } = {}) {
+  return { id, settings, operators, ballast, users: Array.from({ length: players }, (_, n) => `${prefix}-${n}`) };
 }
 
 /** Many writers at once. The ledger tells the order of their writes. */
@@ -31,7 +31,18 @@ export const MODERATED = [
   board('league', { ties: 'DENSE', segmentBy: ['region'] }, { prefix: 'club' }),
 ];
 
+/** The boards that the model replays. */
 export const BOARDS = [...CONTENDED, ...MODERATED];
+
+/** New users make their first writes here while they are renamed. */
+export const RACED = ['chess', 'darts', 'golf'].map((id) => board(id, {}, { players: 0 }));
+
+export const BRIEF_WINDOW_MS = 1000;
+
+/** Few users, so that each has several increments inside the window at a time. */
+export const BRIEF = board('brief', { windows: [{ key: 'now', rolling: `PT${BRIEF_WINDOW_MS / 1000}S` }] }, { prefix: 'sprinter', players: 4 });
+
+export const ALL_BOARDS = [...BOARDS, ...RACED, BRIEF];
 
 /**
  * @typedef {{ totalCount: number, nodes: object[] }} Page

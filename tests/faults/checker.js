@@ -1,5 +1,8 @@
 // Judges the history of a fault run. It does no I/O, so that its own tests can hand it a doctored one.
+import { isDeepStrictEqual } from 'node:util';
 import { BOARDS, CONTENDED, VIEWS, fingerprint } from './boards.js';
+import { checkNames } from './check-names.js';
+import { checkWindow } from './check-window.js';
 import { Model } from './model.js';
 
 /**
@@ -11,6 +14,7 @@ import { Model } from './model.js';
  * @property {number} acknowledgedAt Infinity if it never was
  * @property {string[]} failures the outcome of each attempt before the last
  * @property {{ score: number, replayed: boolean }[]} [updates] the acknowledgement of a score write
+ * @property {boolean} [doomed] one of its changes is invalid, so none may be stored
  *
  * @typedef {object} Sighting a page that a reader or a subscriber got
  * @property {string} view
@@ -26,20 +30,34 @@ import { Model } from './model.js';
  * @property {Record<string, { id: string, tag: string }[]>} ledgers of the contended boards, read at the end
  * @property {{ board: string, ids: string[] }[]} feeds
  * @property {{ name: string, mayLag: boolean, startedAt: number, endedAt: number, recoveredAt: number }[]} faults
+ * @property {Record<string, number>} lanes of the boards, by id
+ * @property {import('./renames.js').Race[]} races
+ * @property {import('./rolling.js').RollingHistory} rolling
+ * @property {import('./jobs.js').Job[]} jobs
  * @property {string[]} surprises errors that the API does not allow for, and the like
  *
- * @typedef {{ lag: number, recovery: number }} Limits
+ * @typedef {{ lag: number, expiry: number, recovery: number }} Limits
+ *
+ * @typedef {object} Judge
+ * @property {(kind: keyof KINDS, detail: string, time?: number) => void} object records a problem
+ * @property {(read: { startedAt?: number, endedAt: number, settled?: boolean }) => number} allowedLag
  */
 
 export const KINDS = {
   lost: 'acknowledged writes lost',
   doubled: 'writes counted twice',
   invented: 'writes that were refused or never made, yet stored',
+  torn: 'batches stored in part',
   wrongScore: 'acknowledgements with a wrong score',
   phantom: 'rankings that never existed',
   stale: 'reads older than the promise allows',
   diverged: 'live queries that ended off the truth',
   feed: 'event feeds with a gap, a repeat or a swap',
+  name: 'rankings with an outdated name',
+  leftEarly: 'rolling scores that were too low',
+  overstayed: 'rolling scores that were too high',
+  unfinished: 'killed jobs that left something wrong',
+  untested: 'cases that the run failed to set up',
   slow: 'recoveries over the limit',
   surprise: 'unexpected errors',
 };
@@ -56,20 +74,22 @@ export function check(history, limits) {
     const fault = faultAt(time);
     problems.push({ kind, detail: fault ? `${detail} (${Math.round(time - fault.startedAt)} ms into: ${fault.name})` : detail });
   };
+  const allowedLag = ({ startedAt, endedAt, settled }) => {
+    const fault = faultAt(endedAt);
+    return !settled && fault?.mayLag && startedAt <= fault.recoveredAt ? limits.lag : 0;
+  };
   let longestLag = 0;
 
   for (const board of BOARDS) {
     const commits = CONTENDED.includes(board) ? commitsInLedger(board, history, object) : commitsInTurn(board, history);
     const timeline = new Timeline(board, commits, object);
     for (const sighting of history.sightings.filter(({ view }) => timeline.covers(view))) {
-      const { view, by, page, startedAt, endedAt, settled } = sighting;
+      const { view, by, page, endedAt, settled } = sighting;
       const lag = timeline.lagOf(sighting);
       if (lag === undefined) {
         object('phantom', `${by} saw a ${view} that never existed: ${page}`, endedAt);
       } else if (lag > 0) {
-        const fault = faultAt(endedAt);
-        const allowed = !settled && fault?.mayLag && startedAt <= fault.recoveredAt ? limits.lag : 0;
-        if (lag > allowed) object(settled ? 'diverged' : 'stale', `${by} saw the ${view} ${Math.ceil(lag)} ms late`, endedAt);
+        if (lag > allowedLag(sighting)) object(settled ? 'diverged' : 'stale', `${by} saw the ${view} ${Math.ceil(lag)} ms late`, endedAt);
         longestLag = Math.max(longestLag, lag);
       }
     }
@@ -79,6 +99,12 @@ export function check(history, limits) {
     if (updates?.[0].replayed && failures.every((code) => code === 'UNAVAILABLE')) {
       object('invented', `${changes[0].tag} was stored by an attempt that answered UNAVAILABLE`, startedAt);
     }
+  }
+  checkBatches(history, object);
+  checkNames(history.races, { object, allowedLag });
+  checkWindow(history, limits, { object, allowedLag });
+  for (const { name, expected, found } of history.jobs) {
+    if (!isDeepStrictEqual(found, expected)) object('unfinished', `${JSON.stringify(found)}, not ${JSON.stringify(expected)}, after: ${name}`);
   }
   for (const { board, ids } of history.feeds) {
     const ledger = history.ledgers[board];
@@ -90,6 +116,19 @@ export function check(history, limits) {
     if (recoveredAt - endedAt > limits.recovery) object('slow', `${Math.round(recoveredAt - endedAt)} ms after: ${name}`);
   }
   return { problems, longestLag };
+}
+
+/** A batch is in the ledgers of all its boards or of none, though each of them has a lock of its own. */
+function checkBatches({ writes, ledgers, lanes }, object) {
+  if (new Set(CONTENDED.map(({ id }) => lanes[id])).size < 2) object('untested', 'no batch crossed lanes: the boards share one');
+  const tags = new Set(Object.values(ledgers).flatMap((ledger) => ledger.map(({ tag }) => tag)));
+  for (const { changes, doomed, failures, acknowledgedAt, startedAt } of writes) {
+    const stored = changes.filter(({ tag }) => tag && tags.has(tag)).length;
+    if (stored === 0) continue;
+    if (stored < changes.length) object('torn', `${stored} of ${changes.length} changes were stored with ${changes[0].tag}`, startedAt);
+    const refused = acknowledgedAt === Infinity && failures.every((code) => code === 'UNAVAILABLE');
+    if (doomed || refused) object('invented', `${changes[0].tag} was refused, yet stored`, startedAt);
+  }
 }
 
 /** @typedef {{ write: Write, changes: import('./model.js').Change[] }} Commit one write's part on one board */
@@ -116,6 +155,8 @@ function commitsInLedger(board, { writes, ledgers }, object) {
       continue;
     }
     found.stored += 1;
+    // The model has no such user. `checkBatches` objects.
+    if (found.write.doomed) continue;
     if (commits.at(-1)?.write !== found.write) commits.push({ write: found.write, changes: [] });
     commits.at(-1).changes.push(found.change);
   }

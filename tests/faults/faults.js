@@ -4,11 +4,14 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../support/process.js';
 import { startRedis } from '../support/redis.js';
+import { JOB_FAULTS } from './jobs.js';
 
 /**
  * @typedef {object} Scene
  * @property {import('./rig.js').Rig} rig
  * @property {import('./rig.js').Rig['nodes'][0]} node the victim, where a fault has one
+ * @property {import('./writers.js').Writers} writers
+ * @property {import('./checker.js').History} history
  * @property {() => Promise<void>} last waits for as long as the fault is to last
  * @property {import('../support/random.js').Random} random
  *
@@ -17,6 +20,7 @@ import { startRedis } from '../support/redis.js';
  * @property {(scene: Scene) => Promise<void | (() => Promise<void>)>} strike may return what tidies up after the recovery
  * @property {boolean} [mayLag] Redis is unreachable, loses data or fails over, so reads may lag
  * @property {'single' | 'cluster'} [only] the kind of Redis that it needs
+ * @property {boolean} [needsPostgres]
  */
 
 /** A write that touches no board of the history. */
@@ -24,17 +28,36 @@ export function probeWrite(node, options) {
   return node.query('mutation { incrementScore(userId: "probe", by: 1, options: { user: { name: "Probe" } }) { rank } }', {}, options);
 }
 
-/** Calls `act` with the link as soon as the node has sent SQL a statement that matches. */
-function whenSent(node, statement, act) {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`the node never sent ${statement}`)), 30_000);
-    node.sqlLink.onSent = (chunk, link) => {
-      if (!statement.test(chunk.toString('latin1'))) return;
-      node.sqlLink.onSent = undefined;
-      clearTimeout(timer);
-      resolve(act(link));
-    };
-  });
+/** Freezes the node inside a transaction that holds the lock of the probe's board, and returns what thaws it. */
+async function freezeHoldingLock(node, other) {
+  const holder = 'lock-holder';
+  // Most writes take the lock and give it back within one statement. A removal holds it between several.
+  const removal = `mutation {
+    incrementScore(userId: "${holder}", by: 1, options: { user: { name: "Holder" } }) { score }
+    removeScore(userId: "${holder}") }`;
+  let provoking = true;
+  const provoke = async () => {
+    while (provoking) await node.request(removal).catch(() => sleep(50));
+  };
+  const provoked = provoke();
+
+  // The lock may be taken after the first statement that names the user, so each attempt lets one more pass.
+  let attempts = 0;
+  await eventually(async () => {
+    node.process.signal('SIGCONT');
+    let toPass = attempts++ % 4;
+    await node.transactions.when(
+      ({ inTransaction, text }) => inTransaction && text.includes(holder) && toPass-- === 0,
+      () => node.process.signal('SIGSTOP'),
+    );
+    // It holds the lock if no other node can write.
+    return probeWrite(other, { timeout: 1000 }).then(() => false, () => true);
+  }).finally(() => (provoking = false));
+
+  return () => {
+    node.process.signal('SIGCONT');
+    return provoked;
+  };
 }
 
 /** Cuts, stalls or abandons the links of one node, or of all. */
@@ -81,11 +104,12 @@ export const FAULTS = [
   {
     name: 'kill a node between COMMIT and its reply',
     async strike({ node, last }) {
-      await whenSent(node, /COMMIT/, () => node.kill());
+      await node.transactions.whenCommitting(() => node.kill());
       await last();
       await node.start();
     },
   },
+  ...JOB_FAULTS,
   {
     name: 'freeze a node',
     async strike({ node, last }) {
@@ -98,15 +122,10 @@ export const FAULTS = [
     name: 'freeze a node that holds the write lock',
     async strike({ rig, node }) {
       const other = rig.nodes.find((each) => each !== node);
-      await eventually(async () => {
-        node.process.signal('SIGCONT');
-        await whenSent(node, /BEGIN/, () => sleep(2).then(() => node.process.signal('SIGSTOP')));
-        // It holds the lock if no other node can write.
-        return probeWrite(other, { timeout: 1000 }).then(() => false, () => true);
-      });
+      const thaw = await freezeHoldingLock(node, other);
       // The others must get the lock back while it is still frozen.
       await eventually(() => probeWrite(other));
-      node.process.signal('SIGCONT');
+      await thaw();
     },
   },
   {
@@ -117,19 +136,29 @@ export const FAULTS = [
       await rig.sql.start();
     },
   },
+  {
+    name: 'fail PostgreSQL over to a synchronous standby',
+    needsPostgres: true,
+    async strike({ rig, last }) {
+      const standby = await rig.addStandby();
+      await rig.sql.stop();
+      await last();
+      await rig.promote(standby);
+    },
+  },
   linkFault('SQL', 'cut'),
   linkFault('SQL', 'stall'),
   linkFault('SQL', 'abandon'),
   {
     name: 'cut the link to SQL between COMMIT and its reply',
     async strike({ node }) {
-      for (let n = 0; n < 3; n++) await whenSent(node, /COMMIT/, (link) => link.cut());
+      for (let n = 0; n < 3; n++) await node.transactions.whenCommitting((link) => link.cut());
     },
   },
   {
     name: 'stall the link to SQL between COMMIT and its reply',
     async strike({ node, last }) {
-      await whenSent(node, /COMMIT/, () => node.sqlLink.stall());
+      await node.transactions.whenCommitting(() => node.sqlLink.stall());
       await last();
       node.sqlLink.restore();
     },

@@ -4,7 +4,7 @@ import { KINDS } from './checker.js';
  * The counts of a fault run, and its first problems of each kind.
  * @param {Awaited<ReturnType<import('./scenario.js').faultRun>>} result
  */
-export function report({ history: { faults, writes, sightings, feeds }, refusedReads, problems, longestLag }) {
+export function report({ history: { faults, writes, sightings, feeds, lanes, races, rolling, jobs }, refusedReads, problems, longestLag }) {
   const recoveries = faults.map(({ endedAt, recoveredAt }) => recoveredAt - endedAt).sort((a, b) => a - b);
   const count = (items, test) => items.filter(test).length;
   const ofKind = (wanted) => problems.filter(({ kind }) => kind === wanted);
@@ -14,6 +14,12 @@ export function report({ history: { faults, writes, sightings, feeds }, refusedR
     ['  sent more than once', count(writes, ({ failures }) => failures.length > 0)],
     ['  answered OUTCOME_UNKNOWN', count(writes, ({ failures }) => failures.includes('OUTCOME_UNKNOWN'))],
     ['  answered as a replay', count(writes, ({ updates }) => updates?.[0].replayed)],
+    ['lanes in use', new Set(Object.values(lanes)).size],
+    ['batches across lanes', count(writes, ({ changes }) => new Set(changes.map(({ board }) => lanes[board])).size > 1)],
+    ['renames that raced first writes', races.length],
+    ['increments on the short rolling window', rolling.increments.length],
+    ['reads of it checked', rolling.reads.length],
+    ['jobs killed midway', jobs.length],
     ['reads checked', count(sightings, ({ startedAt, settled }) => startedAt && !settled)],
     ['reads answered UNAVAILABLE', refusedReads],
     ['live messages checked', count(sightings, ({ startedAt }) => !startedAt)],

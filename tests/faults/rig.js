@@ -1,8 +1,10 @@
 // The processes of a fault run: a database, Redis, and nodes that reach them through proxies.
+import { eventually } from '../support/process.js';
 import { TcpProxy } from '../support/proxy.js';
 import { startRedis, startRedisCluster } from '../support/redis.js';
 import { startServer } from '../support/server.js';
-import { createDatabase, startMariadb, startPostgres } from '../support/sql.js';
+import { createDatabase, sql, startMariadb, startPostgres } from '../support/sql.js';
+import { Transactions } from './transactions.js';
 
 const NODES = 3;
 
@@ -10,7 +12,7 @@ const NODES = 3;
 const QUICK_FAILOVER = ['--cluster-node-timeout', '2000', '--cluster-replica-validity-factor', '0', '--repl-ping-replica-period', '1'];
 
 export class Rig {
-  /** @type {(import('../support/server.js').Server & { sqlLink: TcpProxy, redisLink?: TcpProxy })[]} */
+  /** @type {(import('../support/server.js').Server & { sqlLink: TcpProxy, transactions: Transactions, redisLink?: TcpProxy })[]} */
   nodes = [];
 
   /** @param {{ mariadb?: boolean, cluster?: boolean }} stores */
@@ -22,10 +24,11 @@ export class Rig {
 
     for (let n = 0; n < NODES; n++) {
       const sqlLink = await TcpProxy.start(this.databaseUrl);
+      const transactions = new Transactions(sqlLink);
       // A cluster tells its clients its own addresses, so no proxy can stand between them.
       const redisLink = cluster ? undefined : await TcpProxy.start(this.redis.url);
       const node = await startServer({ 'database-url': sqlLink.url, 'redis-url': (redisLink ?? this.cluster).url });
-      this.nodes.push(Object.assign(node, { sqlLink, redisLink }));
+      this.nodes.push(Object.assign(node, { sqlLink, transactions, redisLink }));
     }
   }
 
@@ -41,6 +44,24 @@ export class Rig {
   /** Sends a command to every primary. */
   async tellRedis(...words) {
     await Promise.all((await this.redisPrimaries()).map((server) => server.command(...words)));
+  }
+
+  /** Starts a standby of PostgreSQL, without which no commit is acknowledged from then on. */
+  async addStandby() {
+    const standby = await this.sql.copy({ standby: true });
+    await sql(this.sql.url, "ALTER SYSTEM SET synchronous_standby_names = '*'; SELECT pg_reload_conf();");
+    await eventually(async () => (await sql(this.sql.url, 'SELECT sync_state FROM pg_stat_replication')) === 'sync');
+    // This commit waits until the standby also has the earlier ones, which did not wait for it.
+    await sql(this.sql.url, "SELECT pg_logical_emit_message(true, 'rig', '')");
+    return standby;
+  }
+
+  /** Makes a standby the database of every node. */
+  async promote(standby) {
+    await sql(standby.url, 'SELECT pg_promote()');
+    this.sql = standby;
+    this.databaseUrl = Object.assign(new URL(this.databaseUrl), { port: standby.port }).href;
+    for (const { sqlLink } of this.nodes) sqlLink.targetPort = standby.port;
   }
 
   async stop() {

@@ -1,16 +1,20 @@
 // A fault run: rounds of one fault each, under load, with a wait for full recovery after every one.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../support/process.js';
-import { BOARDS } from './boards.js';
+import { sql } from '../support/sql.js';
+import { ALL_BOARDS, BRIEF_WINDOW_MS } from './boards.js';
 import { check } from './checker.js';
 import { FAULTS, probeWrite } from './faults.js';
+import { inspectJobs } from './jobs.js';
 import { Random } from '../support/random.js';
+import { Renames } from './renames.js';
 import { Rig } from './rig.js';
+import { Rolling } from './rolling.js';
 import { Watchers } from './watchers.js';
 import { Writers } from './writers.js';
 
-/** The design's promises: reads lag by two seconds at most, and all works again within five. */
-export const PROMISED = { lag: 2000, recovery: 5000 };
+/** The design's promises: reads and rolling windows lag by two seconds at most, and all works again within five. */
+export const PROMISED = { lag: 2000, expiry: 2000, recovery: 5000 };
 
 /**
  * @typedef {object} Plan
@@ -29,36 +33,68 @@ export async function faultRun(plan) {
   const rig = new Rig();
   const random = new Random(plan.seed);
   /** @type {import('./checker.js').History} */
-  const history = { writes: [], sightings: [], ledgers: {}, feeds: [], faults: [], surprises: [] };
+  const history = {
+    writes: [],
+    sightings: [],
+    ledgers: {},
+    feeds: [],
+    faults: [],
+    lanes: {},
+    races: [],
+    rolling: { increments: [], reads: [] },
+    jobs: [],
+    surprises: [],
+  };
+  const limits = plan.limits ?? PROMISED;
   const writers = new Writers(rig.nodes, history, random.fork('writers'));
   const watchers = new Watchers(rig.nodes, history, random.fork('watchers'));
+  const renames = new Renames(writers, history);
+  const rolling = new Rolling(writers, history);
   const run = { plan, rig, history, writers, watchers, random: random.fork('faults') };
   try {
     await rig.start(plan);
     await writers.createBoards();
+    history.lanes = await lanesOfBoards(rig);
     await watchers.markLedgers();
     await writers.start();
     await watchers.start();
+    renames.start();
+    rolling.start();
     await eventually(() => requireWorking(run));
-    await strikeInTurn(run);
+    // Faults follow each other too closely for an increment to be overdue between two, so a calm comes first.
+    writers.active = true;
+    await sleep(BRIEF_WINDOW_MS + limits.expiry + 500);
+    const recovered = await strikeInTurn(run);
+    if (recovered) {
+      await Promise.all([inspectJobs(history.jobs), rolling.drain(), renames.readAll()]);
+      await eventually(() => writers.finished).catch(() => history.surprises.push('an erased id stayed UNAVAILABLE'));
+    }
     await watchers.stop();
     await watchers.readLedgers();
     await compareIndex(run);
   } finally {
     await Promise.all([watchers.stop(), writers.stop(), rig.stop()]);
   }
-  return { history, refusedReads: watchers.refusedReads, ...check(history, plan.limits ?? PROMISED) };
+  return { history, refusedReads: watchers.refusedReads, ...check(history, limits) };
 }
 
+async function lanesOfBoards({ databaseUrl }) {
+  const rows = await sql(databaseUrl, 'SELECT id, lane FROM rankwire_boards');
+  const pairs = rows.split('\n').map((row) => row.split(/[|\t]/));
+  return Object.fromEntries(pairs.map(([id, lane]) => [id, Number(lane)]));
+}
+
+/** Returns whether the nodes recovered from every fault. */
 async function strikeInTurn(run) {
-  const { seconds = 0, only = /./, cluster } = run.plan;
-  const faults = FAULTS.filter((fault) => only.test(fault.name) && fault.only !== (cluster ? 'single' : 'cluster'));
+  const { seconds = 0, only = /./, cluster, mariadb } = run.plan;
+  const suitsStores = (fault) => fault.only !== (cluster ? 'single' : 'cluster') && !(mariadb && fault.needsPostgres);
+  const faults = FAULTS.filter((fault) => only.test(fault.name) && suitsStores(fault));
   if (faults.length === 0) throw new Error(`no fault for these stores matches ${only}`);
   const deadline = performance.now() + seconds * 1000;
   for (let pass = 0; ; pass++) {
     for (const fault of run.random.shuffle(faults)) {
-      if (pass > 0 && performance.now() > deadline) return;
-      if (!(await round(run, fault))) return;
+      if (pass > 0 && performance.now() > deadline) return true;
+      if (!(await round(run, fault))) return false;
     }
   }
 }
@@ -67,7 +103,7 @@ async function strikeInTurn(run) {
 async function round(run, { name, strike, mayLag = false }) {
   const { plan, rig, history, writers, watchers, random } = run;
   const duration = random.between(200, plan.longestFault ?? 3000);
-  const scene = { rig, node: random.pick(rig.nodes), last: () => sleep(duration), random: random.fork(history.faults.length) };
+  const scene = { rig, writers, history, node: random.pick(rig.nodes), last: () => sleep(duration), random: random.fork(history.faults.length) };
   writers.active = true;
   await sleep(400);
 
@@ -105,7 +141,7 @@ async function requireWorking({ rig, writers, watchers }) {
 
 /** The server's own comparison also covers the rows that no view shows. */
 async function compareIndex({ rig, history }) {
-  for (const { id } of BOARDS) {
+  for (const id of [...ALL_BOARDS.map((board) => board.id), ...history.jobs.map(({ board }) => board)]) {
     const { data, errors } = await rig.nodes[0].request(`mutation { checkIndex(board: "${id}") { faults } }`);
     const faults = data?.checkIndex.faults ?? errors.map(({ message }) => message);
     history.surprises.push(...faults.map((fault) => `the index of ${id} differs from SQL: ${fault}`));

@@ -1,9 +1,11 @@
-// The writers of a fault run. Each write is sent again, to any node, until one acknowledges it.
+// The writers of a fault run. A write is sent again, to any node, until one acknowledges it.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BOARDS, CONTENDED, MODERATED, REGIONS } from './boards.js';
+import { ALL_BOARDS, BOARDS, CONTENDED, MODERATED, REGIONS } from './boards.js';
 import { outcomeOf } from './watchers.js';
 
 const CONTENDERS = 8;
+/** Longer than any fault and the wait for its recovery. */
+const PATIENCE_MS = 90_000;
 const SCORE_FIELDS = { INCREMENT: ['incrementScore', 'by'], SET: ['setScore', 'score'], BEST: ['submitBestScore', 'score'] };
 const APPLY = 'mutation($changes: [ScoreChange!]!, $key: String) { result: applyScores(changes: $changes, idempotencyKey: $key) { score replayed } }';
 
@@ -40,6 +42,7 @@ function moderationMutation({ kind, board, userId, user, eventId }) {
 export class Writers {
   #tags = 0;
   #underWay = 0;
+  #returning = 0;
   #erased = new Set();
   #stopped = false;
   #loops = [];
@@ -60,10 +63,15 @@ export class Writers {
     return this.#underWay === 0;
   }
 
+  /** Idle, and no erased user is waiting to be made again either. */
+  get finished() {
+    return this.idle && this.#returning === 0;
+  }
+
   /** Makes the boards, their users and their ballast, none of which is part of the history. */
   async createBoards() {
     const [node] = this.nodes;
-    for (const { id, settings, users, ballast } of BOARDS) {
+    for (const { id, settings, users, ballast } of ALL_BOARDS) {
       await node.query('mutation($id: ID!, $settings: BoardSettings) { createBoard(id: $id, settings: $settings) { id } }', { id, settings });
       await Promise.all(users.map((user) => node.query('mutation($id: ID!, $name: String) { saveUser(id: $id, user: { name: $name }) { id } }', { id: user, name: user })));
       for (let from = 0; from < ballast; from += 1000) {
@@ -78,8 +86,8 @@ export class Writers {
     for (const board of BOARDS) {
       await this.#write(board.users.map((userId) => this.#scoreChange(board, this.random, userId)));
     }
-    for (let n = 0; n < CONTENDERS; n++) this.#repeat(`contender ${n}`, (random) => this.#contend(random));
-    for (const board of MODERATED) this.#repeat(board.id, (random) => this.#moderate(board, random));
+    for (let n = 0; n < CONTENDERS; n++) this.repeat(`contender ${n}`, (random) => this.#contend(random));
+    for (const board of MODERATED) this.repeat(board.id, (random) => this.#moderate(board, random));
   }
 
   async stop() {
@@ -87,7 +95,12 @@ export class Writers {
     await Promise.all(this.#loops);
   }
 
-  #repeat(name, step) {
+  /**
+   * Runs `step` again and again while the writers are active.
+   * @param {string} name
+   * @param {(random: import('../support/random.js').Random) => Promise<unknown>} step
+   */
+  repeat(name, step) {
     const random = this.random.fork(name);
     const loop = async () => {
       while (!this.#stopped) {
@@ -111,12 +124,31 @@ export class Writers {
 
   #contend(random) {
     const length = random.pick([1, 1, 1, 2, 5]);
-    return this.#write(Array.from({ length }, () => this.#scoreChange(random.pick(CONTENDED), random)));
+    const changes = Array.from({ length }, () => this.#scoreChange(random.pick(CONTENDED), random));
+    const style = length > 1 ? random.pick(['once', 'once', 'doomed', ...Array(5).fill('usual')]) : 'usual';
+    if (style === 'usual') return this.#write(changes);
+    if (style === 'doomed') changes.at(-1).userId = 'nobody';
+    return this.#writeOnce(changes, style === 'doomed');
+  }
+
+  /**
+   * Sends a batch with no retry, which could complete one that had been stored in part.
+   * @param {boolean} doomed its last change names no user, so none of it may be stored
+   */
+  async #writeOnce(changes, doomed) {
+    const write = this.#begin(changes, { doomed });
+    try {
+      const { result } = await this.routes.pick(this.nodes).query(...scoreMutation(changes), { timeout: 1000 });
+      Object.assign(write, { acknowledgedAt: performance.now(), updates: result });
+    } catch (error) {
+      write.failures.push(doomed && error.code === 'NOT_FOUND' ? error.code : outcomeOf(error, this.history));
+    }
   }
 
   async #moderate(board, random) {
     const userId = random.pick(board.users);
-    const kind = this.#erased.delete(userId) ? 'SAVE' : random.pick(MODERATION);
+    const returns = this.#erased.delete(userId);
+    const kind = returns ? 'SAVE' : random.pick(MODERATION);
     if (kind === 'SCORE') return this.#write([this.#scoreChange(board, random, userId)]);
 
     const change = { board: board.id, userId, kind };
@@ -125,31 +157,59 @@ export class Writers {
     if (kind === 'ERASE') this.#erased.add(userId);
     if (kind === 'VOID') {
       const query = `{ result: scoreEvents(board: "${board.id}", userId: "${userId}", last: 3) { nodes { id kind voided metadata } } }`;
-      const events = await this.#persist([query], []);
+      const events = await this.persist([query]);
       const event = events?.nodes.find(({ kind, voided }) => kind in SCORE_FIELDS && !voided);
       if (!event) return;
       Object.assign(change, { eventId: event.id, voids: event.metadata.tag });
     }
-    return this.#write([change]);
+    return returns ? this.#recreate(change) : this.#write([change]);
+  }
+
+  /** An id is UNAVAILABLE until its erasure is done, which may wait for a dead node's job. No recovery waits for that. */
+  async #recreate(change) {
+    this.#underWay -= 1;
+    this.#returning += 1;
+    await this.#write([change]);
+    this.#returning -= 1;
+    this.#underWay += 1;
+  }
+
+  #begin(changes, details) {
+    const write = { changes, startedAt: performance.now(), acknowledgedAt: Infinity, failures: [], ...details };
+    this.history.writes.push(write);
+    return write;
   }
 
   async #write(changes) {
-    const write = { changes, startedAt: performance.now(), acknowledgedAt: Infinity, failures: [] };
-    this.history.writes.push(write);
+    const write = this.#begin(changes);
     const keyed = changes[0].kind in SCORE_FIELDS;
     // A keyed write gives up early on a node, which may still apply it later. One with no key must wait for the answer.
     const result = keyed
-      ? await this.#persist(scoreMutation(changes), write.failures, { timeout: 1000 })
-      : await this.#persist(moderationMutation(changes[0]), write.failures);
+      ? await this.persist(scoreMutation(changes), write.failures, { timeout: 1000 })
+      : await this.persist(moderationMutation(changes[0]), write.failures);
     if (result === undefined) return;
     write.acknowledgedAt = performance.now();
     if (keyed) write.updates = [result].flat();
   }
 
-  async #persist([query, variables], failures, options) {
+  /** Sends an operation until a node answers it, and gives its field `result`; nothing if none ever does. */
+  async persist(operation, failures = [], options = {}) {
+    return (await this.#untilAnswered(operation, failures, options))?.result;
+  }
+
+  /** The same for a query, with the `startedAt` and `endedAt` of the attempt that was answered. */
+  read(operation) {
+    return this.#untilAnswered(operation, [], { timeout: 1000 });
+  }
+
+  async #untilAnswered([query, variables], failures, options) {
+    const deadline = performance.now() + PATIENCE_MS;
     while (!this.#stopped) {
+      const startedAt = performance.now();
+      if (startedAt > deadline) return void this.history.surprises.push(`no node answered in ${PATIENCE_MS} ms: ${query}`);
       try {
-        return (await this.routes.pick(this.nodes).query(query, variables, options)).result;
+        const { result } = await this.routes.pick(this.nodes).query(query, variables, options);
+        return { result, startedAt, endedAt: performance.now() };
       } catch (error) {
         failures.push(outcomeOf(error, this.history));
         await sleep(50);
