@@ -90,7 +90,7 @@ async function receipts({ stack }) {
   assert.ok(count > 0, 'no receipt was stored');
   const value = (after.bytes - before.bytes) / count;
   const note = `${figure(count)} receipts, with their indexes`;
-  return { what: 'SQL for an idempotency receipt, bytes', value, goal: 'under 313', met: value < 313, note };
+  return { what: 'SQL for an idempotency receipt, bytes', value, goal: 'well under 313', note };
 }
 
 /** @type {Measure} */

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { eventually } from '../support/process.js';
 import { sql } from '../support/sql.js';
+import { outcomeOf } from './watchers.js';
 
 const HOURS = 1000;
 /** Thousands of events to delete. A job that ends before the kill is given more. */
@@ -69,7 +70,8 @@ function jobFault(name, { mutation, afterwards }) {
       for (const size of SIZES) {
         const subject = await seed(scene, size);
         const eventsLeft = () => count(rig, `rankwire_events WHERE board = ${subject.incarnation} AND user_id = '${subject.userId}'`);
-        await node.query(`mutation { ${mutation(subject)} }`);
+        // The answer may wait for the job's end, and is then lost with the node.
+        node.query(`mutation { ${mutation(subject)} }`).catch((error) => outcomeOf(error, history));
         await eventually(async () => (await eventsLeft()) < size * HOURS, { interval: 0 });
         // Any node may have taken the job, so all of them die.
         await Promise.all(rig.nodes.map((each) => each.kill()));
