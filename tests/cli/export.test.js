@@ -25,7 +25,8 @@ test('importing an export gives the same entries, and no cell is a formula', asy
   const texts = ['=1+1', '+1', '-1', '@a', "'=b", "'t Hooft", ' padded ', 'a;=2', '\t=3', 'x,"y"\r\nz', 'O\u0308', 'Total', '1.0'];
   const values = ['1.234', '-1.234', '9223372036854775.807', '1.234'];
   const changes = texts.map((text, index) => {
-    const user = { metadata: { avatar: text }, attributes: [{ name: '=team', value: text }] };
+    // Ids and attributes may hold control characters, and names may not.
+    const user = { name: text.replace(/[\t\r\n]/g, ' '), metadata: { avatar: text }, attributes: [{ name: '=team', value: text }] };
     return set(text, values[index % 4], user, { tiebreaks: [values[index % 3]], metadata: [index] });
   });
   const original = await newBoard(settings);

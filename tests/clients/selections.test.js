@@ -10,7 +10,7 @@ import { RawSocket } from './raw-socket.js';
 const server = await serve();
 const region = (value) => [{ name: 'region', value }];
 await createBoard(server, 'b', { segmentBy: ['region'], title: 'A "board"' }, { mia: 2.5, zoe: -1, 'a:b': 7 }, {
-  mia: { name: '雪碧 🥤 "\\\n', metadata: { z: [1, null], a: {} }, attributes: region('east') },
+  mia: { name: '雪碧 🥤 "\\', metadata: { z: [1, null, '\n'], a: {} }, attributes: region('east') },
   zoe: { attributes: region('west') },
 });
 const schema = buildClientSchema(await server.query(getIntrospectionQuery()));
