@@ -36,9 +36,10 @@ async fn the_first_releases_data_gives_the_answers_that_it_gave() {
 #[tokio::test]
 async fn an_upgrade_that_was_cut_short_goes_on() {
     let (stores, steps) = first_release().await;
-    stores.start().await.stop();
-    // As MySQL is left by a kill just before the end, since it can't roll tables back.
-    stores.database.execute("DELETE FROM rankwire_migrations WHERE version LIKE 'm0002%'").await;
+    // Stops it among its last steps. MySQL can't roll back those before.
+    stores.database.execute("CREATE TABLE rankwire_name_parts (in_the_way integer)").await;
+    assert!(stores.try_start().await.is_err());
+    stores.database.execute("DROP TABLE rankwire_name_parts").await;
     assert_answers(&stores.start().await, &steps).await;
 }
 

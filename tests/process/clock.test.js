@@ -66,7 +66,7 @@ test('a database whose last write bears a wrong time comes back to the present',
   const token = await boardsThatDependOnTime(server);
   await server.kill('SIGTERM');
   const year = 365 * 86_400e6;
-  await sql(server.settings['database-url'], `UPDATE rankwire_head SET written_at = written_at + ${year}, seq = seq + ${year}`);
+  await sql(server.settings['database-url'], `UPDATE rankwire_commits SET written_at = written_at + ${year}, version = version + ${year} WHERE lane = 0`);
   await server.start();
 
   await increment(server.as(token), 'mia');

@@ -66,7 +66,7 @@ test('a node that can get no connection says so', async (t) => {
 
   // Leaves it the connection on which it asks for changes, so that only users' statements find none.
   await sql(url, `ALTER ROLE limited CONNECTION LIMIT 0; SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-    WHERE usename = 'limited' AND query NOT SIMILAR TO '%(rankwire_(head|home|chores|expiries)|advisory)%'`);
+    WHERE usename = 'limited' AND query NOT SIMILAR TO '%(rankwire_(commits|home|jobs|expiries)|advisory)%'`);
   await assertWritesWaitFor(server, /no connections left/);
 
   await sql(url, 'ALTER ROLE limited CONNECTION LIMIT -1');

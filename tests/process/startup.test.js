@@ -119,7 +119,7 @@ for (const database of DATABASES) {
     const nodes = await Promise.all(Array.from({ length: 5 }, () => serve(t, settings)));
     await Promise.all(nodes.map((node) => increment(node.as(nodes[0].adminKey), 'mia')));
     for (const node of nodes) assert.deepEqual(await standings(node), [['mia', nodes.length]]);
-    if (database !== 'sqlite') assert.equal(await sql(settings['database-url'], 'SELECT count(*) FROM rankwire_head'), '1');
+    if (database !== 'sqlite') assert.equal(await sql(settings['database-url'], 'SELECT count(*) FROM rankwire_home'), '1');
   });
 }
 
