@@ -90,7 +90,7 @@ impl Store {
 
     /// For a writer that read without a lock. After any error but OUTCOME_UNKNOWN, nothing was written.
     pub async fn commit_unless_moved(&self, writes: Writes) -> Result<Verdict> {
-        if self.commits_in_one_statement() && writes.only_inserts() {
+        if self.commits_in_one_statement() && writes.only_inserts() && !writes.commits.is_empty() {
             return self.commit_at_once(writes).await;
         }
         let lanes = writes.expected_heads.iter().map(|head| head.lane).collect();

@@ -22,7 +22,12 @@ impl Sql<'_> {
     }
 
     pub async fn delete_receipts(&self, before: Time) -> Result<bool> {
-        self.delete_chunk(receipts::Entity::find().filter(receipts::Column::RecordedAt.lt(before))).await
+        let old = receipts::Entity::find().filter(receipts::Column::RecordedAt.lt(before));
+        let old = self.all(old.limit(CHUNK as u64)).await?;
+        // By its time too, since a key that has expired may be used afresh meanwhile.
+        let keys = old.iter().map(|row| vec![(&row.id).into(), row.recorded_at.into()]).collect();
+        self.delete::<receipts::Entity>(&[receipts::Column::Id, receipts::Column::RecordedAt], keys).await?;
+        Ok(old.len() == CHUNK)
     }
 
     pub async fn delete_credentials(&self, expired_before: Time) -> Result<bool> {

@@ -79,7 +79,8 @@ impl Trouble {
             ("53100" | "58030", _) => Self::DiskFull,
             ("53300", _) => Self::NoConnections,
             ("3D000" | "42P01" | "42501", _) | (_, "28") => Self::NoAccess,
-            ("55P03" | "57014" | "25P03" | "25P04", _) | (_, "40" | "53") => Self::Busy,
+            // 25P02 is what the statements after a failed one get, so that one has the real cause.
+            ("55P03" | "57014" | "25P02" | "25P03" | "25P04", _) | (_, "40" | "53") => Self::Busy,
             (_, "08" | "57") => Self::Silent,
             _ => return None,
         })

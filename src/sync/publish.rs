@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
@@ -19,6 +20,13 @@ use crate::model::error::Result;
 
 /// How long to wait, in turn, for the node that committed just before this one to publish.
 const WAITS_FOR_PREDECESSOR: [u64; 4] = [1, 2, 4, 8];
+
+/// A first failure is often a connection that is being replaced. Answering then would let a read on another
+/// node miss the write, so the publisher tries again for this long. In a longer outage, it gives up at once.
+const TRY_AGAIN_FOR: Duration = Duration::from_millis(500);
+const TRY_AGAIN_EVERY: Duration = Duration::from_millis(20);
+/// Failures that are further apart than this belong to different outages.
+const OUTAGE_OVER_AFTER: Duration = Duration::from_secs(3);
 
 /// What one commit did to one board.
 pub struct Publication {
@@ -38,11 +46,13 @@ pub struct Publisher {
     notices: Arc<Notices>,
     /// By incarnation. A board is listed for as long as a task is publishing for it.
     queues: Mutex<HashMap<Seq, VecDeque<Waiting>>>,
+    /// From the first failure of the latest outage to its last.
+    outage: Mutex<Option<Range<Instant>>>,
 }
 
 impl Publisher {
     pub fn new(catch_up: Arc<CatchUp>, notices: Arc<Notices>) -> Arc<Self> {
-        Arc::new(Self { catch_up, notices, queues: Mutex::default() })
+        Arc::new(Self { catch_up, notices, queues: Mutex::default(), outage: Mutex::default() })
     }
 
     /// The receiver resolves when the index has the change, or can't be given it. The write is safe in SQL
@@ -73,7 +83,7 @@ impl Publisher {
             self.notices.note_movement(&change.board.id, &change.movement);
             // Those that waited through a failure don't each wait for a time-out of their own.
             let has_waited_in_vain = failed_at.is_some_and(|failed_at| committed_at < failed_at);
-            if !has_waited_in_vain && self.apply(&publication).await.is_err() {
+            if !has_waited_in_vain && !self.apply_with_retries(&publication).await {
                 failed_at = Some(Instant::now());
             }
             if let Some(known) = self.catch_up.catalog.incarnation(incarnation) {
@@ -92,6 +102,31 @@ impl Publisher {
             queues.remove(&incarnation);
         }
         next
+    }
+
+    async fn apply_with_retries(&self, publication: &Publication) -> bool {
+        while self.apply(publication).await.is_err() {
+            let has_ended =
+                self.catch_up.catalog.incarnation(publication.change.board.incarnation()).is_none();
+            if has_ended || self.note_failure() > TRY_AGAIN_FOR {
+                return false;
+            }
+            tokio::time::sleep(TRY_AGAIN_EVERY).await;
+        }
+        // Unless other boards are still failing, as on one shard of a cluster.
+        self.outage.lock().take_if(|outage| outage.end.elapsed() > TRY_AGAIN_FOR);
+        true
+    }
+
+    /// Gives how long the outage has lasted.
+    fn note_failure(&self) -> Duration {
+        let (mut outage, now) = (self.outage.lock(), Instant::now());
+        let began = outage
+            .take()
+            .filter(|outage| now - outage.end < OUTAGE_OVER_AFTER)
+            .map_or(now, |outage| outage.start);
+        *outage = Some(began..now);
+        now - began
     }
 
     async fn apply(&self, Publication { change, reaches_past }: &Publication) -> Result<()> {

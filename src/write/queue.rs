@@ -48,6 +48,8 @@ struct Room {
     queue: Arc<Queue>,
     share: u64,
     weight: usize,
+    /// What it takes of the queue's capacity. Upkeep takes none.
+    taken: usize,
 }
 
 /// One board's part of the queue.
@@ -175,14 +177,15 @@ impl Queue {
         if !is_upkeep && state.weight > 0 && state.weight + weight > capacity {
             return Err(overloaded());
         }
-        state.weight += weight;
+        let taken = if is_upkeep { 0 } else { weight };
+        state.weight += taken;
         let share = state.shares.entry(share_key).or_default();
         share.weight += weight;
         let cost = weight as f64 / if is_upkeep { UPKEEP_SHARES as f64 } else { 1.0 };
         share.last_place = share.last_place.max(state.served) + cost;
 
         state.arrivals += 1;
-        let room = Room { queue: self.clone(), share: share_key, weight };
+        let room = Room { queue: self.clone(), share: share_key, weight, taken };
         let queued = Queued { operation, kind, lanes, since: Instant::now(), room };
         state.waiting.insert((share.last_place as u64, state.arrivals), queued);
         // Otherwise the worker that holds its lane will find it.
@@ -236,7 +239,7 @@ impl Queue {
 impl Drop for Room {
     fn drop(&mut self) {
         let mut state = self.queue.state.lock();
-        state.weight -= self.weight;
+        state.weight -= self.taken;
         let share = state.shares.entry(self.share).or_default();
         share.weight -= self.weight;
         if share.weight == 0 {

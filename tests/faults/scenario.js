@@ -72,6 +72,7 @@ export async function faultRun(plan) {
     await watchers.stop();
     await watchers.readLedgers();
     await compareIndex(run);
+    for (const node of rig.nodes) history.surprises.push(...(node.process.stderr.match(/ERROR.*/g) ?? []));
   } finally {
     await Promise.all([watchers.stop(), writers.stop(), rig.stop()]);
   }

@@ -166,7 +166,10 @@ impl Draft<'_> {
     }
 
     fn replace_user(&mut self, id: &str, after: Option<Arc<User>>) -> Result<()> {
-        self.require_lanes(self.lanes_of_user(id))?;
+        // A first score in another lane may have been committed between the reads of the row and the entries.
+        let of_entries: Lanes =
+            self.entries(id).iter().map(|(slot, _)| self.boards[&slot.board].board.lane()).collect();
+        self.require_lanes(self.lanes_of_user(id) | of_entries)?;
         let account = self.account(id);
         assert!(account.has_recent_entries, "a user is changed only with their recent entries at hand");
         let before = std::mem::replace(&mut account.user, after);

@@ -95,6 +95,13 @@ impl Client {
         response.unwrap().json().await.unwrap()
     }
 
+    /// A counter of `/metrics`, by its name without the prefix.
+    pub async fn metric(&self, name: &str) -> u64 {
+        let page = self.http.get(format!("http://{}/metrics", self.address)).send().await.unwrap();
+        let (page, start) = (page.text().await.unwrap(), format!("rankwire_{name} "));
+        page.lines().find_map(|line| line.strip_prefix(&start)?.parse().ok()).expect("such a counter")
+    }
+
     pub async fn try_ask(&self, document: &str, variables: Value) -> Result<Value, Refusal> {
         root_field(&self.post(document, variables).await)
     }

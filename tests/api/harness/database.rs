@@ -61,6 +61,18 @@ impl Database {
         connect(&self.url()).await.execute_unprepared(statement).await.map(drop)
     }
 
+    /// How many rows there are of a table, which may be followed by a condition.
+    pub async fn count(&self, rows: &str) -> i64 {
+        self.select(|_| format!("SELECT count(*) FROM {rows}")).await[0].try_get_by_index(0).unwrap()
+    }
+
+    /// Runs a statement in a transaction that stays open, with its locks, until it is dropped.
+    pub async fn hold(&self, statement: &str) -> sea_orm::DatabaseTransaction {
+        let transaction = sea_orm::TransactionTrait::begin(&connect(&self.url()).await).await.unwrap();
+        transaction.execute_unprepared(statement).await.unwrap();
+        transaction
+    }
+
     pub fn dialect(&self) -> &'static str {
         match &self.server {
             None => "sqlite",

@@ -12,7 +12,8 @@ async fn a_commit_whose_reply_is_lost_is_not_run_again() {
     let mut top = app.watch("top").await;
     let write = || app.increment("mia", 10).option(r#"metadata: "doomed""#);
     // On PostgreSQL the statement that holds the write is also its commit.
-    let commit: &[_] = if stores.database.dialect() == "postgres" { &["doomed"] } else { &["doomed", "COMMIT"] };
+    let commit: &[_] =
+        if stores.database.dialect() == "postgres" { &["doomed"] } else { &["doomed", "COMMIT"] };
 
     link.lose_the_reply_after(commit);
     assert_eq!(write().key("k").refused().await, "OUTCOME_UNKNOWN");
@@ -35,7 +36,8 @@ async fn a_transaction_that_breaks_before_its_commit_counts_once_or_says_it_did_
 
     // A rename takes a transaction of several statements on every database.
     link.lose_the_reply_after(&["doomed"]);
-    let write = r#"mutation { incrementScore(userId: "mia", by: 10, options: {user: {name: "doomed"}}) { score } }"#;
+    let write =
+        r#"mutation { incrementScore(userId: "mia", by: 10, options: {user: {name: "doomed"}}) { score } }"#;
     let expected = match app.try_ask(write, json!({})).await {
         Ok(_) => 11,
         Err(refusal) if refusal.code == "UNAVAILABLE" => 1,
