@@ -1,21 +1,13 @@
-//! The GraphQL API. There is one executor, async-graphql's, and the caches go around it:
-//! `document` → `bind` → `cost` → execute → `answer`, which `answers` and `live` share out.
+//! The GraphQL API. `document` turns a request into an operation, async-graphql runs that against `schema`,
+//! and `reply` writes the result. `cache` and `live` share one reply among all who ask the same.
 
-mod answer;
-mod answers;
-mod bind;
-mod cost;
+mod cache;
 mod document;
-mod escapes;
-mod feed;
-mod inputs;
 mod limits;
 mod live;
-mod outbox;
-mod pace;
+mod reply;
 mod request;
 mod schema;
-mod survey;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -25,31 +17,30 @@ use async_graphql::parser::types::Field;
 pub use async_graphql::parser::types::OperationType;
 use async_graphql_value::Value;
 
-pub use self::answer::Answer;
-use self::answer::Refusal;
-use self::answers::Question;
-use self::bind::Bound;
-use self::document::{Document, Documents};
-use self::live::LiveQuery;
-pub use self::outbox::{Delivery, Letter, Outbox, Port};
+use self::cache::{Key, ResultCache};
+use self::document::{Bound, Document, Documents};
+pub use self::live::{Delivery, Outbox, Outgoing, Sink};
+use self::live::{LiveQueries, LiveQuery, Pace};
+pub use self::reply::Reply;
+use self::reply::{Refusal, ReplyBudget};
 pub use self::request::Request;
 pub use self::schema::sdl;
-use self::schema::{Call, FEED, RANKING_READS, Schema};
+use self::schema::{Call, Schema};
 use crate::model::access::caller::Caller;
 use crate::model::board::DEFAULT_BOARD;
 use crate::model::error::{Result, error};
 use crate::model::limits::check_id;
-use crate::read::Feed;
-use crate::read::ReadContext;
+use crate::read::{Feed, ReadContext};
 use crate::services::Services;
 
 pub struct Api {
     pub services: Arc<Services>,
     schema: Schema,
     documents: Arc<Documents>,
-    answers: answers::Answers,
-    live: live::LiveQueries,
-    pace: pace::Pace,
+    cache: ResultCache,
+    live: LiveQueries,
+    pace: Pace,
+    reply_budget: ReplyBudget,
 }
 
 /// A request whose document is valid.
@@ -75,8 +66,15 @@ impl Api {
     pub fn new(services: Arc<Services>) -> Arc<Self> {
         // `Documents` validates each document once, and `bind` each request's variables.
         let schema = schema::builder().validation_mode(ValidationMode::Fast).finish();
-        let (answers, live, pace) = Default::default();
-        Arc::new(Self { services, schema, documents: Documents::new(), answers, live, pace })
+        Arc::new(Self {
+            services,
+            schema,
+            documents: Documents::new(),
+            cache: ResultCache::default(),
+            live: LiveQueries::default(),
+            pace: Pace::default(),
+            reply_budget: ReplyBudget::default(),
+        })
     }
 
     pub async fn prepare(&self, request: Request) -> Result<Prepared, Refusal> {
@@ -86,28 +84,28 @@ impl Api {
     }
 
     /// Runs a query or a mutation.
-    pub async fn run(&self, caller: &Arc<Caller>, prepared: &Prepared) -> Arc<Answer> {
+    pub async fn run(&self, caller: &Arc<Caller>, prepared: &Prepared) -> Arc<Reply> {
         let asked = Instant::now();
-        let answer = match prepared.kind {
+        let reply = match prepared.kind {
             OperationType::Query => self.query(caller, prepared, asked).await,
             OperationType::Mutation => self.bind_and_execute(caller, prepared, false).await,
-            OperationType::Subscription => Answer::refused(error!(
+            OperationType::Subscription => Reply::refused(error!(
                 BadUserInput,
                 "A subscription needs a websocket, at this same address."
             )),
         };
         self.services.metrics.requests.inc();
         self.services.metrics.request_seconds.observe(asked.elapsed().as_secs_f64());
-        answer
+        reply
     }
 
     pub async fn subscribe(
         self: &Arc<Self>,
         caller: &Arc<Caller>,
         prepared: &Prepared,
-        port: Port,
+        sink: Sink,
     ) -> Result<Subscribed> {
-        let mut operation = self.bind(prepared)?;
+        let operation = self.documents.bind(&prepared.document, &prepared.request)?;
         let field = match operation.root_fields().collect::<Vec<_>>()[..] {
             [field] if !field.name.node.starts_with("__") => field,
             _ => {
@@ -121,53 +119,45 @@ impl Api {
             .or_else(|| text_argument(field, "id"))
             .unwrap_or_else(|| DEFAULT_BOARD.into());
         check_id("The board id", &board_id)?;
-        if field.name.node == FEED {
+        let declarations = &self.documents.declarations;
+        if !declarations.field(declarations.root(OperationType::Subscription), &field.name.node).live {
             let feed = Feed::new(
                 board_id,
                 text_argument(field, "userId"),
                 text_argument(field, "after").as_deref(),
             )?;
-            return Ok(Box::new(self.start_feed(caller.clone(), feed, operation, port).await));
+            return Ok(Box::new(self.start_feed(caller.clone(), feed, operation, sink).await));
         }
-        operation.0.node.ty = OperationType::Query;
         let query = LiveQuery {
             caller: caller.clone(),
             board_id,
-            operation,
-            with_details: prepared.document.interests.details,
+            operation: operation.into_query(),
+            with_details: prepared.document.needs.details,
         };
-        Ok(Box::new(self.join(Question::new(caller, prepared).into_owned(), query, port)))
+        Ok(Box::new(self.join(Key::new(caller, prepared).into_owned(), query, sink)))
     }
 
-    /// Counts an answer's error as it goes to a client.
-    pub fn note_sent(&self, answer: &Answer) {
-        if let Some(code) = answer.code {
+    /// Counts a reply's error as it goes to a client.
+    pub fn note_sent(&self, reply: &Reply) {
+        if let Some(code) = reply.code {
             self.services.metrics.errors.get_or_create(&[("code", code.as_str())]).inc();
         }
     }
 
-    fn bind(&self, Prepared { request, document, .. }: &Prepared) -> Result<Bound> {
-        let operation = document.operation(request.operation_name.as_deref())?;
-        let bound = bind::bind(&self.documents.registry, &document.syntax, operation, request.variables())?;
-        cost::check_cost(&bound).map(|()| bound)
-    }
-
-    /// With `to_keep`, the answer carries a dependencies if it reads nothing but rankings.
+    /// With `to_cache`, the reply of a cacheable operation says what it depends on.
     async fn bind_and_execute(
         &self,
         caller: &Arc<Caller>,
         prepared: &Prepared,
-        to_keep: bool,
-    ) -> Arc<Answer> {
-        let operation = match self.bind(prepared) {
+        to_cache: bool,
+    ) -> Arc<Reply> {
+        let Prepared { request, document, .. } = prepared;
+        let operation = match self.documents.bind(document, request) {
             Ok(operation) => operation,
-            Err(error) => return Answer::refused(error),
+            Err(error) => return Reply::refused(error),
         };
-        let reads_rankings = |field: &Field| {
-            field.name.node == "__typename" || RANKING_READS.contains(&field.name.node.as_str())
-        };
-        let traced = to_keep && operation.root_fields().all(reads_rankings);
-        self.execute(caller, operation, prepared.document.interests.details, traced).await
+        let with_dependencies = to_cache && operation.cacheable;
+        Arc::new(self.execute(caller, operation, document.needs.details, with_dependencies).await)
     }
 
     async fn execute(
@@ -175,14 +165,27 @@ impl Api {
         caller: &Arc<Caller>,
         operation: Bound,
         with_details: bool,
-        traced: bool,
-    ) -> Arc<Answer> {
-        let reader =
-            ReadContext { caller: caller.clone(), with_details, dependencies: traced.then(Default::default) };
-        let call = Call::new(self.services.clone(), reader);
+        with_dependencies: bool,
+    ) -> Reply {
+        let is_mutation = operation.kind() == OperationType::Mutation;
+        let meter = self.reply_budget.meter(caller, is_mutation);
+        // Other replies reserve their memory once they turn out to be large.
+        if !is_mutation
+            && operation.cost.is_bulky(with_details)
+            && let Err(error) = Box::pin(meter.reserve()).await
+        {
+            return Reply::not_executed(error);
+        }
+        let dependencies = with_dependencies.then(Default::default);
+        let context = ReadContext { caller: caller.clone(), with_details, dependencies };
+        let call = Call::new(self.services.clone(), context, meter);
         let response = Box::pin(self.schema.execute(operation.into_request().data(call.clone()))).await;
-        let dependencies =
-            call.reader.dependencies.as_ref().map(|dependencies| std::mem::take(&mut *dependencies.lock()));
-        Answer::executed(&response, dependencies.unwrap_or_default())
+
+        let mut reply = Reply::executed(&response, call.meter.spent());
+        reply.reservation = call.meter.finish(reply.body.len());
+        if let Some(dependencies) = &call.read_context.dependencies {
+            reply.dependencies = std::mem::take(&mut *dependencies.lock());
+        }
+        reply
     }
 }

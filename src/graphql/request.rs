@@ -9,7 +9,7 @@ use crate::model::error::{Result, error, require};
 pub struct Request {
     pub query: Option<String>,
     pub operation_name: Option<String>,
-    /// Left as text until it is known that no cached answer will do.
+    /// Left as text until it is known that no cached reply will do.
     pub variables: Option<Box<RawValue>>,
     pub extensions: Option<serde_json::Map<String, serde_json::Value>>,
 }
@@ -63,7 +63,7 @@ impl Request {
         self.variables.as_deref().map_or("{}", RawValue::get)
     }
 
-    /// Of an automatic persisted query.
+    /// The hash that names an automatic persisted query.
     pub fn persisted_hash(&self) -> Option<&str> {
         self.extensions.as_ref()?.get("persistedQuery")?.get("sha256Hash")?.as_str()
     }

@@ -1,5 +1,6 @@
 //! Everything that a browser loads, from the files in `web/`, which are built into the binary.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -13,65 +14,29 @@ use axum::routing::{MethodRouter, get};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use rust_embed::Embed;
 use serde::Deserialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-/// Pairs each path under `web/` with the file's text.
-macro_rules! web_files {
-    ($($path:literal),* $(,)?) => {
-        &[$(($path, include_str!(concat!("../../web/", $path)))),*]
-    };
+#[derive(Embed)]
+#[folder = "web"]
+struct Web;
+
+fn web_file(path: &str) -> anyhow::Result<&'static str> {
+    match Web::get(path).map(|file| file.data) {
+        Some(Cow::Borrowed(bytes)) => Ok(str::from_utf8(bytes)?),
+        _ => anyhow::bail!("web/{path} is not built into the binary"),
+    }
 }
 
-/// Served as they are, under `/assets/`.
-const ASSETS: &[(&str, &str)] = web_files![
-    "console/board-form.js",
-    "console/board.js",
-    "console/boards.js",
-    "console/chart.js",
-    "console/client.js",
-    "console/dialog.js",
-    "console/embed-builder.js",
-    "console/fields.js",
-    "console/layout.css",
-    "console/ledger.js",
-    "console/main.js",
-    "console/parts.css",
-    "console/parts.js",
-    "console/ranking-table.js",
-    "console/ranking.js",
-    "console/route.js",
-    "console/scope-picker.js",
-    "console/score-dialog.js",
-    "console/settings.js",
-    "console/tokens.js",
-    "console/user-actions.js",
-    "console/user.js",
-    "console/users.js",
-    "console/words.js",
-    "embed/embed.css",
-    "embed/embed.js",
-    "graphiql/examples.js",
-    "graphiql/fetcher.js",
-    "graphiql/libraries.js",
-    "graphiql/main.js",
-    "graphiql/page.css",
-    "icon.svg",
-    "shared/api.js",
-    "shared/arrange.js",
-    "shared/avatar.js",
-    "shared/dom.js",
-    "shared/format.js",
-    "shared/fragment.js",
-    "shared/session.js",
-    "shared/sign-in.js",
-    "shared/socket.js",
-    "shared/theme.css",
-];
+/// Whether a file is served as it is, under `/assets/`.
+fn is_asset(path: &str) -> bool {
+    !path.starts_with("widget/") && [".js", ".css", ".svg"].iter().any(|ending| path.ends_with(ending))
+}
 
 /// The modules of `/widget.js`, each after those that it imports.
-const WIDGET: &[(&str, &str)] = web_files![
+const WIDGET: &[&str] = &[
     "shared/dom.js",
     "shared/arrange.js",
     "shared/avatar.js",
@@ -99,11 +64,11 @@ const EMBED_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'se
 /// GraphiQL's libraries are read from it now; without, browsers fetch them from a CDN.
 pub fn routes(graphiql_assets: Option<PathBuf>) -> anyhow::Result<Router> {
     let mut router = graphiql_routes(graphiql_assets.as_deref())?
-        .route("/", page(include_str!("../../web/console/index.html"), CONSOLE_POLICY)?)
-        .route("/embed/{board}", page(include_str!("../../web/embed/index.html"), EMBED_POLICY)?)
-        .route("/widget.js", File::new("widget.js", widget_script())?.route());
-    for (path, text) in ASSETS {
-        router = router.route(&format!("/assets/{path}"), File::new(path, *text)?.route());
+        .route("/", page(web_file("console/index.html")?, CONSOLE_POLICY)?)
+        .route("/embed/{board}", page(web_file("embed/index.html")?, EMBED_POLICY)?)
+        .route("/widget.js", File::new("widget.js", widget_script()?)?.route());
+    for path in Web::iter().filter(|path| is_asset(path)) {
+        router = router.route(&format!("/assets/{path}"), File::new(&path, web_file(&path)?)?.route());
     }
     Ok(router)
 }
@@ -118,7 +83,7 @@ struct LibraryFile {
 }
 
 fn graphiql_routes(node_modules: Option<&Path>) -> anyhow::Result<Router> {
-    let files: Vec<LibraryFile> = serde_json::from_str(include_str!("../../web/graphiql/files.json"))?;
+    let files: Vec<LibraryFile> = serde_json::from_str(web_file("graphiql/files.json")?)?;
     let mut router = Router::new();
     let mut listing = Vec::new();
     let mut sources = String::from("'self'");
@@ -145,7 +110,7 @@ fn graphiql_routes(node_modules: Option<&Path>) -> anyhow::Result<Router> {
         "default-src 'none'; script-src {sources}; style-src {sources} 'unsafe-inline'; connect-src 'self'; \
          img-src 'self' data:; font-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     );
-    Ok(router.route("/graphiql", page(include_str!("../../web/graphiql/index.html"), &policy)?).route(
+    Ok(router.route("/graphiql", page(web_file("graphiql/index.html")?, &policy)?).route(
         "/assets/graphiql/files.json",
         File::new("files.json", serde_json::to_vec(&listing)?)?.route(),
     ))
@@ -153,9 +118,10 @@ fn graphiql_routes(node_modules: Option<&Path>) -> anyhow::Result<Router> {
 
 /// Joins the widget's modules into one classic script, without imports, comments or indentation.
 /// This works on text, so those modules have no `/*` inside a string.
-fn widget_script() -> String {
+fn widget_script() -> anyhow::Result<String> {
     let mut script = String::from("// Rankwire widget. MIT OR Apache-2.0.\n(() => {\n\"use strict\";\n");
-    for (_, module) in WIDGET {
+    for path in WIDGET {
+        let module = web_file(path)?;
         let code: String =
             module.split("/*").map(|piece| piece.split_once("*/").map_or(piece, |(_, code)| code)).collect();
         for line in code.lines().map(str::trim) {
@@ -165,7 +131,7 @@ fn widget_script() -> String {
             }
         }
     }
-    script + "})();\n"
+    Ok(script + "})();\n")
 }
 
 fn page(html: &'static str, policy: &str) -> anyhow::Result<MethodRouter> {

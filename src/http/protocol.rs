@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::graphql::{Answer, Request};
+use crate::graphql::{Reply, Request};
 use crate::model::limits::ID_BYTES;
 
 /// Why the server closes a socket. Clients reconnect after those below 4400, and after 4403.
@@ -109,20 +109,20 @@ impl Protocol {
         })
     }
 
-    pub fn next(self, id: &str, answer: &Answer) -> Message {
+    pub fn next(self, id: &str, reply: &Reply) -> Message {
         let kind = if self == Self::Current { "next" } else { "data" };
-        with_payload(kind, id, &answer.body)
+        with_payload(kind, id, &reply.body)
     }
 
-    pub fn error(self, id: &str, answer: &Answer) -> Message {
-        let errors = if self == Self::Current { json!(answer.errors) } else { json!(answer.errors.first()) };
+    pub fn error(self, id: &str, reply: &Reply) -> Message {
+        let errors = if self == Self::Current { json!(reply.errors) } else { json!(reply.errors.first()) };
         with_payload("error", id, errors.to_string().as_bytes())
     }
 
     /// The older protocol says why in a message, before the socket closes.
-    pub fn refusal(self, answer: &Answer) -> Option<Message> {
+    pub fn refusal(self, reply: &Reply) -> Option<Message> {
         (self == Self::Legacy).then(|| {
-            Message::text(json!({ "type": "connection_error", "payload": answer.errors.first() }).to_string())
+            Message::text(json!({ "type": "connection_error", "payload": reply.errors.first() }).to_string())
         })
     }
 }

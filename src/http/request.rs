@@ -11,7 +11,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::{Body as _, Incoming};
 
 use super::App;
-use crate::graphql::{Answer, OperationType, Request};
+use crate::graphql::{OperationType, Reply, Request};
 use crate::model::access::token::Role;
 use crate::model::error::{Code, Error, error};
 
@@ -54,24 +54,24 @@ pub async fn respond(app: &App, request: hyper::Request<Incoming>) -> Response {
         _ => {}
     }
     let modern = lists(accept, GRAPHQL_RESPONSE);
-    let (status, answer) = match answer(app, &head, &mut body).await {
+    let (status, reply) = match run(app, &head, &mut body).await {
         // Clients of persisted queries look for their cue only in a success.
-        Ok(answer) if answer.has_data || !modern || answer.code == Some(Code::PersistedQueryNotFound) => {
-            (StatusCode::OK, answer)
+        Ok(reply) if reply.has_data || !modern || reply.code == Some(Code::PersistedQueryNotFound) => {
+            (StatusCode::OK, reply)
         }
-        Ok(answer) => (StatusCode::BAD_REQUEST, answer),
+        Ok(reply) => (StatusCode::BAD_REQUEST, reply),
         Err(Rejection(status, error)) => {
             if status != StatusCode::REQUEST_TIMEOUT && !head.headers.contains_key(header::EXPECT) {
                 Box::pin(discard(body)).await;
             }
-            (status, Answer::refused(error))
+            (status, Reply::refused(error))
         }
     };
-    app.api.note_sent(&answer);
+    app.api.note_sent(&reply);
 
     let gzip =
-        answer.body.len() >= COMPRESS_FROM && lists(text(&head.headers, header::ACCEPT_ENCODING), "gzip");
-    let mut response = Response::new(Body::from(if gzip { answer.gzipped() } else { answer.body.clone() }));
+        reply.body.len() >= COMPRESS_FROM && lists(text(&head.headers, header::ACCEPT_ENCODING), "gzip");
+    let mut response = Response::new(Body::from(reply.http_body(gzip)));
     *response.status_mut() = status;
     // The request's map has its room already.
     *response.headers_mut() = head.headers;
@@ -118,11 +118,11 @@ fn preflight(asked: &HeaderMap) -> Response {
     (StatusCode::NO_CONTENT, headers).into_response()
 }
 
-async fn answer(
+async fn run(
     app: &App,
     head: &axum::http::request::Parts,
     body: &mut Incoming,
-) -> Result<Arc<Answer>, Rejection> {
+) -> Result<Arc<Reply>, Rejection> {
     let authorization =
         head.headers.get(header::AUTHORIZATION).map(|value| String::from_utf8_lossy(value.as_bytes()));
     let caller = app.api.services.auth.authenticate(authorization.as_deref()).await.map_err(|error| {
@@ -153,7 +153,7 @@ async fn answer(
     let prepared =
         match app.api.prepare(request.map_err(|error| Rejection(StatusCode::BAD_REQUEST, error))?).await {
             Ok(prepared) => prepared,
-            Err(refusal) => return Ok(Answer::refused(refusal)),
+            Err(refusal) => return Ok(Reply::refused(refusal)),
         };
     if head.method == Method::GET && prepared.kind == OperationType::Mutation {
         return Err(Rejection(

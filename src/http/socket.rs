@@ -16,7 +16,7 @@ use tokio::time::{Instant, timeout};
 use super::App;
 use super::protocol::{self, Close, Incoming, Protocol};
 use super::request::BODY_BYTES;
-use crate::graphql::{Answer, Delivery, Letter, OperationType, Outbox, Port, Request, Subscribed};
+use crate::graphql::{Delivery, OperationType, Outbox, Outgoing, Reply, Request, Sink, Subscribed};
 use crate::model::access::caller::Caller;
 use crate::model::error::error;
 
@@ -34,7 +34,7 @@ pub async fn upgrade(
 ) -> Response {
     let authorization =
         headers.get(header::AUTHORIZATION).map(|value| String::from_utf8_lossy(value.as_bytes()).into());
-    let tracked = app.tasks.token();
+    let task_token = app.tasks.token();
     let upgrade =
         upgrade.protocols(Protocol::NAMES).read_buffer_size(READ_BUFFER).write_buffer_size(16 << 10);
     upgrade.max_message_size(BODY_BYTES).max_frame_size(BODY_BYTES).on_upgrade(move |socket| {
@@ -53,7 +53,7 @@ pub async fn upgrade(
         });
         async move {
             session.run(known_protocol.is_ok()).await;
-            drop(tracked);
+            drop(task_token);
         }
     })
 }
@@ -120,7 +120,7 @@ impl Session {
         let (mut next_ping, mut unanswered_pings) = (Instant::now() + limits.ping_interval, 0);
         loop {
             tokio::select! {
-                letters = outbox.take() => self.deliver(letters).await?,
+                outgoing = outbox.take() => self.deliver(outgoing).await?,
                 message = self.socket.recv() => {
                     let greeted = self.caller.is_some();
                     Box::pin(self.receive(message)).await?;
@@ -170,44 +170,43 @@ impl Session {
         timeout(self.app.limits.request_timeout, sending).await.ok().and_then(Result::ok).ok_or(None)
     }
 
-    async fn deliver(&mut self, letters: Vec<Letter>) -> Result<(), Ending> {
-        // The token may have ended while the last letters were being sent.
+    async fn deliver(&mut self, outgoing: Vec<Outgoing>) -> Result<(), Ending> {
+        // The token may have ended while the last messages were being sent.
         self.check_token().await?;
         let (protocol, mut messages) = (self.protocol, Vec::new());
-        for Letter { operation, delivery, .. } in &letters {
+        for Outgoing { operation, delivery, .. } in &outgoing {
             let Some(position) = self.operations.iter().position(|known| known.number == *operation) else {
                 continue;
             };
             let too_much;
             let mut delivery = delivery;
-            if let Delivery::Latest(answer) = delivery {
-                self.operations[position].held = answer.body.len();
+            if let Delivery::Latest { reply, .. } = delivery {
+                self.operations[position].held = reply.body.len();
                 if self.operations.iter().map(|operation| operation.held).sum::<usize>() > LIVE_BYTES {
                     let error = error!(
                         LimitExceeded,
                         "The results of this socket's subscriptions are over {LIVE_BYTES} bytes together."
                     );
-                    too_much = Delivery::Failed(Answer::refused(error));
+                    too_much = Delivery::Failed(Reply::refused(error));
                     delivery = &too_much;
                 }
             }
             let Operation { id, abandoned, .. } = &self.operations[position];
             match delivery {
                 _ if *abandoned => {}
-                Delivery::Latest(answer) => messages.push(protocol.next(id, answer)),
-                Delivery::Events(answers) => {
-                    messages.extend(answers.iter().map(|answer| protocol.next(id, answer)))
+                Delivery::Latest { reply, .. } => messages.push(protocol.next(id, reply)),
+                Delivery::Events(replies) => {
+                    messages.extend(replies.iter().map(|reply| protocol.next(id, reply)))
                 }
-                Delivery::Last(answer) => {
-                    messages.extend([protocol.next(id, answer), protocol::complete(id)])
-                }
-                Delivery::Failed(answer) => messages.push(protocol.error(id, answer)),
+                Delivery::Last(reply) => messages.extend([protocol.next(id, reply), protocol::complete(id)]),
+                Delivery::Failed(reply) => messages.push(protocol.error(id, reply)),
             }
-            if let Delivery::Last(answer) | Delivery::Failed(answer) = delivery {
-                self.app.api.note_sent(answer);
+            if let Delivery::Last(reply) | Delivery::Failed(reply) = delivery {
+                self.app.api.note_sent(reply);
                 self.operations.swap_remove(position);
             }
         }
+        // `outgoing` lives until here, so large replies keep their reservations while they are written.
         self.send(messages).await
     }
 
@@ -251,7 +250,7 @@ impl Session {
             }
             Err(error) => {
                 let close = if error.code.is_outage() { protocol::TRY_LATER } else { protocol::FORBIDDEN };
-                self.send(self.protocol.refusal(&Answer::refused(error))).await?;
+                self.send(self.protocol.refusal(&Reply::refused(error))).await?;
                 Err(Some(close))
             }
         }
@@ -276,24 +275,24 @@ impl Session {
             return self.check_token().await;
         }
         self.started += 1;
-        let port = Port { outbox: self.outbox.clone(), operation: self.started };
+        let sink = Sink { outbox: self.outbox.clone(), operation: self.started };
         let started = match api.prepare(request).await {
-            Err(refusal) => Err(Answer::refused(refusal)),
-            Ok(_) if self.operations.len() >= OPERATIONS => Err(Answer::refused(error!(
+            Err(refusal) => Err(Reply::refused(refusal)),
+            Ok(_) if self.operations.len() >= OPERATIONS => Err(Reply::refused(error!(
                 LimitExceeded,
                 "A socket may have {OPERATIONS} operations open. Complete one first."
             ))),
             Ok(prepared) if prepared.kind == OperationType::Subscription => {
-                api.subscribe(&caller, &prepared, port).await.map(Some).map_err(Answer::refused)
+                api.subscribe(&caller, &prepared, sink).await.map(Some).map_err(Reply::refused)
             }
             Ok(prepared) => {
                 // On a task of its own: others may share its execution, and must not wait for this client.
                 let api = api.clone();
                 self.app.tasks.spawn(async move {
-                    let room = port.room().await;
-                    let answer = api.run(&caller, &prepared).await;
-                    port.send(
-                        if answer.has_data { Delivery::Last(answer) } else { Delivery::Failed(answer) },
+                    let room = sink.room().await;
+                    let reply = api.run(&caller, &prepared).await;
+                    sink.send(
+                        if reply.has_data { Delivery::Last(reply) } else { Delivery::Failed(reply) },
                         room,
                     );
                 });
@@ -312,9 +311,9 @@ impl Session {
                 });
                 Ok(())
             }
-            Err(answer) => {
-                api.note_sent(&answer);
-                self.send([self.protocol.error(&id, &answer)]).await
+            Err(reply) => {
+                api.note_sent(&reply);
+                self.send([self.protocol.error(&id, &reply)]).await
             }
         }
     }
@@ -326,10 +325,10 @@ impl Session {
         else {
             return Ok(());
         };
-        let answer = Answer::refused(error);
+        let reply = Reply::refused(error);
         let subscriptions = self.operations.extract_if(.., |operation| operation.subscription.is_some());
         let errors: Vec<_> =
-            subscriptions.map(|operation| self.protocol.error(&operation.id, &answer)).collect();
+            subscriptions.map(|operation| self.protocol.error(&operation.id, &reply)).collect();
         Box::pin(self.send(errors)).await?;
         Err(Some(protocol::FORBIDDEN))
     }

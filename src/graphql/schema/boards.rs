@@ -18,31 +18,37 @@ pub struct Board(pub Arc<board::Board>);
 #[Object]
 impl Board {
     /// Opaque, and compared byte for byte.
+    #[graphql(tag = "shared")]
     async fn id(&self) -> ID {
         self.0.id.as_str().into()
     }
 
     /// Changes when the board is cleared or made again, and differs between databases.
+    #[graphql(tag = "shared")]
     async fn generation(&self, context: &Context<'_>) -> ID {
         format!("{}-{:x}", call(context).services.instance, self.0.incarnation()).into()
     }
 
     /// Which scores lead.
+    #[graphql(tag = "shared")]
     async fn order(&self) -> SortOrder {
         self.0.order
     }
 
     /// How equal results rank.
+    #[graphql(tag = "shared")]
     async fn ties(&self) -> Ties {
         self.0.ties
     }
 
     /// How many decimal places scores and tiebreaks may have.
+    #[graphql(tag = "shared")]
     async fn decimals(&self) -> i32 {
         self.0.decimals.into()
     }
 
     /// Further columns, compared in turn when scores are equal.
+    #[graphql(tag = "shared")]
     async fn tiebreakers(&self) -> Vec<Tiebreaker> {
         self.0
             .tiebreakers
@@ -52,6 +58,7 @@ impl Board {
     }
 
     /// One write counts in all of them. Reads use the first unless their scope names another.
+    #[graphql(tag = "shared", tag = "items=4")]
     async fn windows(&self, context: &Context<'_>) -> Result<Vec<BoardWindow>> {
         let now = call(context).services.clock.now();
         let describe = |number| {
@@ -70,31 +77,37 @@ impl Board {
     }
 
     /// The IANA zone in which periods begin and end.
+    #[graphql(tag = "shared")]
     async fn time_zone(&self) -> &str {
         &self.0.time_zone
     }
 
     /// User attributes whose values each get a ranking and a total.
+    #[graphql(tag = "shared")]
     async fn segment_by(&self) -> &[String] {
         &self.0.segment_by
     }
 
     /// A name to show.
+    #[graphql(tag = "shared")]
     async fn title(&self) -> Option<&str> {
         self.0.settings.title.as_deref()
     }
 
     /// Shown to all who can read the board.
+    #[graphql(tag = "shared")]
     async fn metadata(&self, context: &Context<'_>) -> Option<Result<Json>> {
-        Json::shown(call(context), self.0.settings.metadata.as_ref())
+        Json::shown(call(context), self.0.settings.metadata.as_ref()).await
     }
 
     /// Who may read it.
+    #[graphql(tag = "shared")]
     async fn visibility(&self) -> Visibility {
         self.0.settings.visibility
     }
 
     /// Null if players write nothing.
+    #[graphql(tag = "shared")]
     async fn players(&self) -> Option<PlayerRules> {
         self.0.settings.players.as_ref().map(|rules| PlayerRules {
             operators: rules.operators.clone(),
@@ -105,16 +118,19 @@ impl Board {
     }
 
     /// Until then, only admins can write.
+    #[graphql(tag = "shared")]
     async fn opens_at(&self) -> Option<DateTime> {
         self.0.settings.opens_at.map(DateTime)
     }
 
     /// From then on, only admins can write.
+    #[graphql(tag = "shared")]
     async fn closes_at(&self) -> Option<DateTime> {
         self.0.settings.closes_at.map(DateTime)
     }
 
     /// How long the ledger is kept. Null for ever.
+    #[graphql(tag = "shared")]
     async fn keep_events(&self) -> Option<Duration> {
         self.0.settings.keep_events.map(Duration)
     }
@@ -124,8 +140,10 @@ impl Board {
 #[derive(SimpleObject)]
 struct Tiebreaker {
     /// What it measures.
+    #[graphql(tag = "shared")]
     name: String,
     /// Which values lead.
+    #[graphql(tag = "shared")]
     order: SortOrder,
 }
 
@@ -133,18 +151,25 @@ struct Tiebreaker {
 #[derive(SimpleObject)]
 struct BoardWindow {
     /// Names it in a scope.
+    #[graphql(tag = "shared")]
     key: String,
     /// It starts empty at each of these.
+    #[graphql(tag = "shared")]
     every: Option<CalendarUnit>,
     /// It starts empty on this schedule.
+    #[graphql(tag = "shared")]
     cron: Option<String>,
     /// It sums the increments made this long ago or less.
+    #[graphql(tag = "shared")]
     rolling: Option<Duration>,
     /// Each increment's weight halves in this time.
+    #[graphql(tag = "shared")]
     half_life: Option<Duration>,
     /// How many ended periods stay readable. Null for all.
+    #[graphql(tag = "shared")]
     keep_periods: Option<i32>,
     /// Null in a window that never resets.
+    #[graphql(tag = "shared")]
     current_period: Option<Period>,
 }
 
@@ -152,11 +177,15 @@ struct BoardWindow {
 #[derive(SimpleObject)]
 struct PlayerRules {
     /// The writes that they may make.
+    #[graphql(tag = "shared")]
     operators: Vec<Operator>,
     /// The least value of one write.
+    #[graphql(tag = "shared")]
     min_value: Option<Score>,
     /// The greatest value of one write.
+    #[graphql(tag = "shared")]
     max_value: Option<Score>,
     /// Per player and node.
+    #[graphql(tag = "shared")]
     writes_per_minute: i32,
 }

@@ -27,11 +27,13 @@ macro_rules! connection {
         #[Object]
         impl $connection {
             /// The items on this page.
+            #[graphql(tag = "rows")]
             async fn nodes(&self) -> Vec<&$node> {
                 self.0.items.iter().map(|(_, node)| node).collect()
             }
 
             /// The same, each with its cursor.
+            #[graphql(tag = "rows")]
             async fn edges(&self) -> Vec<$edge<'_>> {
                 self.0.items.iter().map($edge).collect()
             }

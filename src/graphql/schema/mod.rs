@@ -3,6 +3,8 @@
 mod arguments;
 mod boards;
 mod connections;
+mod declarations;
+mod enums;
 mod events;
 mod inputs;
 mod mutation;
@@ -16,23 +18,20 @@ mod tokens;
 mod updates;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use async_graphql::registry::Registry;
 use async_graphql::{Context, OutputType, SDLExportOptions, SchemaBuilder, SubscriptionType};
 
+pub use self::declarations::{Declaration, Declarations, RowCount, TypeId};
 use self::mutation::Mutation;
 use self::query::Query;
-pub use self::query::RANKING_READS;
-pub use self::rows::{DETAIL_FIELDS, PRIVATE_FIELD};
 pub use self::scalars::check_scalar;
-pub use self::subscription::FEED;
 use self::subscription::Subscription;
-use super::limits::REPLY_BYTES;
+use super::reply::Meter;
 use crate::model::access::caller::Caller;
-use crate::model::error::{Result, require};
-use crate::read::ReadContext;
+use crate::read::{Directory, Ledger, Rankings, ReadContext};
 use crate::services::Services;
+use crate::write::Writer;
 
 pub type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
 
@@ -59,33 +58,34 @@ pub fn registry() -> Registry {
 
 /// What the resolvers of one execution share.
 pub struct Call {
-    pub services: Arc<Services>,
-    pub reader: ReadContext,
-    reply_bytes: AtomicUsize,
+    services: Arc<Services>,
+    pub read_context: ReadContext,
+    pub meter: Meter,
 }
 
 impl Call {
-    pub fn new(services: Arc<Services>, reader: ReadContext) -> Arc<Self> {
-        Arc::new(Self { services, reader, reply_bytes: AtomicUsize::new(0) })
+    pub fn new(services: Arc<Services>, read_context: ReadContext, meter: Meter) -> Arc<Self> {
+        Arc::new(Self { services, read_context, meter })
     }
 
     fn caller(&self) -> &Arc<Caller> {
-        &self.reader.caller
+        &self.read_context.caller
     }
 
-    fn room(&self) -> usize {
-        REPLY_BYTES.saturating_sub(self.reply_bytes.load(Relaxed))
+    fn rankings(&self) -> &Rankings {
+        &self.services.rankings
     }
 
-    /// Counts bytes of users' data on their way into the reply.
-    fn spend(&self, bytes: usize) -> Result<()> {
-        let spent = self.reply_bytes.fetch_add(bytes, Relaxed) + bytes;
-        require!(
-            spent <= REPLY_BYTES,
-            LimitExceeded,
-            "The reply is over {REPLY_BYTES} bytes. Ask for fewer rows or fields."
-        );
-        Ok(())
+    fn directory(&self) -> &Directory {
+        &self.services.directory
+    }
+
+    fn ledger(&self) -> &Ledger {
+        &self.services.ledger
+    }
+
+    fn writer(&self) -> &Writer {
+        &self.services.writer
     }
 }
 

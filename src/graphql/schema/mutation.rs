@@ -21,8 +21,7 @@ async fn apply(
 ) -> Result<Vec<ScoreUpdate>> {
     let (call, changes) = (call(context), changes.into_iter().map(Into::into).collect());
     Ok(call
-        .services
-        .writer
+        .writer()
         .apply_scores(call.caller(), changes, key.as_deref())
         .await?
         .into_iter()
@@ -47,13 +46,13 @@ impl Mutation {
         #[graphql(default_with = "default_board()")] board: Option<ID>,
     ) -> Result<User> {
         let call = call(context);
-        call.services.writer.add_user(call.caller(), name, id.map(|id| id.0), board_id(board)).await.map(User)
+        call.writer().add_user(call.caller(), name, id.map(|id| id.0), board_id(board)).await.map(User)
     }
 
     /// Changes a user, or creates them, on no board, if the id is new.
     async fn save_user(&self, context: &Context<'_>, id: ID, user: UserInput) -> Result<User> {
         let call = call(context);
-        call.services.writer.save_user(call.caller(), id.0, user.into()).await.map(User)
+        call.writer().save_user(call.caller(), id.0, user.into()).await.map(User)
     }
 
     /// A hidden user keeps their scores and can write more, but holds no rank and counts in no total.
@@ -146,7 +145,7 @@ impl Mutation {
         #[graphql(default_with = "default_board()")] board: Option<ID>,
     ) -> Result<bool> {
         let call = call(context);
-        call.services.writer.remove_score(call.caller(), board_id(board), user_id.0).await
+        call.writer().remove_score(call.caller(), board_id(board), user_id.0).await
     }
 
     /// Undoes writes (a typo, a cheat), also on a closed board: every window and period of their users
@@ -160,8 +159,7 @@ impl Mutation {
     ) -> Result<Vec<ScoreEvent>> {
         let call = call(context);
         Ok(call
-            .services
-            .writer
+            .writer()
             .void_events(call.caller(), board_id(board), &strings(ids))
             .await?
             .into_iter()
@@ -177,8 +175,7 @@ impl Mutation {
         settings: Option<BoardSettings>,
     ) -> Result<Board> {
         let call = call(context);
-        call.services
-            .writer
+        call.writer()
             .create_board(call.caller(), id.0, settings.unwrap_or_default().into_edit())
             .await
             .map(Board)
@@ -187,25 +184,25 @@ impl Mutation {
     /// Changes the settings that are given. Null restores a setting's default.
     async fn update_board(&self, context: &Context<'_>, id: ID, settings: BoardSettings) -> Result<Board> {
         let call = call(context);
-        call.services.writer.update_board(call.caller(), id.0, settings.into_edit()).await.map(Board)
+        call.writer().update_board(call.caller(), id.0, settings.into_edit()).await.map(Board)
     }
 
     /// Removes a board's entries and events, and keeps its settings.
     async fn clear_board(&self, context: &Context<'_>, id: ID) -> Result<Board> {
         let call = call(context);
-        call.services.writer.clear_board(call.caller(), id.0).await.map(Board)
+        call.writer().clear_board(call.caller(), id.0).await.map(Board)
     }
 
     /// Removes a board and ends its subscriptions. False if there was none. The board `default` can only be cleared.
     async fn delete_board(&self, context: &Context<'_>, id: ID) -> Result<bool> {
         let call = call(context);
-        call.services.writer.delete_board(call.caller(), id.0).await
+        call.writer().delete_board(call.caller(), id.0).await
     }
 
     /// Makes a token, and shows its secret this once.
     async fn create_token(&self, context: &Context<'_>, grant: Grant) -> Result<NewToken> {
         let call = call(context);
-        let (token, secret) = call.services.writer.create_token(call.caller(), grant.into()).await?;
+        let (token, secret) = call.writer().create_token(call.caller(), grant.into()).await?;
         Ok(NewToken { token: token.into(), secret })
     }
 
@@ -213,13 +210,13 @@ impl Mutation {
     /// too. False if there was nothing to revoke.
     async fn revoke_token(&self, context: &Context<'_>, id: ID) -> Result<bool> {
         let call = call(context);
-        call.services.writer.revoke_token(call.caller(), id.0).await
+        call.writer().revoke_token(call.caller(), id.0).await
     }
 
     /// Revokes every token issued to this player so far.
     async fn revoke_player_tokens(&self, context: &Context<'_>, user_id: ID) -> Result<bool> {
         let call = call(context);
-        call.services.writer.revoke_player_tokens(call.caller(), user_id.0).await
+        call.writer().revoke_player_tokens(call.caller(), user_id.0).await
     }
 
     /// Compares the board's rankings in the index with SQL. It is safe while writes go on.
@@ -231,8 +228,7 @@ impl Mutation {
         repair: bool,
     ) -> Result<IndexCheck> {
         let call = call(context);
-        let check =
-            Box::pin(call.services.rankings.check_index(call.caller(), &board_id(board), repair)).await?;
+        let check = Box::pin(call.rankings().check_index(call.caller(), &board_id(board), repair)).await?;
         Ok(IndexCheck {
             rankings: check.rankings as i32,
             entries: check.entries as i32,

@@ -15,10 +15,6 @@ use crate::model::error::Result;
 use crate::model::ranking::Scope;
 use crate::read::Paging;
 
-/// The fields that read nothing but rankings, so that their answers hold until those change.
-pub const RANKING_READS: [&str; 7] =
-    ["rank", "top", "scoreRange", "around", "among", "rankOfScore", "topSegments"];
-
 const DEFAULT_RADIUS: i32 = 5;
 
 pub struct Query;
@@ -38,6 +34,7 @@ pub struct Query;
 #[Object]
 impl Query {
     /// A user's entry. Null when the user has none here.
+    #[graphql(tag = "cacheable", tag = "live")]
     async fn rank(
         &self,
         context: &Context<'_>,
@@ -46,16 +43,14 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Option<Result<Entry>> {
         let call = call(context);
-        let page = call
-            .services
-            .rankings
-            .around(&call.reader, &board_id(board), &to_scope(scope), &user_id, 0)
-            .await;
+        let page =
+            call.rankings().around(&call.read_context, &board_id(board), &to_scope(scope), &user_id, 0).await;
         page.map(|page| (page.total > 0).then_some(Entry(page))).transpose()
     }
 
     /// Entries, best first. Page by cursor, forward or backward, or jump with `offset`.
     /// A cursor marks a place in the order, so a new leader between two pages repeats no row.
+    #[graphql(tag = "cacheable", tag = "live")]
     async fn top(
         &self,
         context: &Context<'_>,
@@ -63,19 +58,19 @@ impl Query {
         after: Option<String>,
         last: Option<i32>,
         before: Option<String>,
-        #[graphql(desc = "How many entries to skip.")] offset: Option<i32>,
+        #[graphql(desc = "How many entries to skip.", tag = "position")] offset: Option<i32>,
         #[graphql(default_with = "default_board()")] board: Option<ID>,
         scope: Option<RankingScope>,
     ) -> Result<EntryConnection> {
         let (call, paging) = (call(context), Paging { first, after, last, before, offset });
-        call.services
-            .rankings
-            .range(&call.reader, &board_id(board), &to_scope(scope), &paging, [None; 2])
+        call.rankings()
+            .range(&call.read_context, &board_id(board), &to_scope(scope), &paging, [None; 2])
             .await
             .map(EntryConnection)
     }
 
     /// Entries with min <= score <= max, best first, with their ranks. An omitted bound is open.
+    #[graphql(tag = "cacheable", tag = "live")]
     async fn score_range(
         &self,
         context: &Context<'_>,
@@ -88,32 +83,32 @@ impl Query {
     ) -> Result<EntryConnection> {
         let (call, paging) = (call(context), Paging::forward(first, after));
         let bounds = [min, max].map(|bound| bound.map(|score| score.0));
-        call.services
-            .rankings
-            .range(&call.reader, &board_id(board), &to_scope(scope), &paging, bounds)
+        call.rankings()
+            .range(&call.read_context, &board_id(board), &to_scope(scope), &paging, bounds)
             .await
             .map(EntryConnection)
     }
 
     /// The 2 * radius + 1 entries around a user, shifted at either end of the board so that the page
     /// stays full. Empty when the user has no entry. Its cursors continue in `top`.
+    #[graphql(tag = "cacheable", tag = "live")]
     async fn around(
         &self,
         context: &Context<'_>,
         user_id: ID,
-        #[graphql(default_with = "Some(DEFAULT_RADIUS)")] radius: Option<i32>,
+        #[graphql(default_with = "Some(DEFAULT_RADIUS)", tag = "radius")] radius: Option<i32>,
         #[graphql(default_with = "default_board()")] board: Option<ID>,
         scope: Option<RankingScope>,
     ) -> Result<EntryConnection> {
         let (call, radius) = (call(context), radius.unwrap_or(DEFAULT_RADIUS));
-        call.services
-            .rankings
-            .around(&call.reader, &board_id(board), &to_scope(scope), &user_id, radius)
+        call.rankings()
+            .around(&call.read_context, &board_id(board), &to_scope(scope), &user_id, radius)
             .await
             .map(EntryConnection)
     }
 
     /// The entries of these users (a friends list), all on one page, best first, with their board ranks.
+    #[graphql(tag = "cacheable", tag = "live")]
     async fn among(
         &self,
         context: &Context<'_>,
@@ -122,14 +117,14 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<EntryConnection> {
         let call = call(context);
-        call.services
-            .rankings
-            .among(&call.reader, &board_id(board), &to_scope(scope), &strings(user_ids))
+        call.rankings()
+            .among(&call.read_context, &board_id(board), &to_scope(scope), &strings(user_ids))
             .await
             .map(EntryConnection)
     }
 
     /// The rank that a new user would get with this score. Tiebreakers count as the worst possible.
+    #[graphql(tag = "cacheable", tag = "live")]
     async fn rank_of_score(
         &self,
         context: &Context<'_>,
@@ -138,15 +133,15 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<i32> {
         let call = call(context);
-        call.services
-            .rankings
-            .rank_of_score(&call.reader, &board_id(board), &to_scope(scope), score.0)
+        call.rankings()
+            .rank_of_score(&call.read_context, &board_id(board), &to_scope(scope), score.0)
             .await
             .map(|rank| rank as i32)
     }
 
     /// Segments (regions, teams, a manager's staff) ranked by the sum of their members' scores, under the
     /// board's order and tie rule. `scope.segment` is refused here.
+    #[graphql(tag = "cacheable", tag = "live")]
     async fn top_segments(
         &self,
         context: &Context<'_>,
@@ -157,15 +152,15 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<SegmentConnection> {
         let (call, scope) = (call(context), Scope { totals: Some(attribute), ..to_scope(scope) });
-        call.services
-            .rankings
-            .top_segments(&call.reader, &board_id(board), &scope, &Paging::forward(first, after))
+        call.rankings()
+            .top_segments(&call.read_context, &board_id(board), &scope, &Paging::forward(first, after))
             .await
             .map(SegmentConnection)
     }
 
     /// A ranking's entries in order of user id, for exports: paging meets each user once, even while scores
     /// change. Hidden users make a page short, so follow `pageInfo`. For admins and writers.
+    #[graphql(tag = "brief")]
     async fn entries_by_user(
         &self,
         context: &Context<'_>,
@@ -175,8 +170,8 @@ impl Query {
         scope: Option<RankingScope>,
     ) -> Result<EntryConnection> {
         let (call, paging) = (call(context), Paging::forward(first, after));
-        Box::pin(call.services.rankings.entries_by_user(
-            &call.reader,
+        Box::pin(call.rankings().entries_by_user(
+            &call.read_context,
             &board_id(board),
             &to_scope(scope),
             &paging,
@@ -197,7 +192,7 @@ impl Query {
         #[graphql(default_with = "default_board()")] board: Option<ID>,
     ) -> Result<ScoreEventConnection> {
         let (call, paging) = (call(context), Paging { first, after, last, before, offset: None });
-        let events = Box::pin(call.services.ledger.events(
+        let events = Box::pin(call.ledger().events(
             call.caller(),
             &board_id(board),
             user_id.map(|id| id.0).as_deref(),
@@ -208,13 +203,14 @@ impl Query {
     }
 
     /// A board's settings. Null if there is no such board.
+    #[graphql(tag = "shared", tag = "live")]
     async fn board(
         &self,
         context: &Context<'_>,
         #[graphql(default_with = "default_board()")] id: Option<ID>,
     ) -> Option<Result<Board>> {
         let call = call(context);
-        Box::pin(call.services.directory.board(&call.reader, &board_id(id)))
+        Box::pin(call.directory().board(&call.read_context, &board_id(id)))
             .await
             .map(|board| board.map(Board))
             .transpose()
@@ -229,7 +225,7 @@ impl Query {
     ) -> Result<BoardConnection> {
         let call = call(context);
         Ok(BoardConnection::new(
-            Box::pin(call.services.directory.boards(call.caller(), &Paging::forward(first, after))).await?,
+            Box::pin(call.directory().boards(call.caller(), &Paging::forward(first, after))).await?,
             Board,
         ))
     }
@@ -237,10 +233,7 @@ impl Query {
     /// A user. Null if there is none with this id.
     async fn user(&self, context: &Context<'_>, id: ID) -> Option<Result<User>> {
         let call = call(context);
-        Box::pin(call.services.directory.user(call.caller(), &id))
-            .await
-            .map(|user| user.map(User))
-            .transpose()
+        Box::pin(call.directory().user(call.caller(), &id)).await.map(|user| user.map(User)).transpose()
     }
 
     /// Users, by name. `search` matches a whole id, or a name from the start of any word, whatever its letter
@@ -254,13 +247,9 @@ impl Query {
         after: Option<String>,
     ) -> Result<UserConnection> {
         let (call, paging) = (call(context), Paging::forward(first, after));
-        let users = Box::pin(call.services.directory.users(
-            call.caller(),
-            &search.unwrap_or_default(),
-            hidden,
-            &paging,
-        ))
-        .await?;
+        let users =
+            Box::pin(call.directory().users(call.caller(), &search.unwrap_or_default(), hidden, &paging))
+                .await?;
         Ok(UserConnection::new(users, User))
     }
 
@@ -273,7 +262,7 @@ impl Query {
     ) -> Result<TokenConnection> {
         let call = call(context);
         Ok(TokenConnection::new(
-            Box::pin(call.services.directory.tokens(call.caller(), &Paging::forward(first, after))).await?,
+            Box::pin(call.directory().tokens(call.caller(), &Paging::forward(first, after))).await?,
             Token::from,
         ))
     }

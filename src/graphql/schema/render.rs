@@ -10,7 +10,7 @@ use async_graphql::{ContextSelectionSet, ServerResult, Value};
 
 use super::Call;
 use super::scalars::DateTime;
-use crate::graphql::answer::write_string;
+use crate::graphql::reply::write_string;
 use crate::model::access::token::Rights;
 use crate::model::scoring::decimal::Decimal;
 use crate::model::scoring::event::EventKind;
@@ -104,21 +104,40 @@ impl<I: IntoIterator<Item: Render>> Render for List<I> {
     }
 }
 
-pub fn resolve(value: impl Render, context: &ContextSelectionSet<'_>) -> ServerResult<Value> {
+pub async fn resolve(value: impl Render + Copy, context: &ContextSelectionSet<'_>) -> ServerResult<Value> {
     let call = context.data_unchecked::<std::sync::Arc<Call>>();
-    let mut out =
-        Output { rights: &call.caller().rights, bytes: Vec::with_capacity(1024), room: call.room() };
-    value.render(&context.item.node, &mut out);
-    let too_large =
+    let render = || {
+        let rights = &call.caller().rights;
+        let mut out = Output { rights, bytes: Vec::with_capacity(1024), room: call.meter.room() };
+        value.render(&context.item.node, &mut out);
+        out.bytes
+    };
+    let at_field =
         |error| context.set_error_path(async_graphql::Error::from(error).into_server_error(context.item.pos));
-    call.spend(out.bytes.len()).map_err(too_large)?;
-    Ok(Value::Binary(out.bytes.into()))
+    let mut bytes = render();
+    if call.meter.must_reserve_for(bytes.len()) {
+        // The text was cut short where the room ended, so it is written again.
+        drop(bytes);
+        Box::pin(call.meter.reserve()).await.map_err(at_field)?;
+        bytes = render();
+    }
+    call.meter.spend(bytes.len()).map_err(at_field)?;
+    Ok(Value::Binary(bytes.into()))
 }
 
-/// Adds an object type to the schema. Each field is its name, its type and the lines of its description.
-pub fn declare(registry: &mut Registry, name: &str, description: &[&str], fields: &[(&str, &str, &[&str])]) {
+/// A field of a `rendered!` type, as the schema shows it.
+pub struct RenderedField {
+    pub name: &'static str,
+    pub ty: &'static str,
+    pub description: &'static [&'static str],
+    /// See `declarations`.
+    pub tags: &'static [&'static str],
+}
+
+/// Adds an object type to the schema. A description is given as its lines.
+pub fn declare(registry: &mut Registry, name: &str, description: &[&str], fields: &[RenderedField]) {
     let describe = |lines: &[&str]| Some(lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join("\n"));
-    let field = |(name, ty, description): &(&str, &str, &[&str])| MetaField {
+    let field = |RenderedField { name, ty, description, tags }: &RenderedField| MetaField {
         name: (*name).into(),
         description: describe(description),
         ty: (*ty).into(),
@@ -131,7 +150,7 @@ pub fn declare(registry: &mut Registry, name: &str, description: &[&str], fields
         visible: None,
         shareable: false,
         inaccessible: false,
-        tags: Vec::new(),
+        tags: tags.iter().map(|tag| (*tag).into()).collect(),
         override_from: None,
         compute_complexity: None,
         directive_invocations: Vec::new(),
@@ -163,7 +182,7 @@ macro_rules! rendered {
     ($(
         $(#[doc = $doc:literal])+
         $name:ident from $source:ty => |$value:pat_param, $rights:pat_param| {
-            $($(#[doc = $field_doc:literal])+ $field:ident: $type:literal = $expression:expr,)+
+            $($(#[doc = $field_doc:literal])+ $field:ident: $type:literal $([$($tag:ident),+])? = $expression:expr,)+
         }
     )+) => {
         $(impl super::render::Render for $source {
@@ -177,7 +196,14 @@ macro_rules! rendered {
         })+
 
         fn declare_all(registry: &mut async_graphql::registry::Registry) {
-            $(super::render::declare(registry, stringify!($name), &[$($doc),+], &[$((stringify!($field), $type, &[$($field_doc),+])),+]);)+
+            $(super::render::declare(registry, stringify!($name), &[$($doc),+], &[$(
+                super::render::RenderedField {
+                    name: stringify!($field),
+                    ty: $type,
+                    description: &[$($field_doc),+],
+                    tags: &[$($(stringify!($tag)),+)?],
+                }
+            ),+]);)+
         }
     };
 }
@@ -205,7 +231,7 @@ macro_rules! output_types {
                 context: &async_graphql::ContextSelectionSet<'_>,
                 _: &async_graphql::Positioned<async_graphql::parser::types::Field>,
             ) -> async_graphql::ServerResult<async_graphql::Value> {
-                super::render::resolve(self, context)
+                super::render::resolve(self, context).await
             }
         })+
     };

@@ -9,13 +9,7 @@ use super::scalars::{DateTime, Json, Score};
 use crate::model::access::Action;
 use crate::model::ranking::row::attributes_text;
 use crate::model::{board::schedule, user};
-use crate::read::Page;
-use crate::read::Ranked;
-
-/// A document that names none of these needs only the brief part of each row.
-pub const DETAIL_FIELDS: [&str; 3] = ["achievedAt", "metadata", PRIVATE_FIELD];
-/// The one field of a ranking that differs between players with the same grant.
-pub const PRIVATE_FIELD: &str = "attributes";
+use crate::read::{Page, Ranked};
 
 pub struct EntryConnection(pub Page);
 pub struct SegmentConnection(pub Page);
@@ -79,123 +73,123 @@ rendered! {
     /// A user's place in a ranking.
     Entry from Ranked<'_> => |entry, _| {
         /// 1 is best.
-        rank: "Int!" = entry.rank(),
+        rank: "Int!" [shared, brief] = entry.rank(),
         /// In a trending window, as of now.
-        score: "Score!" = entry.score(),
+        score: "Score!" [shared, brief] = entry.score(),
         /// The score as text, for clients whose numbers hold only 15 digits.
-        exactScore: "String!" = entry.score().to_string(),
+        exactScore: "String!" [shared, brief] = entry.score().to_string(),
         /// One for each tiebreaker of the board.
-        tiebreaks: "[Score!]!" = List(entry.tiebreaks()),
+        tiebreaks: "[Score!]!" [shared, brief] = List(entry.tiebreaks()),
         /// 100 * (entries ranked better + 1) / entries: 2.5 reads 'top 2.5%'.
-        topPercent: "Float!" = entry.top_percent(),
+        topPercent: "Float!" [shared, brief] = entry.top_percent(),
         /// Whose entry it is.
-        user: "User!" = Profile::of_row(&entry),
+        user: "User!" [shared, brief] = Profile::of_row(&entry),
         /// From the write that set this score. Shown to all who can read the entry.
-        metadata: "JSON" = Raw(entry.row.details.metadata),
+        metadata: "JSON" [shared] = Raw(entry.row.details.metadata),
         /// When the write that reached this result happened.
-        achievedAt: "DateTime!" = DateTime(entry.row.details.achieved_at),
+        achievedAt: "DateTime!" [shared] = DateTime(entry.row.details.achieved_at),
         /// Entries of one ranking sort by this, as plain text, best first.
-        sortKey: "String!" = hex::encode(entry.row.key),
+        sortKey: "String!" [shared, brief] = hex::encode(entry.row.key),
     }
 
     /// A page of entries. One consistent snapshot.
     EntryConnection from &EntryConnection => |EntryConnection(page), _| {
         /// The entries on this page.
-        nodes: "[Entry!]!" = List(page.rows()),
+        nodes: "[Entry!]!" [shared, brief, rows] = List(page.rows()),
         /// The same, each with its cursor.
-        edges: "[EntryEdge!]!" = List(with_cursors(page).map(|(entry, cursor)| EntryEdge(entry, cursor))),
+        edges: "[EntryEdge!]!" [shared, brief, rows] = List(with_cursors(page).map(|(entry, cursor)| EntryEdge(entry, cursor))),
         /// How to get the neighbouring pages.
-        pageInfo: "PageInfo!" = &page_info(page),
+        pageInfo: "PageInfo!" [shared, brief] = &page_info(page),
         /// How many entries match, on all pages.
-        totalCount: "Int!" = page.total,
+        totalCount: "Int!" [shared, brief] = page.total,
         /// Null in a window that never resets.
-        period: "Period" = page.view.period.map(Period).as_ref(),
+        period: "Period" [shared, brief] = page.view.period.map(Period).as_ref(),
     }
 
     /// An entry with its cursor.
     EntryEdge from EntryEdge<'_> => |EntryEdge(entry, cursor), _| {
         /// The entry.
-        node: "Entry!" = entry,
+        node: "Entry!" [shared, brief] = entry,
         /// Its place, for `after` or `before`.
-        cursor: "String!" = cursor.as_str(),
+        cursor: "String!" [shared, brief] = cursor.as_str(),
     }
 
     /// A segment's place among the others.
     SegmentEntry from SegmentEntry<'_> => |SegmentEntry(segment), _| {
         /// 1 is best.
-        rank: "Int!" = segment.rank(),
+        rank: "Int!" [shared, brief] = segment.rank(),
         /// The attribute's value that its members share.
-        value: "String!" = segment.row.id,
+        value: "String!" [shared, brief] = segment.row.id,
         /// The sum of its members' scores.
-        score: "Score!" = segment.score(),
+        score: "Score!" [shared, brief] = segment.score(),
         /// The sum as text, for clients whose numbers hold only 15 digits.
-        exactScore: "String!" = segment.score().to_string(),
+        exactScore: "String!" [shared, brief] = segment.score().to_string(),
         /// How many entries are in the sum.
-        memberCount: "Int!" = Raw(segment.row.label.as_bytes()),
+        memberCount: "Int!" [shared, brief] = Raw(segment.row.label.as_bytes()),
     }
 
     /// A page of segments. One consistent snapshot.
     SegmentConnection from &SegmentConnection => |SegmentConnection(page), _| {
         /// The segments on this page.
-        nodes: "[SegmentEntry!]!" = List(page.rows().map(SegmentEntry)),
+        nodes: "[SegmentEntry!]!" [shared, brief, rows] = List(page.rows().map(SegmentEntry)),
         /// The same, each with its cursor.
-        edges: "[SegmentEdge!]!" = List(with_cursors(page).map(|(segment, cursor)| SegmentEdge(segment, cursor))),
+        edges: "[SegmentEdge!]!" [shared, brief, rows] = List(with_cursors(page).map(|(segment, cursor)| SegmentEdge(segment, cursor))),
         /// How to get the next page.
-        pageInfo: "PageInfo!" = &page_info(page),
+        pageInfo: "PageInfo!" [shared, brief] = &page_info(page),
         /// How many segments there are, on all pages.
-        totalCount: "Int!" = page.total,
+        totalCount: "Int!" [shared, brief] = page.total,
         /// Null in a window that never resets.
-        period: "Period" = page.view.period.map(Period).as_ref(),
+        period: "Period" [shared, brief] = page.view.period.map(Period).as_ref(),
     }
 
     /// A segment with its cursor.
     SegmentEdge from SegmentEdge<'_> => |SegmentEdge(segment, cursor), _| {
         /// The segment.
-        node: "SegmentEntry!" = SegmentEntry(segment),
+        node: "SegmentEntry!" [shared, brief] = SegmentEntry(segment),
         /// Its place, for `after`.
-        cursor: "String!" = cursor.as_str(),
+        cursor: "String!" [shared, brief] = cursor.as_str(),
     }
 
     /// Whoever or whatever is ranked: a player, a salesperson, a product. Users are shared by all boards.
     User from Profile<'_> => |user, rights| {
         /// Opaque, and compared byte for byte.
-        id: "ID!" = user.id,
+        id: "ID!" [shared, brief] = user.id,
         /// What to show. Names may repeat.
-        name: "String!" = user.name,
+        name: "String!" [shared, brief] = user.name,
         /// Shown to all who can read an entry of this user: an avatar, a product picture.
-        metadata: "JSON" = Raw(user.metadata),
+        metadata: "JSON" [shared] = Raw(user.metadata),
         /// Null unless the caller is an admin, a writer or this user.
         attributes: "[Attribute!]" = rights.may(Action::ReadUser(user.id)).then(|| List(user.attributes())),
         /// Null unless the caller is an admin or a writer.
-        hidden: "Boolean" = rights.may(Action::SeeHidden).then_some(user.hidden),
+        hidden: "Boolean" [shared, brief] = rights.may(Action::SeeHidden).then_some(user.hidden),
     }
 
     /// Something about a user that boards can rank by, such as their region.
     Attribute from Attribute<'_> => |Attribute(name, value), _| {
         /// As in a board's `segmentBy`.
-        name: "String!" = name,
+        name: "String!" [shared, brief] = name,
         /// The user's segment.
-        value: "String!" = value,
+        value: "String!" [shared, brief] = value,
     }
 
     /// The time between two resets of a window.
     Period from &Period => |Period(period), _| {
         /// Its first instant.
-        startsAt: "DateTime!" = DateTime(period.start),
+        startsAt: "DateTime!" [shared, brief] = DateTime(period.start),
         /// The first instant of the next period.
-        endsAt: "DateTime!" = DateTime(period.end),
+        endsAt: "DateTime!" [shared, brief] = DateTime(period.end),
     }
 
     /// Where a page lies in its list.
     PageInfo from &PageInfo => |info, _| {
         /// Whether `after: endCursor` would give more.
-        hasNextPage: "Boolean!" = info.more.1,
+        hasNextPage: "Boolean!" [shared, brief] = info.more.1,
         /// Whether there is more before this page.
-        hasPreviousPage: "Boolean!" = info.more.0,
+        hasPreviousPage: "Boolean!" [shared, brief] = info.more.0,
         /// Null on an empty page.
-        startCursor: "String" = info.start_cursor.as_deref(),
+        startCursor: "String" [shared, brief] = info.start_cursor.as_deref(),
         /// Null on an empty page.
-        endCursor: "String" = info.end_cursor.as_deref(),
+        endCursor: "String" [shared, brief] = info.end_cursor.as_deref(),
     }
 }
 

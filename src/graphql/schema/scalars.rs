@@ -128,7 +128,13 @@ impl ScalarType for Json {
 
 impl Json {
     /// Stored metadata on its way into a reply.
-    pub fn shown(call: &super::Call, metadata: Option<&Metadata>) -> Option<Result<Self>> {
-        metadata.map(|text| call.spend(text.len()).map(|()| Self(text.clone())))
+    pub async fn shown(call: &super::Call, metadata: Option<&Metadata>) -> Option<Result<Self>> {
+        let text = metadata?;
+        if call.meter.must_reserve_for(text.len())
+            && let Err(error) = Box::pin(call.meter.reserve()).await
+        {
+            return Some(Err(error));
+        }
+        Some(call.meter.spend(text.len()).map(|()| Self(text.clone())))
     }
 }

@@ -8,18 +8,14 @@ use async_graphql::registry::{MetaType, Registry};
 use async_graphql::{Context, ID, OutputType, Response, SubscriptionType};
 use futures_util::{Stream, stream};
 
+use super::declarations::LIVE;
 use super::events::ScoreEvent;
 use super::inputs::default_board;
 use super::query::Query;
 use crate::model::scoring::event::Recorded;
 
-const LIVE_QUERIES: [&str; 8] =
-    ["rank", "top", "scoreRange", "around", "among", "rankOfScore", "topSegments", "board"];
 /// A cursor's place moves with the scores, so live queries take none.
 const CURSOR_ARGUMENTS: [&str; 3] = ["after", "last", "before"];
-
-/// The one subscription that is not a live query.
-pub const FEED: &str = "scoreEvents";
 
 struct Feeds;
 
@@ -30,7 +26,7 @@ struct Feeds;
 #[async_graphql::Subscription(name = "Subscription")]
 impl Feeds {
     /// Every event, once, in ledger order, never merged: from now, or from the event after the id `after`.
-    #[allow(unused_variables, reason = "`graphql::feed` has used the arguments to read the events")]
+    #[allow(unused_variables, reason = "`graphql::live::feed` has used the arguments to read the events")]
     async fn score_events(
         &self,
         context: &Context<'_>,
@@ -55,9 +51,9 @@ impl SubscriptionType for Subscription {
         let declared = Feeds::create_type_info(registry);
         let query = registry.types[&*Query::type_name()].clone();
         if let Some(MetaType::Object { fields, .. }) = registry.types.get_mut(&*Self::type_name()) {
-            for (position, mut field) in
-                LIVE_QUERIES.iter().filter_map(|name| query.field_by_name(name).cloned()).enumerate()
-            {
+            let queries = query.fields().into_iter().flat_map(|fields| fields.values());
+            let live = queries.filter(|field| field.tags.iter().any(|tag| tag == LIVE));
+            for (position, mut field) in live.cloned().enumerate() {
                 field.args.retain(|name, _| !CURSOR_ARGUMENTS.contains(&name.as_str()));
                 field.description = Some(format!("`Query.{}`, live.", field.name));
                 fields.shift_insert(position, field.name.clone(), field);

@@ -48,8 +48,10 @@ pub struct Token {
     /// Who a PLAYER is.
     user_id: Option<ID>,
     /// As granted.
+    #[graphql(tag = "weight=200")]
     boards: Option<Vec<ID>>,
     /// As granted.
+    #[graphql(tag = "weight=200")]
     segments: Option<Vec<Segment>>,
     /// Null if it never does.
     expires_at: Option<DateTime>,

@@ -24,7 +24,7 @@ impl<'a> WindowUpdate<'a> {
     async fn read_rank(self, context: &Context<'_>) -> Option<i32> {
         let call = call(context);
         // Boxed, or every other field's future would be as large as this one.
-        Box::pin(call.services.rankings.rank_after_write(
+        Box::pin(call.rankings().rank_after_write(
             call.caller(),
             &self.update.user,
             &self.update.outcome,
@@ -78,6 +78,7 @@ impl ScoreUpdate {
     }
 
     /// The same for each window that the write counted in.
+    #[graphql(tag = "items=4")]
     async fn windows(&self) -> Vec<WindowUpdate<'_>> {
         (0..self.0.outcome.windows.len())
             .map(|window| self.window(window))

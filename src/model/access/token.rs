@@ -1,4 +1,3 @@
-use async_graphql::Enum;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Seq;
@@ -9,7 +8,7 @@ use crate::model::time::Time;
 
 /// Anyone reads the rankings and settings of public boards. To a caller who may not read a board, it looks
 /// the same whether or not it exists. What a role is not given here is FORBIDDEN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Enum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     /// Also reads the rankings and settings of the private boards in its `boards`.
     Reader,

@@ -4,7 +4,6 @@ pub mod lane;
 pub mod schedule;
 pub mod window;
 
-use async_graphql::Enum;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +23,7 @@ pub const DEFAULT_BOARD: &str = "default";
 pub const SETTINGS_FORMAT: u8 = 1;
 
 /// Which end of a column is the better one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Enum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SortOrder {
     /// For points and sales.
     #[default]
@@ -34,7 +33,7 @@ pub enum SortOrder {
 }
 
 /// How equal results rank. Under every rule they are listed in the order in which they were reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Enum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ties {
     /// 1, 2, 3, 4
     Earliest,
@@ -45,7 +44,7 @@ pub enum Ties {
 }
 
 /// Who may read a board's rankings and settings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Enum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Visibility {
     /// Read with a token only.
     Private,

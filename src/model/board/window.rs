@@ -1,10 +1,9 @@
-use async_graphql::Enum;
 use serde::{Deserialize, Serialize};
 
 use crate::model::time::Micros;
 
 /// A length of period that follows the calendar of the board's time zone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Enum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CalendarUnit {
     /// Starts on the hour.
     Hour,

@@ -1,6 +1,5 @@
 //! A write to a score: as it was asked for, as the board takes it, and what came of it.
 
-use async_graphql::Enum;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::model::board::Board;
@@ -12,8 +11,7 @@ use crate::model::user::UserPatch;
 use crate::model::{Metadata, Seq};
 
 /// How a value is applied to a score.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Enum, Serialize, Deserialize)]
-#[graphql(name = "ScoreOperator")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Operator {
     /// Adds it.
     #[default]

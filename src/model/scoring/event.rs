@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use async_graphql::Enum;
 use serde::{Deserialize, Serialize};
 
 use crate::model::board::Board;
@@ -12,8 +11,7 @@ use crate::model::user::User;
 use crate::model::{Metadata, Seq};
 
 /// What an event did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Enum)]
-#[graphql(name = "ScoreEventKind")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventKind {
     /// Added its value.
     Increment,

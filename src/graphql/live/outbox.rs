@@ -6,69 +6,73 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 
-use super::answer::Answer;
+use crate::graphql::reply::{Reply, Reservation};
 
 /// Queries, mutations and pages of events that a socket may have running or unsent.
 const UNSENT: usize = 32;
 
 pub enum Delivery {
     /// A live query's result, which a newer one replaces.
-    Latest(Arc<Answer>),
+    /// The query keeps the result for longer than it takes to send, so the reservation comes apart from it.
+    Latest { reply: Arc<Reply>, _reservation: Option<Reservation> },
     /// A feed's events, all of which are sent.
-    Events(Vec<Arc<Answer>>),
+    Events(Vec<Reply>),
     /// The only result of a query or a mutation.
-    Last(Arc<Answer>),
+    Last(Arc<Reply>),
     /// The operation has ended with these errors.
-    Failed(Arc<Answer>),
+    Failed(Arc<Reply>),
 }
 
-pub struct Letter {
+/// A delivery, and the number of the socket's operation that it is for.
+pub struct Outgoing {
     pub operation: u64,
     pub delivery: Delivery,
     _room: Option<OwnedSemaphorePermit>,
 }
 
 pub struct Outbox {
-    letters: Mutex<Vec<Letter>>,
+    queue: Mutex<Vec<Outgoing>>,
     filled: Notify,
     room: Arc<Semaphore>,
 }
 
 impl Default for Outbox {
     fn default() -> Self {
-        Self { letters: Mutex::default(), filled: Notify::new(), room: Arc::new(Semaphore::new(UNSENT)) }
+        Self { queue: Mutex::default(), filled: Notify::new(), room: Arc::new(Semaphore::new(UNSENT)) }
     }
 }
 
 impl Outbox {
-    /// Waits for letters, and takes them all. Cancelling it loses none.
-    pub async fn take(&self) -> Vec<Letter> {
+    /// Waits for deliveries, and takes them all. Cancelling it loses none.
+    pub async fn take(&self) -> Vec<Outgoing> {
         self.filled.notified().await;
-        std::mem::take(&mut self.letters.lock())
+        std::mem::take(&mut self.queue.lock())
     }
 }
 
 /// Where one operation's results go.
 #[derive(Clone)]
-pub struct Port {
+pub struct Sink {
     pub outbox: Arc<Outbox>,
     pub operation: u64,
 }
 
-impl Port {
+impl Sink {
     /// Waits until the client has read enough.
     pub async fn room(&self) -> Option<OwnedSemaphorePermit> {
         self.outbox.room.clone().acquire_owned().await.ok()
     }
 
-    /// The room is given back once the letter is sent.
+    /// The room is given back once the delivery is sent.
     pub fn send(&self, delivery: Delivery, room: Option<OwnedSemaphorePermit>) {
-        let letter = Letter { operation: self.operation, delivery, _room: room };
-        let mut letters = self.outbox.letters.lock();
-        letters.retain(|old| old.operation != self.operation || !matches!(old.delivery, Delivery::Latest(_)));
-        letters.reserve_exact(1);
-        letters.push(letter);
-        drop(letters);
+        let outgoing = Outgoing { operation: self.operation, delivery, _room: room };
+        let mut queue = self.outbox.queue.lock();
+        queue.retain(|old| {
+            old.operation != self.operation || !matches!(old.delivery, Delivery::Latest { .. })
+        });
+        queue.reserve_exact(1);
+        queue.push(outgoing);
+        drop(queue);
         self.outbox.filled.notify_one();
     }
 }

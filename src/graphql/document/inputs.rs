@@ -3,7 +3,7 @@
 use async_graphql::Value;
 use async_graphql::registry::{MetaType, MetaTypeName, Registry};
 
-use super::schema::check_scalar;
+use crate::graphql::schema::check_scalar;
 use crate::model::error::{Error, Result, error, require};
 
 /// Up to here, a double holds every whole number exactly.

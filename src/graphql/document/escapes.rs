@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::survey::{skip_block_string, skip_comment, skip_string};
+use super::text::{skip_block_string, skip_comment, skip_string};
 
 /// Leaves a malformed escape as it is, for the parser to refuse.
 pub fn expand_escapes(document: &str) -> Cow<'_, str> {

@@ -1,5 +1,7 @@
 //! A response as the bytes to send, written once however many clients get it.
 
+mod budget;
+
 use std::io::Write as _;
 use std::sync::{Arc, OnceLock};
 
@@ -7,22 +9,37 @@ use async_graphql::{Response, ServerError, Value};
 use bytes::Bytes;
 use serde_json::json;
 
-use super::limits;
+pub use self::budget::{Meter, ReplyBudget, Reservation};
+use crate::graphql::limits;
 use crate::model::error::{Code, Error};
 use crate::read::Dependencies;
 
-/// Some messages quote the client's input.
+/// Messages are cut to this length, since some quote the client's input.
 const MESSAGE_CHARS: usize = 1_000;
 
-pub struct Answer {
+pub struct Reply {
     pub body: Bytes,
     /// False if the request was refused before it ran.
     pub has_data: bool,
     pub errors: Vec<serde_json::Value>,
-    /// That of the first error.
+    /// The code of the first error.
     pub code: Option<Code>,
     pub dependencies: Dependencies,
+    /// A large reply's part of the memory budget.
+    pub reservation: Option<Reservation>,
     gzipped: OnceLock<Bytes>,
+}
+
+/// Keeps a large reply's reservation until the connection has written these bytes and dropped them.
+struct Reserved {
+    bytes: Bytes,
+    _reservation: Reservation,
+}
+
+impl AsRef<[u8]> for Reserved {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
 }
 
 /// Why a request does not run.
@@ -42,7 +59,7 @@ pub fn write_string(out: &mut Vec<u8>, text: &str) {
 fn write_value(out: &mut Vec<u8>, value: &Value) {
     let separate = |out: &mut Vec<u8>, position| out.extend((position > 0).then_some(b','));
     match value {
-        // See `schema::scalars`.
+        // JSON text that a resolver has written already.
         Value::Binary(json) => out.extend_from_slice(json),
         Value::List(items) => {
             out.push(b'[');
@@ -86,19 +103,24 @@ fn describe(error: &ServerError) -> serde_json::Value {
     described
 }
 
-impl Answer {
-    pub fn executed(response: &Response, dependencies: Dependencies) -> Arc<Self> {
-        Self::new(Some(&response.data), &response.errors, dependencies)
+impl Reply {
+    /// `data_bytes` is about how long the data will be, so that a large body need not be moved as it grows.
+    pub fn executed(response: &Response, data_bytes: usize) -> Self {
+        Self::new(Some(&response.data), &response.errors, data_bytes)
     }
 
     pub fn refused(refusal: impl Into<Refusal>) -> Arc<Self> {
-        Self::new(None, &refusal.into().0, Dependencies::default())
+        Arc::new(Self::not_executed(refusal))
     }
 
-    fn new(data: Option<&Value>, errors: &[ServerError], dependencies: Dependencies) -> Arc<Self> {
+    pub fn not_executed(refusal: impl Into<Refusal>) -> Self {
+        Self::new(None, &refusal.into().0, 0)
+    }
+
+    fn new(data: Option<&Value>, errors: &[ServerError], data_bytes: usize) -> Self {
         let code = errors.first().map(code_of);
         let errors: Vec<_> = errors.iter().take(limits::ERRORS).map(describe).collect();
-        let mut body = Vec::with_capacity(256);
+        let mut body = Vec::with_capacity(if errors.is_empty() { data_bytes + 256 } else { 256 });
         if let Some(data) = data {
             body.extend_from_slice(b"{\"data\":");
             write_value(&mut body, data);
@@ -108,17 +130,26 @@ impl Answer {
             let _ = serde_json::to_writer(&mut body, &errors);
         }
         body.push(b'}');
-        Arc::new(Self {
+        Self {
             body: body.into(),
             has_data: data.is_some(),
             errors,
             code,
-            dependencies,
+            dependencies: Dependencies::default(),
+            reservation: None,
             gzipped: OnceLock::new(),
-        })
+        }
     }
 
-    pub fn gzipped(&self) -> Bytes {
+    pub fn http_body(&self, gzip: bool) -> Bytes {
+        let bytes = if gzip { self.gzipped() } else { self.body.clone() };
+        match &self.reservation {
+            Some(reservation) => Bytes::from_owner(Reserved { bytes, _reservation: reservation.clone() }),
+            None => bytes,
+        }
+    }
+
+    fn gzipped(&self) -> Bytes {
         let compress = || {
             let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
             encoder

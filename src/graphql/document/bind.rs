@@ -14,9 +14,11 @@ use async_graphql::registry::{MetaType, Registry};
 use async_graphql::{Name, Positioned, Value as ConstValue, Variables};
 use async_graphql_value::Value;
 
+use super::cost::{self, Cost};
 use super::inputs::{Source, check_input};
-use super::limits::ARGUMENT_BYTES;
-use super::request::malformed;
+use crate::graphql::limits::ARGUMENT_BYTES;
+use crate::graphql::request::malformed;
+use crate::graphql::schema::{Declarations, TypeId};
 use crate::model::error::{Result, error, require};
 
 /// Up to this many keys, looking through them all is quicker than hashing.
@@ -24,7 +26,12 @@ const FEW_KEYS: usize = 16;
 
 /// An operation that is ready to run.
 #[derive(Clone)]
-pub struct Bound(pub Positioned<OperationDefinition>);
+pub struct Bound {
+    operation: Positioned<OperationDefinition>,
+    pub cost: Cost,
+    /// Whether all of its root fields are.
+    pub cacheable: bool,
+}
 
 pub fn fields(set: &SelectionSet) -> impl Iterator<Item = &Field> {
     set.items
@@ -34,13 +41,23 @@ pub fn fields(set: &SelectionSet) -> impl Iterator<Item = &Field> {
 
 impl Bound {
     pub fn root_fields(&self) -> impl Iterator<Item = &Field> {
-        fields(&self.0.node.selection_set.node)
+        fields(&self.operation.node.selection_set.node)
+    }
+
+    pub fn kind(&self) -> OperationType {
+        self.operation.node.ty
+    }
+
+    /// A live query runs as the query of the same name.
+    pub fn into_query(mut self) -> Self {
+        self.operation.node.ty = OperationType::Query;
+        self
     }
 
     pub fn into_request(self) -> async_graphql::Request {
         let mut request = async_graphql::Request::new("");
         request.set_parsed_query(ExecutableDocument {
-            operations: DocumentOperations::Single(self.0),
+            operations: DocumentOperations::Single(self.operation),
             fragments: HashMap::new(),
         });
         request
@@ -49,9 +66,12 @@ impl Bound {
 
 struct Binder<'a> {
     registry: &'a Registry,
+    declarations: &'a Declarations,
     document: &'a ExecutableDocument,
     variables: Variables,
     argument_bytes: usize,
+    cost: Cost,
+    cacheable: bool,
 }
 
 /// The fields that share a response key.
@@ -94,6 +114,7 @@ impl<'a> Groups<'a> {
 
 pub fn bind(
     registry: &Registry,
+    declarations: &Declarations,
     document: &ExecutableDocument,
     operation: &Positioned<OperationDefinition>,
     variables: &str,
@@ -121,15 +142,26 @@ pub fn bind(
         OperationType::Mutation => "Mutation",
         OperationType::Subscription => "Subscription",
     });
-    let mut binder = Binder { registry, document, variables, argument_bytes: 0 };
-    let selection_set = binder.selection([&operation.node.selection_set], root)?;
+    let mut binder = Binder {
+        registry,
+        declarations,
+        document,
+        variables,
+        argument_bytes: 0,
+        cost: Cost::default(),
+        cacheable: true,
+    };
     let ty = operation.node.ty;
-    Ok(Bound(operation.position_node(OperationDefinition {
-        ty,
-        variable_definitions: Vec::new(),
-        directives: Vec::new(),
-        selection_set,
-    })))
+    let (selection_set, _) =
+        binder.selection([&operation.node.selection_set], declarations.root(ty), root)?;
+    binder.cost.check()?;
+    let definition =
+        OperationDefinition { ty, variable_definitions: Vec::new(), directives: Vec::new(), selection_set };
+    Ok(Bound {
+        operation: operation.position_node(definition),
+        cost: binder.cost,
+        cacheable: binder.cacheable,
+    })
 }
 
 fn size_of(value: &ConstValue) -> usize {
@@ -142,26 +174,30 @@ fn size_of(value: &ConstValue) -> usize {
 }
 
 impl<'a> Binder<'a> {
+    /// Gives the merged selection, and how many values it has below the root.
     /// `root` is given for the root's fields, the only ones of ours that take arguments.
     fn selection(
         &mut self,
         sets: impl IntoIterator<Item = &'a Positioned<SelectionSet>>,
+        parent: TypeId,
         root: Option<&MetaType>,
-    ) -> Result<Positioned<SelectionSet>> {
+    ) -> Result<(Positioned<SelectionSet>, usize)> {
         let (mut groups, mut position) = (Groups::default(), None);
         for set in sets {
             position.get_or_insert(set.pos);
             self.collect(&set.node, &mut groups)?;
         }
         let mut items = Vec::with_capacity(groups.list.len());
+        let mut values = 0_usize;
         for Group { first, others } in groups.list {
             let Field { alias, name, selection_set, .. } = &first.node;
-            let selection_set = if selection_set.node.items.is_empty() {
-                selection_set.clone()
+            let declared = self.declarations.field(parent, &name.node);
+            let (selection_set, inner_values) = if selection_set.node.items.is_empty() {
+                (selection_set.clone(), 0)
             } else {
                 let sets: Vec<_> =
                     std::iter::once(first).chain(others).map(|field| &field.node.selection_set).collect();
-                self.selection(sets, None)?
+                self.selection(sets, declared.returns, None)?
             };
             let arguments = self.arguments(&first.node, root)?;
             let field = Field {
@@ -171,9 +207,15 @@ impl<'a> Binder<'a> {
                 directives: Vec::new(),
                 selection_set,
             };
+            if root.is_some() {
+                self.cost.add_root_field(self.declarations, &field, declared, inner_values);
+                self.cacheable &= declared.cacheable;
+            } else {
+                values = values.saturating_add(cost::values(&field, declared, declared.items, inner_values));
+            }
             items.push(first.position_node(Selection::Field(first.position_node(field))));
         }
-        Ok(Positioned::new(SelectionSet { items }, position.unwrap_or_default()))
+        Ok((Positioned::new(SelectionSet { items }, position.unwrap_or_default()), values))
     }
 
     /// The schema has no interfaces or unions, so a fragment that is valid always applies.

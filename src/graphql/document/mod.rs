@@ -1,4 +1,12 @@
 //! A document is parsed and validated once, and then found again by its text or its hash.
+//! Each request then binds one of its operations to the request's variables.
+
+mod bind;
+mod cost;
+mod escapes;
+mod inputs;
+mod measure;
+mod text;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -16,22 +24,24 @@ use quick_cache::sync::Cache;
 use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
 
-use super::answer::Refusal;
-use super::escapes::expand_escapes;
-use super::request::Request;
-use super::schema::{self, Schema};
-use super::survey::{Interests, check_text, survey};
+pub use self::bind::Bound;
+use self::escapes::expand_escapes;
+use self::measure::{Needs, measure};
+use self::text::check_text;
+use crate::graphql::reply::Refusal;
+use crate::graphql::request::Request;
+use crate::graphql::schema::{self, Declarations, Schema};
 use crate::model::error::{Error, Result, error, require};
 
-/// Of documents' text, in each cache. Their syntax trees take some 50 times as much.
+/// How much text of documents each cache holds. Their syntax trees take some 50 times as much.
 const CACHED_BYTES: u64 = 2 << 20;
-/// Anything longer would hold up the other requests of its thread.
+/// A longer document is parsed on another thread, or it would hold up the other requests of its thread.
 const PARSED_IN_PLACE: usize = 4 << 10;
 
 pub struct Document {
     pub id: u64,
     pub syntax: ExecutableDocument,
-    pub interests: Interests,
+    pub needs: Needs,
     bytes: usize,
 }
 
@@ -86,7 +96,8 @@ impl Extension for ValidateOnly {
 }
 
 pub struct Documents {
-    pub registry: Registry,
+    registry: Registry,
+    pub declarations: Declarations,
     validator: Schema,
     by_text: Cache<String, Arc<Document>, ByText>,
     by_hash: Cache<String, Arc<Document>, ByText>,
@@ -147,8 +158,10 @@ impl Documents {
                 Default::default(),
             )
         };
+        let registry = schema::registry();
         Arc::new(Self {
-            registry: schema::registry(),
+            declarations: Declarations::new(&registry),
+            registry,
             validator: schema::builder().extension(ValidateOnly).finish(),
             by_text: cache(),
             by_hash: cache(),
@@ -187,11 +200,16 @@ impl Documents {
         Ok(document)
     }
 
+    pub fn bind(&self, document: &Document, request: &Request) -> Result<Bound> {
+        let operation = document.operation(request.operation_name.as_deref())?;
+        bind::bind(&self.registry, &self.declarations, &document.syntax, operation, request.variables())
+    }
+
     fn prepare(&self, text: &str) -> Result<Arc<Document>, Refusal> {
         check_text(text)?;
         let syntax = async_graphql::parser::parse_query(expand_escapes(text))
             .map_err(|cause| Refusal(vec![cause.into()]))?;
-        let interests = survey(&syntax)?;
+        let needs = measure(&self.declarations, &syntax)?;
         for variable in
             syntax.operations.iter().flat_map(|(_, operation)| &operation.node.variable_definitions)
         {
@@ -210,12 +228,8 @@ impl Documents {
         if !verdict.errors.is_empty() {
             return Err(Refusal(verdict.errors));
         }
-        let document = Arc::new(Document {
-            id: self.next_id.fetch_add(1, Relaxed),
-            syntax,
-            interests,
-            bytes: text.len(),
-        });
+        let document =
+            Arc::new(Document { id: self.next_id.fetch_add(1, Relaxed), syntax, needs, bytes: text.len() });
         // If another request has just parsed the same text, use its id, or their live queries would run apart.
         self.by_text.get_or_insert_with(text, || Ok(document))
     }

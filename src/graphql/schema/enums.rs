@@ -1,0 +1,163 @@
+//! The model's enums as clients see them. The compiler checks that each has the variants of its original.
+
+use std::borrow::Cow;
+
+use async_graphql::parser::types::Field;
+use async_graphql::registry::Registry;
+use async_graphql::{
+    ContextSelectionSet, Enum, InputType, InputValueError, InputValueResult, OutputType, Positioned,
+    ServerResult, Value,
+};
+
+use crate::model::access::token;
+use crate::model::board::{self, window};
+use crate::model::scoring::{change, event};
+
+/// Which end of a column is the better one.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "board::SortOrder")]
+enum SortOrder {
+    /// For points and sales.
+    HighestFirst,
+    /// For times and strokes.
+    LowestFirst,
+}
+
+/// How equal results rank. Under every rule they are listed in the order in which they were reached.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "board::Ties")]
+enum Ties {
+    /// 1, 2, 3, 4
+    Earliest,
+    /// 1, 2, 2, 4
+    Shared,
+    /// 1, 2, 2, 3
+    Dense,
+}
+
+/// Who may read a board's rankings and settings.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "board::Visibility")]
+enum Visibility {
+    /// Read with a token only.
+    Private,
+    /// Read by anyone.
+    Public,
+}
+
+/// A length of period that follows the calendar of the board's time zone.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "window::CalendarUnit")]
+enum CalendarUnit {
+    /// Starts on the hour.
+    Hour,
+    /// Starts at midnight.
+    Day,
+    /// Starts on Monday.
+    Week,
+    /// Starts on the first.
+    Month,
+    /// Starts in January, April, July and October.
+    Quarter,
+    /// Starts on the first of January.
+    Year,
+}
+
+/// Anyone reads the rankings and settings of public boards. To a caller who may not read a board, it looks
+/// the same whether or not it exists. What a role is not given here is FORBIDDEN.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "token::Role")]
+enum Role {
+    /// Also reads the rankings and settings of the private boards in its `boards`.
+    Reader,
+    /// A reader who is `userId`. Also reads their own user and events, saves their own name and metadata,
+    /// and writes their own score, without `at`, on boards they can read, as the board's `players` allows.
+    Player,
+    /// A backend. On its `boards`, reads everything, writes, removes and voids scores, and creates reader
+    /// and player tokens. Without `boards` that is every board, and it also lists, changes, hides and removes
+    /// users; with `boards` it may create users, but change none. No token has a right that its maker lacks.
+    Writer,
+    /// Everything, including boards and tokens.
+    Admin,
+}
+
+/// How a value is applied to a score.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "change::Operator")]
+enum ScoreOperator {
+    /// Adds it.
+    Increment,
+    /// Replaces the score.
+    Set,
+    /// Keeps the better of the two.
+    Best,
+}
+
+/// What an event did.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "event::EventKind")]
+enum ScoreEventKind {
+    /// Added its value.
+    Increment,
+    /// Replaced the score.
+    Set,
+    /// Kept the better result.
+    Best,
+    /// Took the user off the board.
+    Remove,
+    /// Undid the event named in `voids`.
+    Void,
+}
+
+/// Lets resolvers and input objects use the model's enums directly, by way of their mirrors above.
+macro_rules! expose {
+    ($($model:ty as $mirror:ty,)+) => {$(
+        impl InputType for $model {
+            type RawValueType = Self;
+
+            fn type_name() -> Cow<'static, str> {
+                <$mirror as InputType>::type_name()
+            }
+
+            fn create_type_info(registry: &mut Registry) -> String {
+                <$mirror as InputType>::create_type_info(registry)
+            }
+
+            fn parse(value: Option<Value>) -> InputValueResult<Self> {
+                <$mirror>::parse(value).map(Self::from).map_err(InputValueError::propagate)
+            }
+
+            fn to_value(&self) -> Value {
+                <$mirror>::from(*self).to_value()
+            }
+
+            fn as_raw_value(&self) -> Option<&Self> {
+                Some(self)
+            }
+        }
+
+        impl OutputType for $model {
+            fn type_name() -> Cow<'static, str> {
+                <$mirror as OutputType>::type_name()
+            }
+
+            fn create_type_info(registry: &mut Registry) -> String {
+                <$mirror as OutputType>::create_type_info(registry)
+            }
+
+            async fn resolve(&self, _: &ContextSelectionSet<'_>, _: &Positioned<Field>) -> ServerResult<Value> {
+                Ok(self.to_value())
+            }
+        }
+    )+};
+}
+
+expose! {
+    board::SortOrder as SortOrder,
+    board::Ties as Ties,
+    board::Visibility as Visibility,
+    window::CalendarUnit as CalendarUnit,
+    token::Role as Role,
+    change::Operator as ScoreOperator,
+    event::EventKind as ScoreEventKind,
+}
