@@ -25,7 +25,8 @@ pub struct Settings {
     #[arg(long, env = "RANKWIRE_DATABASE_URL", hide_env_values = true, value_name = "URL")]
     pub database_url: Option<String>,
 
-    /// redis://… or rediss://…; for a cluster, one or more, separated by commas [default: an index in this process]
+    /// redis://… or rediss://…; for a cluster, one or more, separated by commas; for Sentinel,
+    /// redis+sentinel://HOST,HOST/NAME [default: an index in this process]
     #[arg(long, env = "RANKWIRE_REDIS_URL", hide_env_values = true, value_name = "URL")]
     pub redis_url: Option<String>,
 

@@ -1,4 +1,6 @@
-// Throwaway Redis servers and clusters on loopback.
+// Throwaway Redis servers, clusters and sentinels on loopback.
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { Daemon, eventually, freePort, output, removeDir, tempDir } from './process.js';
 
 /**
@@ -108,5 +110,31 @@ export async function startRedisCluster({ replicas = 0, args = [], tlsPorts = fa
     nodes,
     settled,
     stop: () => Promise.all(nodes.map((node) => node.stop())),
+  };
+}
+
+/**
+ * A sentinel that watches the Redis on `primaryPort` under the name `scores`, and can fail it over by itself.
+ * @param {number} primaryPort
+ * @param {string[]} [config] further lines of its file
+ */
+export async function startSentinel(primaryPort, config = []) {
+  const port = await freePort();
+  const dir = tempDir('sentinel');
+  const file = path.join(dir, 'sentinel.conf');
+  const base = ['bind 127.0.0.1', `port ${port}`, `dir ${dir}`, `sentinel monitor scores 127.0.0.1 ${primaryPort} 1`];
+  writeFileSync(file, [...base, ...config, ''].join('\n'));
+  const daemon = new Daemon('redis-server', [file, '--sentinel']);
+  await daemon.printed(/\+monitor/);
+  return {
+    address: `127.0.0.1:${port}`,
+    /** @param {...(string | number)} words */
+    command: (...words) => redisCommand(`redis://127.0.0.1:${port}`, ...words),
+    /** @param {NodeJS.Signals} signal */
+    signal: (signal) => daemon.signal(signal),
+    async stop() {
+      await daemon.stop('SIGKILL');
+      removeDir(dir);
+    },
   };
 }

@@ -4,9 +4,11 @@
 use std::sync::Arc;
 
 use anyhow::bail;
+use futures_util::FutureExt;
 use redis::{Cmd, RedisError, RedisResult};
 
 use super::link::{Link, PING_EVERY, RETRY_AFTER};
+use super::sentinel::Failovers;
 use super::shards::{Shard, Survey};
 use super::target::{Address, Target};
 use super::trouble::Trouble;
@@ -18,6 +20,7 @@ pub struct Monitor {
     survey: Option<Survey>,
     /// The primaries that were answering when the cluster's connection was made.
     connected_to: Option<Vec<Address>>,
+    failovers: Failovers,
 }
 
 fn is_silent(shard: &Shard) -> bool {
@@ -26,13 +29,13 @@ fn is_silent(shard: &Shard) -> bool {
 
 impl Monitor {
     /// Fails if this Redis can never work. One that is only full, say, leaves the node unready for now.
-    pub async fn start(link: Arc<Link>, target: &Target) -> anyhow::Result<Self> {
+    pub async fn start(link: Arc<Link>, target: &Target, failovers: Failovers) -> anyhow::Result<Self> {
         let survey = target.cluster.then(|| Survey::new(target.clone()));
-        let mut monitor = Self { link, survey, connected_to: None };
+        let mut monitor = Self { link, survey, connected_to: None, failovers };
         for cause in monitor.check().await {
             let trouble = Trouble::of(&cause);
-            // In a cluster, a primary that has turned replica is a failover under way.
-            let is_failover = target.cluster && trouble == Trouble::Replica;
+            // In a cluster or under Sentinel, a primary that has turned replica is a failover under way.
+            let is_failover = (target.cluster || target.sentinels.is_some()) && trouble == Trouble::Replica;
             if let Some(remedy) = trouble.remedy().filter(|_| !is_failover) {
                 bail!("{} ({cause}). {remedy}", trouble.reason());
             }
@@ -84,7 +87,10 @@ impl Monitor {
         failures
     }
 
-    async fn check_single(&self, probe: &Cmd) -> RedisResult<()> {
+    async fn check_single(&mut self, probe: &Cmd) -> RedisResult<()> {
+        if self.failovers.next().now_or_never().is_some() {
+            self.link.suspect();
+        }
         let mut connection = match self.link.connection() {
             Some(connection) if !self.link.is_suspect() => connection,
             _ => self.link.reconnect().await?,

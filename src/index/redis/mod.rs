@@ -7,6 +7,8 @@ mod link;
 mod migration;
 mod pubsub;
 mod reads;
+mod sentinel;
+mod sentinel_url;
 mod shards;
 mod slots;
 mod target;
@@ -99,10 +101,14 @@ impl RedisIndex {
     ) -> anyhow::Result<(Self, String)> {
         let (target, description) = Target::probe(urls).await?;
         let refusal = || format!("can't use {description}");
+        let failovers = target.failovers();
         let link = Link::open(target.clone(), Keys::new(namespace)).await;
         let link = link.map_err(|cause| anyhow::anyhow!(target::explain(&cause))).with_context(refusal)?;
-        let monitor = Monitor::start(link.clone(), &target).await.with_context(refusal)?;
+        let monitor = Monitor::start(link.clone(), &target, failovers).await.with_context(refusal)?;
         tokio::spawn(stop.clone().run_until_cancelled_owned(monitor.run()));
+        if let Some(sentinels) = target.sentinels.clone() {
+            tokio::spawn(stop.clone().run_until_cancelled_owned(sentinels.follow()));
+        }
         let publish = if target.cluster { "SPUBLISH" } else { "PUBLISH" };
 
         let (reads, requests) = mpsc::unbounded_channel();

@@ -67,6 +67,7 @@ impl Listener {
             (PushKind::Disconnection, _) => on_drop.notify_one(),
             _ => {}
         };
+        let mut failovers = self.target.failovers();
         let mut connection = self.target.connect(on_push).await?;
         for board_id in &self.watched {
             self.subscribe(&mut connection, &keys, board_id, true).await?;
@@ -85,6 +86,7 @@ impl Listener {
                         return Ok(());
                     }
                 }
+                () = failovers.next() => return Ok(()),
                 () = dropped.notified() => return Err(std::io::Error::from(std::io::ErrorKind::ConnectionReset).into()),
                 () = tokio::time::sleep(PING_EVERY) => connection.send(&redis::cmd("PING")).await.map(drop)?,
             }

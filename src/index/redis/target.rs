@@ -1,8 +1,9 @@
-//! What RANKWIRE_REDIS_URL leads to, a single Redis or a cluster, and how to connect to it.
+//! What RANKWIRE_REDIS_URL leads to, a single Redis, a cluster or sentinels, and how to connect to it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use redis::aio::{ConnectionLike, MultiplexedConnection};
 use redis::cluster::ClusterClient;
 use redis::cluster_async::ClusterConnection;
@@ -12,11 +13,13 @@ use redis::{
     ProtocolVersion, PushInfo, RedisError, RedisResult, Value,
 };
 
+use super::sentinel::{Failovers, Sentinels};
+use super::sentinel_url::SentinelUrl;
 use super::trouble::Trouble;
 
 const TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Of one node of a cluster.
+/// Of one node of a cluster, or of the primary that sentinels name.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Address {
     pub host: String,
@@ -27,6 +30,8 @@ pub struct Address {
 pub struct Target {
     seeds: Vec<ConnectionInfo>,
     pub cluster: bool,
+    /// They give the address, and the one seed gives the other settings.
+    pub sentinels: Option<Arc<Sentinels>>,
 }
 
 #[derive(Clone)]
@@ -35,47 +40,78 @@ pub enum Connection {
     Cluster(ClusterConnection),
 }
 
+pub fn parse_url(url: &str) -> Option<ConnectionInfo> {
+    let server = url.trim().into_connection_info().ok()?;
+    let settings = server.redis_settings().clone().set_protocol(ProtocolVersion::RESP3);
+    Some(server.set_redis_settings(settings).set_tcp_settings(TcpSettings::default().set_nodelay(true)))
+}
+
+fn check_server(address: &ConnectionAddr, info: &InfoDict) -> anyhow::Result<()> {
+    ensure!(
+        info.get::<String>("redis_mode").as_deref() != Some("sentinel"),
+        "Redis at {address} is a sentinel, so give a URL such as redis+sentinel://{address}/mymaster"
+    );
+    let version: String = info.get("redis_version").unwrap_or_default();
+    let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+    ensure!(major >= Some(7), "Redis at {address} is version {version}, and 7.0 or later is needed");
+    Ok(())
+}
+
 impl Target {
     /// Finds out what is at these comma-separated URLs, and describes it without the password.
     pub async fn probe(urls: &str) -> anyhow::Result<(Self, String)> {
-        let mut seeds = Vec::new();
-        for url in urls.split(',') {
-            let seed = url.trim().into_connection_info().ok();
-            let seed = seed.context("RANKWIRE_REDIS_URL is not a URL such as redis://:password@host:6379")?;
-            let settings = seed.redis_settings().clone().set_protocol(ProtocolVersion::RESP3);
-            seeds.push(
-                seed.set_redis_settings(settings).set_tcp_settings(TcpSettings::default().set_nodelay(true)),
-            );
+        if let Some(url) = SentinelUrl::parse(urls)? {
+            return Self::probe_sentinels(url).await;
         }
+        let seeds: Option<Vec<_>> = urls.split(',').map(parse_url).collect();
+        let seeds = seeds.context("RANKWIRE_REDIS_URL is not a URL such as redis://:password@host:6379")?;
         let mut failure = None;
         for seed in &seeds {
-            let info = async {
-                let mut single = Self { seeds: vec![seed.clone()], cluster: false }.connect(|_| {}).await?;
-                RedisResult::Ok(InfoDict::from_redis_value(single.send(&redis::cmd("INFO")).await?)?)
-            };
             let address = seed.addr();
-            match info.await {
-                Err(cause) => {
-                    failure = Some(anyhow::anyhow!("can't use Redis at {address}: {}", explain(&cause)))
-                }
+            match Self::single(seed.clone()).info().await {
+                Err(cause) => failure = Some(cause),
                 Ok(info) => {
-                    let version: String = info.get("redis_version").unwrap_or_default();
-                    let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
-                    ensure!(
-                        major >= Some(7),
-                        "Redis at {address} is version {version}, and 7.0 or later is needed"
-                    );
+                    check_server(address, &info)?;
                     let cluster = info.get("cluster_enabled") == Some(1);
                     ensure!(
                         cluster || seeds.len() == 1,
                         "Redis at {address} is not a cluster, so give one URL only"
                     );
                     let description = format!("Redis {}at {address}", if cluster { "Cluster " } else { "" });
-                    return Ok((Self { seeds: seeds.clone(), cluster }, description));
+                    return Ok((Self { seeds: seeds.clone(), cluster, sentinels: None }, description));
                 }
             }
         }
         Err(failure.context("RANKWIRE_REDIS_URL is empty")?)
+    }
+
+    async fn probe_sentinels(url: SentinelUrl) -> anyhow::Result<(Self, String)> {
+        let sentinels = Sentinels::new(url.name.clone(), url.sentinels);
+        let found = sentinels.find_primary().await;
+        let found = found.map_err(|cause| anyhow!("can't use Redis: {}", explain(&cause)))?;
+        let primary = Self::single(url.primary).node(&found);
+        let address = primary.seeds[0].addr();
+        check_server(address, &primary.info().await?)?;
+        let description = format!("Redis {:?} through Sentinel, now at {address}", url.name);
+        Ok((Self { sentinels: Some(sentinels), ..primary }, description))
+    }
+
+    pub fn single(server: ConnectionInfo) -> Self {
+        Self { seeds: vec![server], cluster: false, sentinels: None }
+    }
+
+    async fn info(&self) -> anyhow::Result<InfoDict> {
+        let info = async {
+            let mut connection = self.connect(|_| {}).await?;
+            RedisResult::Ok(InfoDict::from_redis_value(connection.send(&redis::cmd("INFO")).await?)?)
+        };
+        let address = self.seeds[0].addr();
+        info.await.map_err(|cause| anyhow!("can't use Redis at {address}: {}", explain(&cause)))
+    }
+
+    /// Call it before connecting, so that no failover falls between the two.
+    pub fn failovers(&self) -> Failovers {
+        self.sentinels.as_deref().map(Sentinels::failovers).unwrap_or_default()
     }
 
     pub fn seed_addresses(&self) -> Vec<Address> {
@@ -88,17 +124,28 @@ impl Target {
         addresses.collect()
     }
 
-    /// One node of the cluster by itself, with the seeds' password and TLS.
+    /// One server by itself, with the seeds' password and TLS.
     pub fn node(&self, address: &Address) -> Self {
         let mut addr = self.seeds[0].addr().clone();
         if let ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } = &mut addr {
             host.clone_from(&address.host);
             *port = address.port;
         }
-        Self { seeds: vec![self.seeds[0].clone().set_addr(addr)], cluster: false }
+        Self::single(self.seeds[0].clone().set_addr(addr))
     }
 
     pub async fn connect(
+        &self,
+        on_push: impl Fn(PushInfo) + Send + Sync + 'static,
+    ) -> RedisResult<Connection> {
+        match &self.sentinels {
+            Some(sentinels) => self.node(&sentinels.find_primary().await?).connect_directly(on_push).await,
+            None => self.connect_directly(on_push).await,
+        }
+    }
+
+    /// Without asking any sentinel.
+    pub async fn connect_directly(
         &self,
         on_push: impl Fn(PushInfo) + Send + Sync + 'static,
     ) -> RedisResult<Connection> {
