@@ -106,7 +106,7 @@ impl Auth {
             return self.catalog.credentials().by_digest.get(&digest).cloned().ok_or_else(unknown_token);
         }
         let caller = if let Some(signed) = signing::Signed::parse(secret) {
-            let key = || self.catalog.credentials().others.get(signed.key_id).cloned();
+            let key = || self.catalog.credentials().other(signed.key_id).cloned();
             if key().is_none() {
                 self.catalog.refresh_promptly().await?;
             }
@@ -127,7 +127,7 @@ impl Auth {
 
     async fn recognise_sign_in(&self, jwt: &str) -> Result<Arc<Caller>> {
         let provider = self.provider.as_ref().ok_or_else(unknown_token)?;
-        let (token, key) = provider.verify(jwt, || self.recheck_open_sockets()).await?;
+        let (token, key) = provider.verify(jwt, self.clock.now(), || self.recheck_open_sockets()).await?;
         if matches!(token.issued, Issued::ByProvider(issued) if issued > self.clock.now() - REVOCATION_LAG) {
             // It may follow a revocation on another node, which must not count as later when it arrives here.
             let _ = self.catalog.refresh_promptly().await;

@@ -14,7 +14,7 @@ use tokio::sync::Mutex;
 
 use super::unknown_token;
 use crate::coalesce::SingleFlight;
-use crate::model::access::token::{Issued, Rights, Role, Token};
+use crate::model::access::token::{Issued, LONGEST_SIGN_IN, Rights, Role, Token};
 use crate::model::error::{Error, Result, error};
 use crate::model::limits::check_id;
 use crate::model::time::{SECOND, Time};
@@ -108,12 +108,8 @@ impl Claims {
     }
 
     /// The latest instant at which the JWT may have been issued: a whole `iat` stands for all of its second.
-    fn issued_by(&self) -> Time {
-        match self.iat {
-            Some(seconds) if seconds.fract() == 0.0 => to_time(seconds + 1.0),
-            Some(seconds) => to_time(seconds),
-            None => 0,
-        }
+    fn issued_by(&self) -> Option<Time> {
+        self.iat.map(|seconds| to_time(if seconds.fract() == 0.0 { seconds + 1.0 } else { seconds }))
     }
 }
 
@@ -194,7 +190,12 @@ impl Provider {
     }
 
     /// `on_withdrawal` is called when the provider turns out to have dropped a key.
-    pub async fn verify(&self, jwt: &str, on_withdrawal: impl Fn()) -> Result<(Token, Arc<ProviderKey>)> {
+    pub async fn verify(
+        &self,
+        jwt: &str,
+        now: Time,
+        on_withdrawal: impl Fn(),
+    ) -> Result<(Token, Arc<ProviderKey>)> {
         let key = self.find_signer(jwt, on_withdrawal).await?;
         let mut validation = Validation::new_for_family(key.verifier.family());
         validation.set_issuer(&[&self.settings.issuer]);
@@ -210,7 +211,9 @@ impl Provider {
         }
         check_id("its subject", &claims.sub).map_err(|cause| refused(cause.message.trim_end_matches('.')))?;
 
-        let issued = Issued::ByProvider(claims.issued_by());
+        // Revocations are forgotten in time, so a JWT of unknown or great age could be one that was revoked.
+        let issued = claims.issued_by().ok_or_else(|| refused("it has no `iat`"))?;
+        let expires_at = to_time(claims.exp).min(issued.min(now) + LONGEST_SIGN_IN);
         let boards = Some(self.settings.boards.clone());
         let token = Token {
             id: "sign-in".into(),
@@ -221,9 +224,9 @@ impl Provider {
                 ..Rights::default()
             },
             label: None,
-            expires_at: Some(to_time(claims.exp)),
+            expires_at: Some(expires_at),
             maker: None,
-            issued,
+            issued: Issued::ByProvider(issued),
         };
         Ok((token, key))
     }

@@ -11,6 +11,7 @@ use crate::model::access::token::Token;
 const PREFIX: &str = "rwp.";
 
 pub struct Signer {
+    /// Starts with `key_`, by which the store finds keys among the credentials.
     pub key_id: String,
     key: Ed25519KeyPair,
 }

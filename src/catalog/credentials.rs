@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::model::access::caller::Caller;
-use crate::model::access::token::{Credential, Issued};
+use crate::model::access::token::{Credential, Issued, NEVER, StoredCredential, forget_after};
 use crate::model::digest::Digest;
 use crate::model::error::{Result, require};
 use crate::model::time::Time;
@@ -16,12 +16,22 @@ pub struct Credentials {
     /// Those that are not revoked, by id.
     pub tokens: BTreeMap<String, Arc<Caller>>,
     pub by_digest: HashMap<Digest, Arc<Caller>>,
-    pub others: HashMap<String, Credential>,
+    /// Signing keys and revocations, by id.
+    others: HashMap<String, Expiring>,
+    /// Nothing is to be forgotten before this.
+    next_expiry: Time,
+}
+
+struct Expiring {
+    credential: Credential,
+    expires: Time,
 }
 
 impl Credentials {
     /// Says whether this may have ended a token.
-    pub fn put(&mut self, id: String, credential: Credential) -> bool {
+    pub fn put(&mut self, stored: StoredCredential) -> bool {
+        let StoredCredential { id, credential, expires } = stored;
+        self.next_expiry = self.next_expiry.min(expires);
         if let Credential::Token { token, digest } = credential {
             let caller = Caller::new(Some(*token));
             self.by_digest.insert(digest, caller.clone());
@@ -30,8 +40,37 @@ impl Credentials {
         }
         let ends = !matches!(credential, Credential::PublicKey(_));
         self.tokens.remove(&id);
-        self.others.insert(id, credential);
+        // A renewal by a node that was behind may have the earlier expiry.
+        let expires = self.expiry(&id).map_or(expires, |known| known.max(expires));
+        self.others.insert(id, Expiring { credential, expires });
         ends
+    }
+
+    /// Drops what the tidy job deletes from SQL. Expiries fall at midnight, so this has work once a day.
+    pub fn forget_expired(&mut self, now: Time) {
+        if now <= self.next_expiry {
+            return;
+        }
+        self.next_expiry = NEVER;
+        let mut keep = |expires: Time| {
+            if expires >= now {
+                self.next_expiry = self.next_expiry.min(expires);
+            }
+            expires >= now
+        };
+        self.tokens.retain(|_, holder| keep(forget_after(holder.expires_at())));
+        self.by_digest.retain(|_, holder| keep(forget_after(holder.expires_at())));
+        self.others.retain(|_, other| keep(other.expires));
+    }
+
+    /// A signing key or a revocation.
+    pub fn other(&self, id: &str) -> Option<&Credential> {
+        self.others.get(id).map(|other| &other.credential)
+    }
+
+    /// Of a signing key or a revocation.
+    pub fn expiry(&self, id: &str) -> Option<Time> {
+        self.others.get(id).map(|other| other.expires)
     }
 
     /// Whether this node has heard of the token, be it valid or revoked.
@@ -51,7 +90,7 @@ impl Credentials {
             Unauthenticated,
             "The sign-in provider has withdrawn the key that signed the token. Get a new one."
         );
-        let cut_off = match (caller.cutoff_id.as_ref().and_then(|id| self.others.get(id)), token.issued) {
+        let cut_off = match (caller.cutoff_id.as_ref().and_then(|id| self.other(id)), token.issued) {
             (Some(Credential::Cutoff { seq, .. }), Issued::Here(issued)) => issued < *seq,
             (Some(Credential::Cutoff { time, seq }), Issued::ByProvider(issued)) => {
                 issued <= *time || caller.sign_in.as_ref().is_some_and(|sign_in| sign_in.first_seen < *seq)

@@ -14,7 +14,7 @@ use tokio::sync::watch;
 
 pub use self::credentials::Credentials;
 pub use self::notices::{Notices, Watch};
-use crate::clock::{Clock, Instant};
+use crate::clock::{Clock, DELETE_AFTER, Instant};
 use crate::coalesce::SingleFlight;
 use crate::model::Seq;
 use crate::model::access::Named;
@@ -292,9 +292,10 @@ impl Catalog {
             for stored in &boards {
                 state.put_board(stored, versions.get(&stored.incarnation).copied().unwrap_or(0));
             }
-            for (id, credential) in credentials {
-                revoked |= state.credentials.put(id, credential);
+            for stored in credentials {
+                revoked |= state.credentials.put(stored);
             }
+            state.credentials.forget_expired(self.clock.lasted(DELETE_AFTER));
             state.version = version;
             state.read_at = Some(read_at);
         }

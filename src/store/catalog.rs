@@ -5,10 +5,14 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use super::entities::{boards, credentials, entries, events};
 use super::{Sql, Writes, from_json, to_json};
 use crate::model::Seq;
-use crate::model::access::token::Credential;
+use crate::model::access::token::{Credential, NEVER, StoredCredential};
 use crate::model::board::lane::Lane;
 use crate::model::board::{Board, Lineage, SETTINGS_FORMAT, Settings};
 use crate::model::error::{Result, error};
+use crate::model::time::Time;
+
+/// In a credential's row, this may follow the id, and the expiry follows it.
+const EXPIRY_MARK: char = '@';
 
 pub type StoredBoard = boards::Model;
 
@@ -73,7 +77,7 @@ impl Sql<'_> {
             && self.first(events::Entity::find().filter(events::Column::Board.eq(board))).await?.is_none())
     }
 
-    pub async fn credentials_edited_after(&self, mut seq: Seq) -> Result<Vec<(String, Credential)>> {
+    pub async fn credentials_edited_after(&self, mut seq: Seq) -> Result<Vec<StoredCredential>> {
         const PAGE: usize = 10_000;
         let mut found = Vec::new();
         loop {
@@ -82,12 +86,21 @@ impl Sql<'_> {
             let last_page = page.len() < PAGE;
             for row in page {
                 seq = row.edited;
-                found.push((row.id, from_json(&row.body)?));
+                let expires = row.expires.unwrap_or(NEVER);
+                let id = row.id.split_once(EXPIRY_MARK).map_or(&*row.id, |(id, _)| id).to_owned();
+                found.push(StoredCredential { id, credential: from_json(&row.body)?, expires });
             }
             if last_page {
                 return Ok(found);
             }
         }
+    }
+
+    /// When the last signing key expires. One of the first release never expires, since nothing tells what it has signed.
+    pub async fn last_key_expiry(&self) -> Result<Time> {
+        // Only keys have ids that start with a k. Unlike LIKE, a range uses the index in any collation.
+        let keys = credentials::Entity::find().filter(credentials::Column::Id.between("k", "l"));
+        Ok(self.all(keys).await?.into_iter().map(|row| row.expires.unwrap_or(NEVER)).max().unwrap_or(0))
     }
 }
 
@@ -97,7 +110,14 @@ impl Writes {
     }
 
     /// No two may have the same `edited`.
-    pub fn put_credential(&mut self, id: String, credential: &Credential, edited: Seq) {
-        self.credentials.push(credentials::Model { id, body: to_json(credential), edited, expires: None });
+    pub fn put_credential(&mut self, stored: StoredCredential, edited: Seq) {
+        let StoredCredential { mut id, credential, expires } = stored;
+        // These are renewed. Each expiry gets its own row, because the tidy job takes no lane, and could
+        // otherwise delete a row that was renewed just after the job had found it expired.
+        if matches!(credential, Credential::Cutoff { .. } | Credential::PublicKey(_)) {
+            id = format!("{id}{EXPIRY_MARK}{expires}");
+        }
+        let expires = (expires != NEVER).then_some(expires);
+        self.credentials.push(credentials::Model { id, body: to_json(&credential), edited, expires });
     }
 }

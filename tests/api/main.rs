@@ -10,6 +10,7 @@ mod batches;
 mod boards;
 mod caching;
 mod contention;
+mod credentials;
 mod docs;
 mod idempotency;
 mod ledger;

@@ -5,7 +5,7 @@ use crate::model::Seq;
 use crate::model::error::{Result, require};
 use crate::model::limits::{self, at_most, check_id};
 use crate::model::ranking::Segment;
-use crate::model::time::Time;
+use crate::model::time::{DAY, Micros, Time};
 
 /// Anyone reads the rankings and settings of public boards. To a caller who may not read a board, it looks
 /// the same whether or not it exists. What a role is not given here is FORBIDDEN.
@@ -105,4 +105,22 @@ pub enum Credential {
     },
     /// Verifies players' tokens. The private half never leaves the memory of the node that made it.
     PublicKey(Vec<u8>),
+}
+
+/// A provider's JWT works for no longer than this after its issue, so that a cutoff need not last for ever.
+pub const LONGEST_SIGN_IN: Micros = 30 * DAY;
+/// The expiry of a credential that is never forgotten.
+pub const NEVER: Time = Time::MAX;
+
+pub struct StoredCredential {
+    pub id: String,
+    pub credential: Credential,
+    /// After this it makes no difference to any token, and is forgotten.
+    pub expires: Time,
+}
+
+/// When to forget a credential that matters until `end`: at a midnight, at least a day later. The margin
+/// covers nodes whose clocks differ. The rounding lets a signing key's row stay as it is for a day.
+pub fn forget_after(end: Option<Time>) -> Time {
+    end.map_or(NEVER, |end| (end / DAY + 2).saturating_mul(DAY))
 }

@@ -58,10 +58,7 @@ impl Draft<'_> {
             self.store_entries(&id, &account, &mut changes);
         }
         self.store_totals(sql, &mut changes).await?;
-        for (id, credential) in std::mem::take(&mut self.credentials) {
-            let edited = self.next_seq();
-            self.writes.put_credential(id, &credential, edited);
-        }
+        self.store_credentials(sql).await?;
 
         let version = self.next_seq();
         let publications: Vec<_> = changes

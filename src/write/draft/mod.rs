@@ -1,6 +1,7 @@
 //! A transaction's working copy of the rows that it reads, and its edits to them.
 
 mod account;
+mod credentials;
 mod finish;
 mod gather;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use self::account::Account;
+use self::credentials::CredentialEdit;
 pub use self::finish::Finished;
 pub use self::gather::Needs;
 use super::WriterParts;
@@ -16,7 +18,6 @@ use super::lane_cache::LaneCache;
 use crate::catalog::Catalog;
 use crate::model::Seq;
 use crate::model::access::avatar::AvatarHost;
-use crate::model::access::token::Credential;
 use crate::model::board::lane::{Lane, Lanes};
 use crate::model::board::{Board, no_such_board};
 use crate::model::error::{Error, Result, error};
@@ -97,7 +98,7 @@ pub struct Draft<'a> {
     /// The incarnations that get a new version.
     touched: HashSet<Seq>,
     totals: Vec<TotalDelta>,
-    credentials: HashMap<String, Credential>,
+    credentials: HashMap<String, CredentialEdit>,
     ended: Vec<Arc<Board>>,
     edits_boards: bool,
     /// Whether any operation was accepted.
@@ -232,12 +233,6 @@ impl<'a> Draft<'a> {
         assert!(self.lanes.contains(Lane::CATALOG), "boards are edited in the catalog's lane");
         self.edits_boards = true;
         self.tentative.effects.edits_catalog = true;
-    }
-
-    pub fn put_credential(&mut self, id: String, credential: Credential) {
-        assert!(self.lanes.contains(Lane::CATALOG), "credentials are edited in the catalog's lane");
-        self.tentative.effects.edits_catalog = true;
-        self.credentials.insert(id, credential);
     }
 
     /// An event of this moment that has no value and no score yet.

@@ -6,12 +6,12 @@ use crate::auth::{SECRET_PREFIX, random_text};
 use crate::catalog::Catalog;
 use crate::model::access::Action;
 use crate::model::access::caller::{Caller, cutoff_id};
-use crate::model::access::token::{Credential, Issued, Rights, Role, Token};
+use crate::model::access::token::{Credential, Issued, LONGEST_SIGN_IN, Rights, Role, Token, forget_after};
 use crate::model::board::lane::{Lane, Lanes};
 use crate::model::digest::digest;
 use crate::model::error::{Result, require};
 use crate::model::limits::{at_most, check_id, check_name};
-use crate::model::time::{DAY, Micros};
+use crate::model::time::{DAY, Micros, Time};
 use crate::store::Sql;
 use crate::write::Writer;
 use crate::write::draft::Draft;
@@ -30,10 +30,20 @@ pub struct Grant {
 struct CreateToken {
     maker: Arc<Caller>,
     grant: Grant,
-    /// Of the secret. A player's token is signed instead.
-    digest: Option<[u8; 32]>,
-    /// The id and public half of the key that will sign it, if other nodes don't know that key yet.
-    new_key: Option<(String, Vec<u8>)>,
+    proof: Proof,
+}
+
+/// How nodes will recognise a token.
+enum Proof {
+    /// By this digest of its secret.
+    Secret([u8; 32]),
+    /// A player's token, by this node's key.
+    Signature {
+        key_id: String,
+        public_key: Vec<u8>,
+        /// The key is stored until then at least. `None` if it may not be stored at all.
+        key_expires: Option<Time>,
+    },
 }
 
 impl Operation for CreateToken {
@@ -46,8 +56,10 @@ impl Operation for CreateToken {
 
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<Token> {
         let Grant { rights, label, expires_in } = &self.grant;
-        let (prefix, lifetime) =
-            if self.digest.is_some() { ("token_", None) } else { (PLAYER_ID_PREFIX, Some(DAY)) };
+        let (prefix, lifetime) = match self.proof {
+            Proof::Secret(_) => ("token_", None),
+            Proof::Signature { .. } => (PLAYER_ID_PREFIX, Some(DAY)),
+        };
         let expires_at = expires_in.or(lifetime).map(|lifetime| draft.now + lifetime);
         let seq = draft.next_seq();
         let token = Token {
@@ -59,20 +71,25 @@ impl Operation for CreateToken {
             maker: self.maker.token_id(),
             issued: Issued::Here(seq),
         };
-        if let Some(digest) = self.digest {
-            draft.put_credential(
-                token.id.clone(),
-                Credential::Token { token: Box::new(token.clone()), digest },
-            );
-        } else if let Some((id, key)) = self.new_key.clone() {
-            draft.put_credential(id, Credential::PublicKey(key));
+        let expires = forget_after(token.expires_at);
+        match &self.proof {
+            Proof::Secret(digest) => {
+                let credential = Credential::Token { token: Box::new(token.clone()), digest: *digest };
+                draft.put_credential(token.id.clone(), credential, expires);
+            }
+            Proof::Signature { key_id, public_key, key_expires } => {
+                if key_expires.is_none_or(|stored| stored < expires) {
+                    draft.put_credential(key_id.clone(), Credential::PublicKey(public_key.clone()), expires);
+                }
+            }
         }
         Ok(token)
     }
 }
 
 enum Revoke {
-    Token(String),
+    Token { id: String, expires_at: Option<Time> },
+    PlayerToken(String),
     Player(String),
 }
 
@@ -86,7 +103,13 @@ impl Operation for Revoke {
 
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<()> {
         match self {
-            Self::Token(id) => draft.put_credential(id.clone(), Credential::Revoked),
+            // Kept as long as the token would have been: a node that was cut off must still find it.
+            Self::Token { id, expires_at } => {
+                draft.put_credential(id.clone(), Credential::Revoked, forget_after(*expires_at));
+            }
+            Self::PlayerToken(id) => {
+                draft.put_player_revocation(id.clone(), Credential::Revoked, forget_after(Some(draft.now)));
+            }
             Self::Player(user_id) => draft.cut_off_player(user_id),
         }
         Ok(())
@@ -96,7 +119,9 @@ impl Operation for Revoke {
 impl Draft<'_> {
     pub(super) fn cut_off_player(&mut self, user_id: &str) {
         let cutoff = Credential::Cutoff { seq: self.next_seq(), time: self.now };
-        self.put_credential(cutoff_id(user_id), cutoff);
+        // Also without a sign-in provider, since another node may have one, or this one get one later.
+        let expires = forget_after(Some(self.now + LONGEST_SIGN_IN));
+        self.put_player_revocation(cutoff_id(user_id), cutoff, expires);
     }
 }
 
@@ -118,11 +143,15 @@ impl Writer {
             )?;
         }
         let signer = &self.auth.signer;
-        let is_new_key = secret.is_none() && !self.catalog.credentials().knows(&signer.key_id);
-        let new_key = is_new_key.then(|| (signer.key_id.clone(), signer.public_key()));
-        let token = self
-            .submit(CreateToken { maker: maker.clone(), grant, digest: secret.as_ref().map(digest), new_key })
-            .await?;
+        let proof = match &secret {
+            Some(secret) => Proof::Secret(digest(secret)),
+            None => Proof::Signature {
+                key_id: signer.key_id.clone(),
+                public_key: signer.public_key(),
+                key_expires: self.catalog.credentials().expiry(&signer.key_id),
+            },
+        };
+        let token = self.submit(CreateToken { maker: maker.clone(), grant, proof }).await?;
         let secret = secret.unwrap_or_else(|| signer.sign(&token));
         Ok((token, secret))
     }
@@ -138,16 +167,17 @@ impl Writer {
             "That is a token's secret. Give its id, which `viewer` shows."
         );
         self.catalog.refresh_promptly().await?;
-        let exists = {
+        let revocation = {
             let credentials = self.catalog.credentials();
             let of_player =
                 id.strip_prefix(PLAYER_ID_PREFIX).is_some_and(|seq| i64::from_str_radix(seq, 16).is_ok());
-            credentials.tokens.contains_key(&id) || (of_player && !credentials.others.contains_key(&id))
+            match credentials.tokens.get(&id) {
+                Some(holder) => Revoke::Token { id, expires_at: holder.expires_at() },
+                None if of_player && !credentials.knows(&id) => Revoke::PlayerToken(id),
+                None => return Ok(false),
+            }
         };
-        if exists {
-            self.submit(Revoke::Token(id)).await?;
-        }
-        Ok(exists)
+        self.submit(revocation).await.map(|()| true)
     }
 
     pub async fn revoke_player_tokens(&self, caller: &Caller, user_id: String) -> Result<bool> {
