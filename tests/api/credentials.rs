@@ -1,8 +1,11 @@
 //! Tokens, keys and revocations are forgotten once they make no difference, and never before.
 
+use std::cell::Cell;
+
 use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::harness::*;
 
@@ -32,8 +35,16 @@ async fn assert_refused(holder: &Client, reason: &str) {
 async fn tidy_at(app: &TestApp, day: &str) {
     let marker = format!("expired by {day}");
     app.granted(&format!(r#"role: READER, label: "{marker}", expiresIn: "PT1S""#)).await;
-    app.travel_to(&format!("{day}T12:00:00Z")).await;
-    eventually(async || app.stores.database.holds(&marker).await, false).await;
+    let noon = format!("{day}T12:00:00Z");
+    app.travel_to(&noon).await;
+    // The clock has to go on, since a tidy job that was under way comes back only a minute later.
+    let time = Cell::new(noon.parse::<Timestamp>().unwrap());
+    let is_stored = async || {
+        time.set(time.get() + SignedDuration::from_mins(1));
+        app.stores.set_clock(&time.get().to_string());
+        app.stores.database.holds(&marker).await
+    };
+    eventually(is_stored, false).await;
     // This makes the node refresh its catalog.
     assert_eq!(app.mutate(r#"revokeToken(id: "none")"#).await, false);
 }
