@@ -59,7 +59,8 @@ async fn expired_tokens_and_their_revocations_leave_and_the_others_stay() {
 
     tidy_at(&app, "2026-03-11").await;
     assert_refused(&brief, UNKNOWN).await;
-    assert_refused(&revoked, WAS_REVOKED).await;
+    assert!(app.stores.database.holds(REVOKED).await);
+    assert_eq!(revoked.refused_query("viewer { id }").await, "UNAUTHENTICATED");
 
     tidy_at(&app, "2026-03-15").await;
     assert!(!app.stores.database.holds(REVOKED).await);
