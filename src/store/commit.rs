@@ -121,7 +121,8 @@ impl Store {
     }
 }
 
-/// A query that locks these heads' lanes in order. A head that has been followed since is noticed by the
+/// A query that locks these heads' lanes, and fails at once if another has one: that one will move the head.
+/// A head that has been followed since is noticed by the
 /// key of the next commit. One that is gone, as after a restore, is noticed here, by a division by zero.
 fn lock_heads(heads: &[Commit], bound: &mut Vec<Value>) -> String {
     let mut bind = |number: fn(&Commit) -> i64| {
@@ -133,7 +134,7 @@ fn lock_heads(heads: &[Commit], bound: &mut Vec<Value>) -> String {
     let previous = bind(|head| head.previous);
     let versions = bind(|head| head.version);
     format!(
-        "SELECT (SELECT id FROM rankwire_lanes WHERE id = k.lane FOR UPDATE), \
+        "SELECT (SELECT id FROM rankwire_lanes WHERE id = k.lane FOR UPDATE NOWAIT), \
          1 / (SELECT count(*) FROM rankwire_commits c \
               WHERE c.lane = k.lane AND c.previous = k.previous AND c.version = k.version) \
          FROM unnest({lanes}, {previous}, {versions}) k(lane, previous, version)"

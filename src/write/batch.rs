@@ -19,6 +19,8 @@ use crate::store::{Commit, Sql, Transaction, Verdict};
 
 /// A failure this quick is likely a connection that had died, and a new one may do.
 const WORTH_RETRYING_WITHIN: Duration = Duration::from_secs(1);
+/// A batch that waits longer than this for its lanes is split, so that a stalled lane holds up only its own boards.
+const SPLIT_AFTER: Duration = Duration::from_millis(100);
 /// After the first, a try locks all that it reads, so only rows that did not exist yet can be in its way.
 const TRIES: usize = 8;
 
@@ -70,12 +72,13 @@ impl Committer {
         }
     }
 
-    async fn commit(&self, batch: &mut Batch, may_top_up: bool) -> Result<Committed> {
+    /// With `may_regroup`, operations may join the batch or go back to the queue.
+    async fn commit(&self, batch: &mut Batch, may_regroup: bool) -> Result<Committed> {
         let began = Instant::now();
         let mut outcome = Ok(None);
         for tries in 0..TRIES {
             // A fault in one batch must not end all writing.
-            let attempt = AssertUnwindSafe(self.attempt(batch, may_top_up, tries > 0)).catch_unwind();
+            let attempt = AssertUnwindSafe(self.attempt(batch, may_regroup, tries > 0)).catch_unwind();
             outcome = attempt.await.unwrap_or_else(|_| Err(Error::internal("a write panicked")));
             match &outcome {
                 Ok(None) => self.cache.note_conflict(batch.lanes),
@@ -98,7 +101,7 @@ impl Committer {
     async fn attempt(
         &self,
         batch: &mut Batch,
-        may_top_up: bool,
+        may_regroup: bool,
         is_retry: bool,
     ) -> Result<Option<Committed>> {
         let store = &self.parts.store;
@@ -113,9 +116,14 @@ impl Committer {
             return self.apply(draft, &sql, batch).await?.commit(self, None).await;
         }
 
-        let locked = store.lock(batch.lanes).await;
+        let may_split = may_regroup && batch.mixes_lanes() && store.parallel_writes() > 1;
+        let patience = if may_split { SPLIT_AFTER } else { Duration::MAX };
+        let Ok(locked) = tokio::time::timeout(patience, store.lock(batch.lanes)).await else {
+            self.queue.split(batch);
+            return Ok(Some(Committed::default()));
+        };
         // Also after a failure, so that writes don't queue up behind an outage, each to wait for it in turn.
-        if may_top_up {
+        if may_regroup {
             self.queue.top_up(batch);
         }
         batch.refuse_late();

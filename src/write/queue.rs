@@ -35,10 +35,16 @@ pub struct Request<'a> {
     pub lanes: Lanes,
 }
 
+/// The work that its board had asked for with it, then the number of its arrival.
+type Place = (u64, u64);
+
 pub struct Queued {
     pub operation: Box<dyn Pending>,
     pub kind: Kind,
     lanes: Lanes,
+    place: Place,
+    /// It shares a batch only with operations of the same lanes.
+    keeps_apart: bool,
     since: Instant,
     room: Room,
 }
@@ -63,8 +69,7 @@ struct Share {
 
 #[derive(Default)]
 struct State {
-    /// By place, then by arrival.
-    waiting: BTreeMap<(u64, u64), Queued>,
+    waiting: BTreeMap<Place, Queued>,
     arrivals: u64,
     shares: HashMap<u64, Share>,
     weight: usize,
@@ -91,6 +96,7 @@ pub struct Batch {
     is_large: bool,
     /// Its one operation shares it with no other.
     is_exclusive: bool,
+    keeps_apart: bool,
 }
 
 fn overloaded() -> Error {
@@ -105,9 +111,17 @@ impl Queued {
 
 impl Batch {
     fn has_room_for(&self, next: &Queued) -> bool {
+        if self.weight == 0 {
+            return true;
+        }
         let limit = if self.lanes.contains(next.lanes) { BATCH } else { SMALL_BATCH };
-        self.weight == 0
-            || (!self.is_exclusive && next.shares_batches() && self.weight + next.room.weight <= limit)
+        let lanes_suit = self.lanes == next.lanes || !(self.keeps_apart || next.keeps_apart);
+        !self.is_exclusive && next.shares_batches() && lanes_suit && self.weight + next.room.weight <= limit
+    }
+
+    /// Whether any of its operations would wait for a lane that only another needs.
+    pub fn mixes_lanes(&self) -> bool {
+        self.operations.iter().any(|queued| queued.lanes != self.lanes)
     }
 
     pub fn refuse_late(&mut self) {
@@ -135,6 +149,7 @@ impl State {
                 batch.lanes |= next.lanes;
                 batch.weight += next.room.weight;
                 batch.is_exclusive = !next.shares_batches();
+                batch.keeps_apart |= next.keeps_apart;
                 places.push(*place);
             }
         }
@@ -186,8 +201,10 @@ impl Queue {
 
         state.arrivals += 1;
         let room = Room { queue: self.clone(), share: share_key, weight, taken };
-        let queued = Queued { operation, kind, lanes, since: Instant::now(), room };
-        state.waiting.insert((share.last_place as u64, state.arrivals), queued);
+        let place = (share.last_place as u64, state.arrivals);
+        let queued =
+            Queued { operation, kind, lanes, place, keeps_apart: false, since: Instant::now(), room };
+        state.waiting.insert(place, queued);
         // Otherwise the worker that holds its lane will find it.
         if !lanes.overlaps(state.busy_lanes) {
             self.changed.notify_one();
@@ -226,6 +243,13 @@ impl Queue {
     /// Adds what has arrived for the batch's lanes while it waited for them.
     pub fn top_up(&self, batch: &mut Batch) {
         self.state.lock().fill(batch, false);
+    }
+
+    /// Returns the batch's operations to their places, to go on in a batch for each set of lanes.
+    pub fn split(&self, batch: &mut Batch) {
+        let apart =
+            batch.operations.drain(..).map(|queued| (queued.place, Queued { keeps_apart: true, ..queued }));
+        self.state.lock().waiting.extend(apart);
     }
 
     /// Frees the batch's lanes. Its worker looks for the next batch itself, so nobody is woken.
@@ -304,6 +328,18 @@ mod tests {
         (1..=30).for_each(|lane| push(&queue, &lane.to_string(), &[lane], 1));
         let (small, large) = (take(&queue).unwrap(), take(&queue).unwrap());
         assert_eq!((weights(&small), weights(&large)), (vec![1; 30], vec![500]));
+    }
+
+    #[test]
+    fn a_batch_that_is_split_goes_on_lane_by_lane() {
+        let queue = Queue::new(100_000);
+        [("a", 1, 1), ("b", 2, 2), ("c", 1, 3)]
+            .into_iter()
+            .for_each(|(board, lane, weight)| push(&queue, board, &[lane], weight));
+        let mut mixed = take(&queue).unwrap();
+        queue.split(&mut mixed);
+        queue.give_back(&mixed);
+        assert_eq!([weights(&take(&queue).unwrap()), weights(&take(&queue).unwrap())], [vec![1, 3], vec![2]]);
     }
 
     #[test]
