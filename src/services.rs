@@ -38,6 +38,7 @@ pub struct Services {
     pub jobs: Arc<Jobs>,
     pub clock: Arc<Clock>,
     pub metrics: Arc<Metrics>,
+    pub tasks: Tasks,
     /// The database and the index in words, without passwords.
     pub stores: [String; 2],
     /// Tells this database from others.
@@ -45,12 +46,12 @@ pub struct Services {
     store: Arc<Store>,
     index: Arc<dyn Index>,
     catalog: Arc<Catalog>,
-    tasks: Tasks,
+    _bulk_threads: Box<dyn Send + Sync>,
 }
 
 impl Services {
     pub async fn start(settings: ServiceSettings<'_>) -> anyhow::Result<Arc<Self>> {
-        let tasks = Tasks::default();
+        let (bulk_threads, tasks) = Tasks::new()?;
         let unless_started = tasks.stop.clone().drop_guard();
         let metrics = Arc::new(Metrics::default());
         let notices = Arc::new(Notices::default());
@@ -64,14 +65,14 @@ impl Services {
         let catalog = Catalog::load(store.clone(), clock.clone(), notices.clone()).await?;
         let auth = Auth::new(settings.admin_key, settings.provider, catalog.clone(), clock.clone())?;
 
-        let catch_up = Arc::new(CatchUp {
-            store: store.clone(),
-            index: index.clone(),
-            catalog: catalog.clone(),
-            clock: clock.clone(),
-            metrics: metrics.clone(),
-            tasks: tasks.clone(),
-        });
+        let catch_up = CatchUp::new(
+            store.clone(),
+            index.clone(),
+            catalog.clone(),
+            clock.clone(),
+            metrics.clone(),
+            tasks.clone(),
+        );
         let follower = Follower::new(catch_up.clone(), &heads);
         let writer = Writer::start(WriterParts {
             store: store.clone(),
@@ -81,6 +82,7 @@ impl Services {
             publisher: Publisher::new(catch_up.clone(), notices.clone()),
             follower: follower.clone(),
             metrics: metrics.clone(),
+            tasks: tasks.clone(),
             avatar_hosts: settings.avatar_hosts,
             queue_capacity: settings.write_queue,
         });
@@ -116,6 +118,7 @@ impl Services {
             index,
             catalog,
             tasks,
+            _bulk_threads: Box::new(bulk_threads),
         });
         services.start_tasks(&follower, namespace);
         unless_started.disarm();

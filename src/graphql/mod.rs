@@ -16,6 +16,7 @@ use async_graphql::ValidationMode;
 use async_graphql::parser::types::Field;
 pub use async_graphql::parser::types::OperationType;
 use async_graphql_value::Value;
+use tokio_util::task::AbortOnDropHandle;
 
 use self::cache::{Key, ResultCache};
 use self::document::{Bound, Document, Documents};
@@ -28,10 +29,13 @@ pub use self::schema::sdl;
 use self::schema::{Call, Schema};
 use crate::model::access::caller::Caller;
 use crate::model::board::DEFAULT_BOARD;
-use crate::model::error::{Result, error};
+use crate::model::error::{Error, Result, error};
 use crate::model::limits::check_id;
 use crate::read::{Feed, ReadContext};
 use crate::services::Services;
+
+/// A request this large takes milliseconds to check and to answer.
+const BULK_REQUEST_BYTES: usize = 16 << 10;
 
 pub struct Api {
     pub services: Arc<Services>,
@@ -84,7 +88,19 @@ impl Api {
     }
 
     /// Runs a query or a mutation.
-    pub async fn run(&self, caller: &Arc<Caller>, prepared: &Prepared) -> Arc<Reply> {
+    pub async fn run(self: &Arc<Self>, caller: &Arc<Caller>, prepared: Prepared) -> Arc<Reply> {
+        let size =
+            prepared.request.variables().len() + prepared.request.query.as_ref().map_or(0, String::len);
+        if size < BULK_REQUEST_BYTES {
+            return self.run_here(caller, &prepared).await;
+        }
+        let (api, caller) = (self.clone(), caller.clone());
+        let running = self.services.tasks.in_bulk(async move { api.run_here(&caller, &prepared).await });
+        // As with any request, the work stops when its client leaves.
+        AbortOnDropHandle::new(running).await.unwrap_or_else(|cause| Reply::refused(Error::internal(cause)))
+    }
+
+    async fn run_here(&self, caller: &Arc<Caller>, prepared: &Prepared) -> Arc<Reply> {
         let asked = Instant::now();
         let reply = match prepared.kind {
             OperationType::Query => self.query(caller, prepared, asked).await,

@@ -161,7 +161,7 @@ async fn run(
             error!(BadUserInput, "A mutation must be sent with POST."),
         ));
     }
-    Ok(app.api.run(&caller, &prepared).await)
+    Ok(app.api.run(&caller, prepared).await)
 }
 
 /// A client that is still sending would see the connection reset, and never the refusal.

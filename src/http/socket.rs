@@ -290,7 +290,7 @@ impl Session {
                 let api = api.clone();
                 self.app.tasks.spawn(async move {
                     let room = sink.room().await;
-                    let reply = api.run(&caller, &prepared).await;
+                    let reply = api.run(&caller, prepared).await;
                     sink.send(
                         if reply.has_data { Delivery::Last(reply) } else { Delivery::Failed(reply) },
                         room,

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
+use tokio::sync::Semaphore;
+
 use super::load::KEEP_IDLE;
 use crate::catalog::{Catalog, Versions};
 use crate::clock::Clock;
@@ -23,6 +25,8 @@ use crate::telemetry::Metrics;
 pub const PUBLISHED_WITHIN: Duration = Duration::from_millis(100);
 /// Past this many touched members, the board's rankings are loaded again instead.
 const MOST_TO_REPLAY: usize = 50_000;
+/// Boards that are checked against SQL for the first time. Thousands may be asked for at once.
+const FIRST_LOOKS_AT_ONCE: usize = 2;
 /// Each failed try means that another node made progress.
 const TRIES: usize = 8;
 
@@ -31,15 +35,35 @@ pub fn board_changed() -> Error {
 }
 
 pub struct CatchUp {
-    pub store: Arc<Store>,
-    pub index: Arc<dyn Index>,
-    pub catalog: Arc<Catalog>,
-    pub clock: Arc<Clock>,
-    pub metrics: Arc<Metrics>,
-    pub tasks: Tasks,
+    pub(super) store: Arc<Store>,
+    pub(super) index: Arc<dyn Index>,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) clock: Arc<Clock>,
+    pub(super) metrics: Arc<Metrics>,
+    pub(super) tasks: Tasks,
+    first_looks: Semaphore,
 }
 
 impl CatchUp {
+    pub fn new(
+        store: Arc<Store>,
+        index: Arc<dyn Index>,
+        catalog: Arc<Catalog>,
+        clock: Arc<Clock>,
+        metrics: Arc<Metrics>,
+        tasks: Tasks,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            store,
+            index,
+            catalog,
+            clock,
+            metrics,
+            tasks,
+            first_looks: Semaphore::new(FIRST_LOOKS_AT_ONCE),
+        })
+    }
+
     /// Afterwards the index has all that was committed to the board before the call. It outlives the
     /// request that asked for it, which would otherwise leave a change half applied.
     pub async fn run(self: &Arc<Self>, board: &Arc<Board>, versions: &Arc<Versions>) -> Result<()> {
@@ -55,6 +79,8 @@ impl CatchUp {
             // The index is read first, so that it can be ahead of SQL only if SQL has lost writes.
             let (newest_seen, generation) = (versions.newest.load(SeqCst), self.index.generation());
             let head = self.index.head(board).await?;
+            let is_first_look = versions.checked_in_generation.load(SeqCst) == 0;
+            let turn = if is_first_look { self.first_looks.acquire().await.ok() } else { None };
             let snapshot = self.store.snapshot().await?;
             let sql = snapshot.sql();
             let Some(stored) = sql.boards_by_incarnation([board.incarnation()]).await?.pop() else {
@@ -64,6 +90,7 @@ impl CatchUp {
             };
             let board = self.catalog.parse(&stored)?.ok_or_else(board_changed)?;
             let version = sql.version(board.incarnation()).await?;
+            drop(turn);
             if version < newest_seen {
                 versions.newest.store(version, SeqCst);
             }

@@ -24,7 +24,7 @@ use crate::model::error::{Error, Result, error};
 use crate::model::ranking::{Member, RankingId};
 use crate::model::time::{DAY, MINUTE, Micros, Time};
 use crate::store::Store;
-use crate::tasks::Tasks;
+use crate::tasks::{Tasks, in_turn};
 
 /// How long a read waits for a load, and a load for its turn.
 pub const LOAD_PATIENCE: Duration = Duration::from_secs(5);
@@ -33,14 +33,13 @@ pub const KEEP_IDLE: Micros = 7 * DAY;
 const KEEP_ENDED: Micros = 10 * MINUTE;
 
 const ROWS_PER_QUERY: usize = 2_000;
-const ROWS_PER_SCRIPT: usize = 1_000;
+const ROWS_PER_SCRIPT: usize = 500;
 /// Rows are sorted in runs of this size, but passed on before other nodes would take the load for stalled.
 const RUN_BYTES: usize = 2 << 20;
 const RUN_TIME: Duration = Duration::from_millis(400);
-const QUERIES_AT_ONCE: usize = 2;
+const QUERIES_AT_ONCE: usize = 1;
 /// Of each size. A small load, which is one script, never waits for a large one to end.
 const LOADS_AT_ONCE: usize = 4;
-/// A script that takes longer is on a shard that hangs, and the other loads go on without it.
 const LONGEST_SCRIPT_TURN: Duration = Duration::from_millis(50);
 const REMEMBERED_RANKINGS: usize = 100_000;
 const WHILE_ANOTHER_NODE_LOADS: Duration = Duration::from_millis(25);
@@ -194,7 +193,7 @@ impl Loader {
         load: Load<'_>,
     ) -> Result<bool> {
         let (runs, mut ready) = mpsc::channel(1);
-        let reading = self.tasks.spawn("load", self.clone().read_runs(board.clone(), ranking.clone(), runs));
+        let reading = self.tasks.in_bulk(self.clone().read_runs(board.clone(), ranking.clone(), runs));
         let mut number = 0;
         while let Some(run) = ready.recv().await {
             for rows in run.chunks(ROWS_PER_SCRIPT) {
@@ -204,20 +203,17 @@ impl Loader {
                 }
             }
         }
-        reading.await.map_err(Error::internal)?.transpose().map(|finished| finished.is_some())
+        reading.await.map_err(Error::internal)?.map(|()| true)
     }
 
     /// One script at a time, so that a request never waits behind more than one.
     async fn store_rows(&self, load: Load<'_>, rows: LoadStep<'_>) -> Result<bool> {
-        let turn = self.scripts.acquire().await;
-        // The index in this process never waits, so this is where requests get in.
-        tokio::task::yield_now().await;
-        let mut storing = self.index.load(load, rows);
-        if let Ok(outcome) = timeout(LONGEST_SCRIPT_TURN, &mut storing).await {
-            return outcome;
-        }
-        drop(turn);
-        storing.await
+        let storing = async {
+            // The index in this process never waits, so this is where requests get in.
+            tokio::task::yield_now().await;
+            self.index.load(load, rows).await
+        };
+        in_turn(&self.scripts, LONGEST_SCRIPT_TURN, storing).await
     }
 
     async fn read_runs(

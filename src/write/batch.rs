@@ -43,8 +43,12 @@ impl Committer {
     }
 
     pub async fn work(self: Arc<Self>) {
-        while let Some(mut batch) = self.queue.next_batch().await {
-            let outcome = self.commit(&mut batch, true).await;
+        while let Some(batch) = self.queue.next_batch().await {
+            let is_large = batch.is_large;
+            let committing = self.clone().commit_whole(batch);
+            let committed =
+                if is_large { self.parts.tasks.in_bulk(committing).await } else { Ok(committing.await) };
+            let Ok((mut batch, outcome)) = committed else { return };
             // The fault may lie in one of the writes, which must not take the others along.
             if batch.operations.len() > 1 && outcome.as_ref().is_err_and(|error| error.code == Code::Internal)
             {
@@ -58,6 +62,11 @@ impl Committer {
             }
             self.queue.give_back(&batch);
         }
+    }
+
+    async fn commit_whole(self: Arc<Self>, mut batch: Batch) -> (Batch, Result<Committed>) {
+        let outcome = self.commit(&mut batch, true).await;
+        (batch, outcome)
     }
 
     /// Comes before the lanes are given back, so that a board's commits are published in order.

@@ -32,6 +32,7 @@ use crate::model::access::avatar::AvatarHost;
 use crate::model::error::{Result, require};
 use crate::store::Store;
 use crate::sync::{Follower, Publisher};
+use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
 
 /// How long a write waits for an erased user's id to become free, and how often it looks.
@@ -47,6 +48,7 @@ pub struct WriterParts {
     pub publisher: Arc<Publisher>,
     pub follower: Arc<Follower>,
     pub metrics: Arc<Metrics>,
+    pub tasks: Tasks,
     pub avatar_hosts: Vec<AvatarHost>,
     pub queue_capacity: usize,
 }

@@ -93,7 +93,7 @@ pub struct Batch {
     pub operations: Vec<Queued>,
     pub lanes: Lanes,
     pub weight: usize,
-    is_large: bool,
+    pub is_large: bool,
     /// Its one operation shares it with no other.
     is_exclusive: bool,
     keeps_apart: bool,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::{Buf, BufMut, Bytes};
 use foldhash::HashMap;
 use redis::Value;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Semaphore, mpsc, oneshot};
 
 use super::keys::script_keys;
 use super::link::{Link, Script};
@@ -16,23 +16,30 @@ use crate::index::{BoardHead, Found, Query, Read, Reading};
 use crate::model::Seq;
 use crate::model::error::{Error, Result};
 use crate::model::ranking::Place;
+use crate::tasks::in_turn;
 
 static READ: LazyLock<Script> = script!("read");
 
 /// Roughly how many rows one call reads, so that it never holds Redis for long.
 const ROWS_PER_CALL: u32 = 2_000;
 const ROWS_PER_QUERY: u32 = 4;
+/// Reads of this many rows take turns, so that small ones never queue in Redis behind dozens of them.
+const LARGE_READ_ROWS: u32 = 500;
+const LARGE_CALLS_AT_ONCE: usize = 2;
+const LONGEST_TURN: Duration = Duration::from_millis(500);
 /// How long a round may keep the next one waiting, and growing.
 const PATIENCE: Duration = Duration::from_millis(2);
 
 pub type Request = (Arc<Read>, oneshot::Sender<Result<Reading>>);
 
 pub async fn serve(link: Arc<Link>, mut requests: mpsc::UnboundedReceiver<Request>) {
+    let large_calls = Arc::new(Semaphore::new(LARGE_CALLS_AT_ONCE));
     while let Some(first) = requests.recv().await {
         // Lets the requests that are already in this node's hands join the round.
         tokio::task::yield_now().await;
         let calls = into_calls(std::iter::once(first).chain(std::iter::from_fn(|| requests.try_recv().ok())));
-        let calls = calls.into_iter().map(|call| tokio::spawn(answer(link.clone(), call)));
+        let calls =
+            calls.into_iter().map(|call| tokio::spawn(answer(link.clone(), large_calls.clone(), call)));
         let _ = tokio::time::timeout(PATIENCE, futures_util::future::join_all(calls)).await;
     }
 }
@@ -133,8 +140,11 @@ async fn call(link: &Link, requests: &[Request]) -> Result<Vec<Reading>> {
     Ok(readings)
 }
 
-async fn answer(link: Arc<Link>, requests: Vec<Request>) {
-    let outcome = call(&link, &requests).await;
+async fn answer(link: Arc<Link>, large_calls: Arc<Semaphore>, requests: Vec<Request>) {
+    let calling = call(&link, &requests);
+    let is_large = requests.iter().any(|(read, _)| cost(read) >= LARGE_READ_ROWS);
+    let outcome =
+        if is_large { Box::pin(in_turn(&large_calls, LONGEST_TURN, calling)).await } else { calling.await };
     let replies = requests.into_iter().map(|(_, reply)| reply);
     match outcome {
         Ok(readings) => replies.zip(readings).for_each(|(reply, reading)| _ = reply.send(Ok(reading))),

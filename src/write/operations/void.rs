@@ -60,6 +60,13 @@ impl Operation for VoidEvents {
         Some(&self.board)
     }
 
+    /// Replaying an event costs about a fiftieth of writing one.
+    fn weight(&self) -> usize {
+        (self.read_ahead.histories.values().map(Vec::len).sum::<usize>() / 50)
+            .max(self.ids.len())
+            .min(limits::LIST)
+    }
+
     fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
         needs.boards.insert(&self.board);
     }
@@ -169,7 +176,6 @@ impl VoidEvents {
             .into_iter()
             .for_each(|(slot, entry)| draft.set_entry(user, slot, entry.map(Arc::new)));
         draft.add_expiries(replayed.expiries);
-        tokio::task::yield_now().await;
         Ok(())
     }
 }
