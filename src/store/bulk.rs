@@ -68,25 +68,22 @@ fn unnest(column: impl ColumnTrait, mut values: Vec<Value>, bound: &mut Vec<Valu
 
 /// A query for `wanted` of the rows with these keys, with `clause` applied to each key's. `OFFSET 0` holds the planner to one index look-up
 /// for each key, whatever size it believes the table to have.
-fn look_up<E: EntityTrait>(
+pub(super) fn look_up<E: EntityTrait>(
     wanted: &str,
     columns: &[E::Column],
     mut keys: Vec<Vec<Value>>,
     clause: &str,
-) -> (String, Vec<Value>) {
-    let mut bound = Vec::new();
+    bound: &mut Vec<Value>,
+) -> String {
     let array = |(position, column): (usize, &E::Column)| {
         let values = keys.iter_mut().map(|key| std::mem::replace(&mut key[position], Value::Int(None)));
-        format!("{} AS {}", unnest(*column, values.collect(), &mut bound), quoted(column.as_str()))
+        format!("{} AS {}", unnest(*column, values.collect(), bound), quoted(column.as_str()))
     };
     let keys = columns.iter().enumerate().map(array).collect::<Vec<_>>().join(",");
     let same = joined(columns.iter().copied(), " AND ", |name| format!("t.\"{name}\" = k.\"{name}\""));
     let table = E::default().table_name();
-    (
-        format!(
-            "SELECT found.* FROM (SELECT {keys}) k, LATERAL (SELECT {wanted} FROM {table} t WHERE {same} {clause} OFFSET 0) found"
-        ),
-        bound,
+    format!(
+        "SELECT found.* FROM (SELECT {keys}) k, LATERAL (SELECT {wanted} FROM {table} t WHERE {same} {clause} OFFSET 0) found"
     )
 }
 
@@ -127,7 +124,8 @@ impl Sql<'_> {
         keys: Vec<Vec<Value>>,
         clause: &str,
     ) -> Result<Vec<E::Model>> {
-        let (sql, bound) = look_up::<E>("*", columns, keys, clause);
+        let mut bound = Vec::new();
+        let sql = look_up::<E>("*", columns, keys, clause, &mut bound);
         let statement = Statement::from_sql_and_values(DbBackend::Postgres, sql, bound);
         self.pools.timed(E::find().from_raw_sql(statement).all(self)).await
     }
@@ -187,7 +185,8 @@ impl Sql<'_> {
         keys: Vec<Vec<Value>>,
     ) -> Result<()> {
         if self.backend() == DbBackend::Postgres && !keys.is_empty() {
-            let (rows, bound) = look_up::<E>("ctid AS place", columns, keys, "");
+            let mut bound = Vec::new();
+            let rows = look_up::<E>("ctid AS place", columns, keys, "", &mut bound);
             let sql = format!("DELETE FROM {} WHERE ctid = ANY(ARRAY({rows}))", E::default().table_name());
             return self.execute(Statement::from_sql_and_values(DbBackend::Postgres, sql, bound)).await;
         }

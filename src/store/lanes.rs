@@ -47,6 +47,14 @@ impl Commit {
         })
     }
 
+    pub(super) fn heads_from_rows(mut rows: Vec<Model>, lanes: Lanes) -> Result<Vec<Self>> {
+        rows.sort_unstable_by_key(|row| row.lane);
+        if !rows.iter().map(|row| Lane::from_stored(row.lane)).eq(lanes.iter()) {
+            return Err(Error::internal("a lane has no row in rankwire_commits"));
+        }
+        rows.into_iter().map(Self::from_row).collect()
+    }
+
     /// Where the next commit's numbers start. They keep pace with the time, so that a restored database
     /// reuses none. A wrong clock may have left them ahead of it for good.
     pub fn next_seq(&self, now: Time) -> Seq {
@@ -62,12 +70,10 @@ impl Sql<'_> {
     /// The newest commit of each of these lanes, in order of lane.
     pub async fn heads(&self, lanes: Lanes) -> Result<Vec<Commit>> {
         let keys = lanes.iter().map(|lane| lane.stored().into()).collect();
-        let mut rows = self.find_last::<Entity>(Column::Lane, keys, &[Column::Previous], 1).await?;
-        rows.sort_unstable_by_key(|row| row.lane);
-        if !rows.iter().map(|row| Lane::from_stored(row.lane)).eq(lanes.iter()) {
-            return Err(Error::internal("a lane has no row in rankwire_commits"));
-        }
-        rows.into_iter().map(Commit::from_row).collect()
+        Commit::heads_from_rows(
+            self.find_last::<Entity>(Column::Lane, keys, &[Column::Previous], 1).await?,
+            lanes,
+        )
     }
 
     /// The catalog's version, and the database's time.

@@ -50,6 +50,11 @@ fn expiry(row: expiries::Model) -> Result<Expiry> {
     })
 }
 
+pub(super) fn receipt(row: receipts::Model) -> Result<(String, Receipt)> {
+    let outcomes = from_json(&row.outcomes)?;
+    Ok((row.id, Receipt { request: row.request, outcomes, recorded_at: row.recorded_at }))
+}
+
 fn expiry_key(expiry: &Expiry) -> Vec<Value> {
     vec![(&expiry.user_id).into(), expiry.board.into(), expiry.event.into(), i16::from(expiry.window).into()]
 }
@@ -131,9 +136,6 @@ impl Sql<'_> {
     /// Also those that are too old to count, and have yet to be deleted.
     pub async fn receipts(&self, ids: impl Iterator<Item = &str>) -> Result<Vec<(String, Receipt)>> {
         let keys = ids.map(|id| vec![id.into()]).collect();
-        let receipt = |receipts::Model { id, request, outcomes, recorded_at }| {
-            Ok((id, Receipt { request, outcomes: from_json(&outcomes)?, recorded_at }))
-        };
         self.find::<receipts::Entity>(&[receipts::Column::Id], keys).await?.into_iter().map(receipt).collect()
     }
 }

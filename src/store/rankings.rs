@@ -36,7 +36,7 @@ pub struct TotalId {
     pub value: String,
 }
 
-fn entry_key(user_id: &str, slot: Slot) -> Vec<Value> {
+pub(super) fn entry_key(user_id: &str, slot: Slot) -> Vec<Value> {
     vec![user_id.into(), slot.board.into(), i16::from(slot.window).into(), slot.period.into()]
 }
 

@@ -32,7 +32,7 @@ impl StoredUser {
         Self { user: Arc::new(user), lanes: Lanes::NONE, erasing: true }
     }
 
-    fn from_row(row: Model) -> Result<Self> {
+    pub(super) fn from_row(row: Model) -> Result<Self> {
         let attributes = from_optional_json(row.attributes.as_deref())?;
         let user =
             User { id: row.id, name: row.name, metadata: row.metadata, attributes, hidden: row.hidden };

@@ -26,7 +26,7 @@ pub const PUBLISHED_WITHIN: Duration = Duration::from_millis(100);
 /// Past this many touched members, the board's rankings are loaded again instead.
 const MOST_TO_REPLAY: usize = 50_000;
 /// Boards that are checked against SQL for the first time. Thousands may be asked for at once.
-const FIRST_LOOKS_AT_ONCE: usize = 2;
+const FIRST_LOOKS_AT_ONCE: usize = 1;
 /// Each failed try means that another node made progress.
 const TRIES: usize = 8;
 

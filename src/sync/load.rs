@@ -154,7 +154,9 @@ impl Loader {
         version: Seq,
     ) -> Result<()> {
         let mut _turn = turn(&self.small_loads).await?;
+        let query_turn = self.queries.acquire().await;
         let size = self.store.reads().count_members(ranking, ROWS_PER_SCRIPT).await?;
+        drop(query_turn);
         if size == 0 {
             state.empty_at.store(version, SeqCst);
             return Ok(());

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
-use futures_util::future::try_join;
 use tokio_util::task::TaskTracker;
 
 use super::WriterParts;
@@ -156,13 +155,11 @@ impl Committer {
     async fn read_unlocked(&self, sql: &Sql<'_>, batch: &Batch) -> Result<Draft<'_>> {
         let heads = match self.cache.heads(batch.lanes) {
             Some(expected) => {
-                let mut draft = self.draft(expected.clone());
-                let (heads, ()) =
-                    try_join(sql.heads(batch.lanes), draft.gather(sql, needs_of(&batch.operations))).await?;
-                if heads == expected {
-                    return Ok(draft);
+                let mut draft = self.draft(expected);
+                match draft.gather_if_heads_hold(sql, needs_of(&batch.operations), batch.lanes).await? {
+                    Some(moved) => moved,
+                    None => return Ok(draft),
                 }
-                heads
             }
             None => sql.heads(batch.lanes).await?,
         };

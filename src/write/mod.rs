@@ -58,6 +58,7 @@ pub struct Writer {
     catalog: Arc<Catalog>,
     auth: Arc<Auth>,
     clock: Arc<Clock>,
+    tasks: Tasks,
     rate_limits: RateLimits,
     queue: Arc<Queue>,
     /// The workers, and the batches whose clients have yet to be answered.
@@ -72,6 +73,7 @@ impl Writer {
             catalog: parts.catalog.clone(),
             auth: parts.auth.clone(),
             clock: parts.clock.clone(),
+            tasks: parts.tasks.clone(),
             rate_limits: RateLimits::default(),
             queue: Queue::new(parts.queue_capacity),
             running: TaskTracker::new(),

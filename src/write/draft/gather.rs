@@ -4,16 +4,17 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use futures_util::future::{try_join3, try_join4};
+use futures_util::future::{try_join, try_join3};
 
 use super::account::Edit;
 use super::{Account, BoardState, Draft};
 use crate::model::Seq;
+use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
 use crate::model::scoring::entry::Slot;
 use crate::model::time::Time;
 use crate::model::user::UserPatch;
-use crate::store::{Sql, StoredBoard, StoredUser, UserEntry};
+use crate::store::{Commit, ScoreKeys, Sql, StoredBoard, StoredUser, UserEntry};
 
 /// Up to this many scores, entries are read without waiting to learn which of their users are new.
 const FEW_SCORES: usize = 256;
@@ -58,26 +59,54 @@ impl<'a> Needs<'a> {
 
 impl Draft<'_> {
     /// Comes before any edit to the users that it names.
-    pub async fn gather(&mut self, sql: &Sql<'_>, mut needs: Needs<'_>) -> Result<()> {
+    pub async fn gather(&mut self, sql: &Sql<'_>, needs: Needs<'_>) -> Result<()> {
+        self.gather_if_heads_hold(sql, needs, Lanes::NONE).await.map(drop)
+    }
+
+    /// Reads the heads of `to_confirm` along with the first rows. If they are not those that the draft was
+    /// begun on, it is of no use, and they are given for a new one.
+    pub async fn gather_if_heads_hold(
+        &mut self,
+        sql: &Sql<'_>,
+        mut needs: Needs<'_>,
+        to_confirm: Lanes,
+    ) -> Result<Option<Vec<Commit>>> {
         needs.boards.extend(needs.whole_boards.iter().map(|(_, board)| *board));
         needs.boards.retain(|id| !self.knows_board(id));
         let user_ids = needs.user_ids();
-        let mut early = HashSet::default();
-        if needs.scores.len() <= FEW_SCORES {
-            early = self.take_slots(&mut needs.scores);
+        if self.locks_users {
+            sql.lock_users(user_ids.iter().copied()).await?;
         }
-        let (boards, users, entries, receipts) = try_join4(
-            sql.boards_by_id(needs.boards.iter().copied()),
-            self.read_users(sql, &user_ids),
-            sql.entries(early.into_iter()),
-            sql.receipts(needs.receipts.iter().copied()),
-        )
-        .await?;
-        let mut unversioned = self.add_boards(boards)?;
-        self.add_users(user_ids, users);
-        self.add_entries(entries);
-        self.receipts.extend(receipts);
+        let early = if needs.scores.len() <= FEW_SCORES {
+            self.take_slots(&mut needs.scores)
+        } else {
+            HashSet::default()
+        };
+        let keys = ScoreKeys {
+            lanes: to_confirm,
+            user_ids: user_ids.iter().copied().collect(),
+            entries: early.into_iter().collect(),
+            receipts: std::mem::take(&mut needs.receipts),
+        };
+        let (boards, rows) =
+            try_join(sql.boards_by_id(needs.boards.iter().copied()), sql.score_rows(keys)).await?;
+        if to_confirm != Lanes::NONE && rows.heads != self.heads {
+            return Ok(Some(rows.heads));
+        }
+        let unversioned = self.add_boards(boards)?;
+        self.add_users(user_ids, rows.users);
+        self.add_entries(rows.entries);
+        self.receipts.extend(rows.receipts);
+        self.gather_the_rest(sql, needs, unversioned).await.map(|()| None)
+    }
 
+    /// What could not be asked for before the boards and users were known. Most batches need none of it.
+    async fn gather_the_rest(
+        &mut self,
+        sql: &Sql<'_>,
+        mut needs: Needs<'_>,
+        mut unversioned: Vec<Seq>,
+    ) -> Result<()> {
         let mut slots = self.take_slots(&mut needs.scores);
         slots.extend(&needs.entries);
         slots.retain(|(id, _)| self.accounts[*id].stored.is_some());
@@ -137,14 +166,6 @@ impl Draft<'_> {
             });
         }
         Ok(unversioned)
-    }
-
-    async fn read_users(&self, sql: &Sql<'_>, ids: &HashSet<&str>) -> Result<Vec<StoredUser>> {
-        if self.locks_users {
-            sql.lock_users(ids.iter().copied()).await
-        } else {
-            sql.stored_users(ids.iter().copied()).await
-        }
     }
 
     fn add_users(&mut self, ids: HashSet<&str>, found: Vec<StoredUser>) {

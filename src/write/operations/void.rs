@@ -7,18 +7,17 @@ use crate::model::Seq;
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
 use crate::model::board::Board;
-use crate::model::error::{Result, error, require};
+use crate::model::error::{Error, Result, error, require};
 use crate::model::limits::{self, at_most, check_id};
 use crate::model::scoring::entry::Slot;
 use crate::model::scoring::event::{Event, EventKind, Recorded, parse_event_id};
 use crate::model::scoring::replay::{History, MAX_HISTORY};
 use crate::model::user::User;
-use crate::store::{EventRange, Sql};
+use crate::store::{EventRange, Sql, Store};
 use crate::write::Writer;
 use crate::write::draft::{Draft, Needs};
 use crate::write::operation::{Kind, Operation};
 
-/// Short enough that reading one holds up no request.
 const EVENTS_PER_QUERY: usize = 2_000;
 /// Bounds the memory of one voiding. The histories beyond it are read in the transaction, one at a time.
 const READ_AHEAD_AT_MOST: usize = 4 * MAX_HISTORY;
@@ -191,24 +190,29 @@ impl Writer {
         check_id("The board id", &board)?;
         at_most("The number of ids", ids.len(), limits::LIST)?;
         let ids: Vec<_> = ids.iter().map(|id| parse_event_id(id)).collect::<Result<_>>()?;
-        let read_ahead = self.read_ahead(&board, &ids).await?;
+        let read_ahead = match self.catalog.board(&board) {
+            Some(known) => {
+                let reading = read_ahead(self.store.clone(), known.board.incarnation(), ids.clone());
+                self.tasks.in_bulk(reading).await.map_err(Error::internal)??
+            }
+            None => ReadAhead::default(),
+        };
         self.submit(VoidEvents { caller: caller.clone(), board, ids, read_ahead }).await
     }
+}
 
-    async fn read_ahead(&self, board_id: &str, ids: &[Seq]) -> Result<ReadAhead> {
-        let Some(known) = self.catalog.board(board_id) else { return Ok(ReadAhead::default()) };
-        let (sql, incarnation) = (self.store.reads(), known.board.incarnation());
-        let targets = sql.events_by_id(incarnation, ids).await?.into_iter().filter(|event| !event.voided);
-        let user_ids: BTreeSet<_> = targets.map(|event| event.user_id).collect();
-        let (mut histories, mut count) = (BTreeMap::new(), 0);
-        for user_id in user_ids {
-            let events = read_history(&sql, incarnation, &user_id, 0).await?;
-            count += events.len();
-            histories.insert(user_id, events);
-            if count >= READ_AHEAD_AT_MOST {
-                break;
-            }
+async fn read_ahead(store: Arc<Store>, incarnation: Seq, ids: Vec<Seq>) -> Result<ReadAhead> {
+    let sql = store.reads();
+    let targets = sql.events_by_id(incarnation, &ids).await?.into_iter().filter(|event| !event.voided);
+    let user_ids: BTreeSet<_> = targets.map(|event| event.user_id).collect();
+    let (mut histories, mut count) = (BTreeMap::new(), 0);
+    for user_id in user_ids {
+        let events = read_history(&sql, incarnation, &user_id, 0).await?;
+        count += events.len();
+        histories.insert(user_id, events);
+        if count >= READ_AHEAD_AT_MOST {
+            break;
         }
-        Ok(ReadAhead { incarnation, histories })
     }
+    Ok(ReadAhead { incarnation, histories })
 }
