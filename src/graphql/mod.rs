@@ -196,6 +196,12 @@ impl Api {
         let context = ReadContext { caller: caller.clone(), with_details, dependencies };
         let call = Call::new(self.services.clone(), context, meter);
         let response = Box::pin(self.schema.execute(operation.into_request().data(call.clone()))).await;
+        if is_mutation {
+            let unpublished = std::mem::take(&mut *call.unpublished.lock());
+            for published in unpublished {
+                let _ = published.await;
+            }
+        }
 
         let mut reply = Reply::executed(&response, call.meter.spent());
         reply.reservation = call.meter.finish(reply.body.len());

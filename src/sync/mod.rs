@@ -10,4 +10,4 @@ pub use self::catch_up::{CatchUp, PUBLISHED_WITHIN, board_changed};
 pub use self::follow::Follower;
 pub use self::load::{LOAD_PATIENCE, Loader, RankingState, still_loading};
 pub use self::namespace::follow_namespace;
-pub use self::publish::{Publication, Publisher};
+pub use self::publish::{Publication, Published, Publisher};

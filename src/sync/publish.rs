@@ -35,6 +35,10 @@ pub struct Publication {
     pub reaches_past: bool,
 }
 
+/// Resolves when the index has a change, or can't be given it. The write is safe in SQL either way, and
+/// readers bring an index that missed it up to date.
+pub type Published = oneshot::Receiver<()>;
+
 struct Waiting {
     publication: Publication,
     committed_at: Instant,
@@ -55,9 +59,7 @@ impl Publisher {
         Arc::new(Self { catch_up, notices, queues: Mutex::default(), outage: Mutex::default() })
     }
 
-    /// The receiver resolves when the index has the change, or can't be given it. The write is safe in SQL
-    /// either way, and readers bring an index that missed it up to date.
-    pub fn publish(self: &Arc<Self>, publication: Publication) -> oneshot::Receiver<()> {
+    pub fn publish(self: &Arc<Self>, publication: Publication) -> Published {
         let (done, published) = oneshot::channel();
         let incarnation = publication.change.board.incarnation();
         let waiting = Waiting { publication, committed_at: Instant::now(), done };
@@ -69,6 +71,17 @@ impl Publisher {
             }
         }
         published
+    }
+
+    /// From now on, this node's reads of the board wait for the change, as they do once it is published.
+    pub fn expect(&self, change: &Change) {
+        if let Some(known) = self.catch_up.catalog.incarnation(change.board.incarnation()) {
+            known.versions.newest.fetch_max(change.to, SeqCst);
+        }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.queues.lock().is_empty()
     }
 
     /// For an incarnation that has ended.
@@ -86,9 +99,7 @@ impl Publisher {
             if !has_waited_in_vain && !self.apply_with_retries(&publication).await {
                 failed_at = Some(Instant::now());
             }
-            if let Some(known) = self.catch_up.catalog.incarnation(incarnation) {
-                known.versions.newest.fetch_max(change.to, SeqCst);
-            }
+            self.expect(change);
             self.notices.notify(&change.board.id);
             self.catch_up.metrics.index_lag_seconds.observe(committed_at.elapsed().as_secs_f64());
             let _ = done.send(());

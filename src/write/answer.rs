@@ -23,6 +23,31 @@ pub struct Committed {
     pub ended: Vec<Arc<Board>>,
 }
 
+impl Committed {
+    /// Whether it is one small write on a quiet node, whose client waits for round trips and nothing else.
+    pub fn is_lone_score(&self, operations: &[Queued], publisher: &Publisher) -> bool {
+        let ([only], [publication]) = (operations, &self.publications[..]) else { return false };
+        let is_small = !publication.change.movement.is_empty();
+        only.kind == Kind::Scores && is_small && publisher.is_idle()
+    }
+}
+
+/// Lets the client read its new rank while the change is still on its way, which saves a round trip to Redis.
+pub fn answer_while_publishing(
+    publisher: &Arc<Publisher>,
+    mut committed: Committed,
+    mut operations: Vec<Queued>,
+) -> impl Future<Output = ()> + use<> {
+    let (publication, queued) = (committed.publications.remove(0), operations.remove(0));
+    publisher.expect(&publication.change);
+    let published = publisher.publish(publication);
+    async move {
+        // The change should be sent first. A read that overtakes it only has to look again.
+        tokio::task::yield_now().await;
+        queued.operation.answer_early(published);
+    }
+}
+
 /// Hands the changes to the publisher at once. The future does the waiting and answering.
 pub fn answer_when_published(
     publisher: &Arc<Publisher>,

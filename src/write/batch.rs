@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use tokio_util::task::TaskTracker;
 
 use super::WriterParts;
-use super::answer::{Committed, answer_when_published};
+use super::answer::{Committed, answer_when_published, answer_while_publishing};
 use super::draft::{Draft, Effects, Finished, Needs};
 use super::lane_cache::LaneCache;
 use super::operation::Kind;
@@ -71,9 +71,12 @@ impl Committer {
     /// Comes before the lanes are given back, so that a board's commits are published in order.
     fn answer(&self, batch: &mut Batch, outcome: Result<Committed>) {
         let operations = std::mem::take(&mut batch.operations);
+        let WriterParts { publisher, catalog, .. } = &self.parts;
         match outcome {
+            Ok(committed) if committed.is_lone_score(&operations, publisher) => {
+                self.running.spawn(answer_while_publishing(publisher, committed, operations));
+            }
             Ok(committed) => {
-                let WriterParts { publisher, catalog, .. } = &self.parts;
                 self.running.spawn(answer_when_published(publisher, catalog, committed, operations));
             }
             Err(error) => operations.into_iter().for_each(|queued| queued.operation.answer(Some(&error))),

@@ -31,7 +31,7 @@ use crate::clock::Clock;
 use crate::model::access::avatar::AvatarHost;
 use crate::model::error::{Result, require};
 use crate::store::Store;
-use crate::sync::{Follower, Publisher};
+use crate::sync::{Follower, Published, Publisher};
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
 
@@ -94,6 +94,15 @@ impl Writer {
 
     /// Resolves once the write is committed and, unless it is upkeep, in the index.
     async fn submit<O: Operation>(&self, operation: O) -> Result<O::Output> {
+        let (output, published) = self.commit(operation).await?;
+        if let Some(published) = published {
+            let _ = published.await;
+        }
+        Ok(output)
+    }
+
+    /// Like `submit`, but may leave the wait for the index to the caller.
+    async fn commit<O: Operation>(&self, operation: O) -> Result<(O::Output, Option<Published>)> {
         let operation = Arc::new(operation);
         let mut lanes = operation.lanes(&self.catalog);
         let began = Instant::now();
@@ -103,7 +112,8 @@ impl Writer {
                 Request { kind: O::KIND, board: operation.board(), weight: operation.weight(), lanes };
             self.queue.push(request, submitted)?;
             match outcome.await {
-                Outcome::Done(result) => return result,
+                Outcome::Done(result) => return result.map(|output| (output, None)),
+                Outcome::Publishing(output, published) => return Ok((output, Some(published))),
                 Outcome::Deferred(Deferral::NeedsLanes(more)) => lanes |= more,
                 Outcome::Deferred(Deferral::UserIsBeingErased) => {
                     require!(

@@ -11,6 +11,7 @@ use crate::catalog::Catalog;
 use crate::model::board::lane::Lanes;
 use crate::model::error::{Error, Result, error};
 use crate::store::Sql;
+use crate::sync::Published;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -52,6 +53,8 @@ pub trait Operation: Send + Sync + 'static {
 
 pub enum Outcome<T> {
     Done(Result<T>),
+    /// It is committed, and its client may read on, but must not be answered before it is published.
+    Publishing(T, Published),
     /// It did nothing, and can be submitted again.
     Deferred(Deferral),
 }
@@ -63,6 +66,8 @@ pub trait Pending: Send + Sync {
     /// Fails only if the whole transaction has.
     async fn run(&self, draft: &mut Draft, sql: &Sql) -> Result<Effects>;
     fn answer(self: Box<Self>, failure: Option<&Error>);
+    /// Only for an operation that was accepted.
+    fn answer_early(self: Box<Self>, published: Published);
 }
 
 pub struct Submitted<O: Operation> {
@@ -111,6 +116,12 @@ impl<O: Operation> Pending for Submitted<O> {
         let failure = failure.map(|error| Outcome::Done(Err(error.clone())));
         if let Some(outcome) = failure.or(self.outcome.into_inner()) {
             let _ = self.reply.send(outcome);
+        }
+    }
+
+    fn answer_early(self: Box<Self>, published: Published) {
+        if let Some(Outcome::Done(Ok(output))) = self.outcome.into_inner() {
+            let _ = self.reply.send(Outcome::Publishing(output, published));
         }
     }
 }

@@ -37,6 +37,7 @@ use crate::model::error::{Error, Result, error, require};
 const CACHED_BYTES: u64 = 2 << 20;
 /// A longer document is parsed on another thread, or it would hold up the other requests of its thread.
 const PARSED_IN_PLACE: usize = 4 << 10;
+const SMALL_AT_ONCE: usize = 8;
 
 pub struct Document {
     pub id: u64,
@@ -104,6 +105,8 @@ pub struct Documents {
     next_id: AtomicU64,
     /// Parsing a large document takes megabytes, so they take turns.
     large: Arc<Semaphore>,
+    /// When hundreds of new documents arrive at once, other requests get in after every few.
+    small: Semaphore,
 }
 
 fn named_type(ty: &Type) -> &str {
@@ -167,6 +170,7 @@ impl Documents {
             by_hash: cache(),
             next_id: AtomicU64::new(0),
             large: Arc::new(Semaphore::new(1)),
+            small: Semaphore::new(SMALL_AT_ONCE),
         })
     }
 
@@ -179,7 +183,11 @@ impl Documents {
         };
         let document = match self.by_text.get(text) {
             Some(document) => document,
-            None if text.len() <= PARSED_IN_PLACE => self.prepare(text)?,
+            None if text.len() <= PARSED_IN_PLACE => {
+                let _turn = self.small.acquire().await;
+                tokio::task::yield_now().await;
+                self.prepare(text)?
+            }
             None => {
                 let turn = self.large.clone().acquire_owned().await;
                 let (documents, text) = (self.clone(), text.clone());

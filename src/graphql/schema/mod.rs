@@ -31,7 +31,9 @@ use super::reply::Meter;
 use crate::model::access::caller::Caller;
 use crate::read::{Directory, Ledger, Rankings, ReadContext};
 use crate::services::Services;
+use crate::sync::Published;
 use crate::write::Writer;
+use parking_lot::Mutex;
 
 pub type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
 
@@ -61,11 +63,13 @@ pub struct Call {
     services: Arc<Services>,
     pub read_context: ReadContext,
     pub meter: Meter,
+    /// Writes that are on their way to the index. The reply is held back until they are there.
+    pub unpublished: Mutex<Vec<Published>>,
 }
 
 impl Call {
     pub fn new(services: Arc<Services>, read_context: ReadContext, meter: Meter) -> Arc<Self> {
-        Arc::new(Self { services, read_context, meter })
+        Arc::new(Self { services, read_context, meter, unpublished: Mutex::default() })
     }
 
     fn caller(&self) -> &Arc<Caller> {

@@ -20,13 +20,9 @@ async fn apply(
     key: Option<String>,
 ) -> Result<Vec<ScoreUpdate>> {
     let (call, changes) = (call(context), changes.into_iter().map(Into::into).collect());
-    Ok(call
-        .writer()
-        .apply_scores(call.caller(), changes, key.as_deref())
-        .await?
-        .into_iter()
-        .map(ScoreUpdate)
-        .collect())
+    let (updates, published) = call.writer().apply_scores(call.caller(), changes, key.as_deref()).await?;
+    call.unpublished.lock().extend(published);
+    Ok(updates.into_iter().map(ScoreUpdate).collect())
 }
 
 async fn apply_one(context: &Context<'_>, change: ScoreChange, key: Option<String>) -> Result<ScoreUpdate> {

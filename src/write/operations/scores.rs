@@ -17,6 +17,7 @@ use crate::model::scoring::entry::{self, Entry, Expiry, Slot};
 use crate::model::scoring::event::{Event, EventKind, Removed};
 use crate::model::user::User;
 use crate::store::{KEEP_RECEIPTS, Receipt, Sql};
+use crate::sync::Published;
 use crate::write::Writer;
 use crate::write::draft::{Draft, Needs};
 use crate::write::operation::{Kind, Operation};
@@ -216,13 +217,13 @@ impl Operation for RemoveScore {
 }
 
 impl Writer {
-    /// Applies all the changes, in order, or none.
+    /// Applies all the changes, in order, or none. If it gives a `Published`, await that before answering.
     pub async fn apply_scores(
         &self,
         caller: &Arc<Caller>,
         changes: Vec<Change>,
         key: Option<&str>,
-    ) -> Result<Vec<ScoreUpdate>> {
+    ) -> Result<(Vec<ScoreUpdate>, Option<Published>)> {
         let count = changes.len();
         at_most("The number of changes", count, limits::LIST)?;
         require!(count > 0, BadUserInput, "There are no changes to apply.");
@@ -251,9 +252,11 @@ impl Writer {
             })?;
         }
         self.auth.require_standing(caller).await?;
-        let outcome = self.submit(ApplyScores { caller: caller.clone(), changes, key }).await;
+        let outcome = self.commit(ApplyScores { caller: caller.clone(), changes, key }).await;
         let wrote_nothing = match &outcome {
-            Ok(updates) => updates[0].replayed && !charges.is_empty() && self.charge_retry(caller, count),
+            Ok((updates, _)) => {
+                updates[0].replayed && !charges.is_empty() && self.charge_retry(caller, count)
+            }
             Err(error) => error.code == Code::Unavailable,
         };
         if wrote_nothing {
