@@ -22,6 +22,9 @@ const WORTH_RETRYING_WITHIN: Duration = Duration::from_secs(1);
 const SPLIT_AFTER: Duration = Duration::from_millis(100);
 /// After the first, a try locks all that it reads, so only rows that did not exist yet can be in its way.
 const TRIES: usize = 8;
+/// Between two batches, a worker steps aside this often, and for no longer than this.
+const GATHER_TURNS: usize = 8;
+const GATHER_AT_MOST: Duration = Duration::from_millis(5);
 
 pub struct Committer {
     parts: WriterParts,
@@ -34,6 +37,18 @@ fn needs_of(operations: &[Queued]) -> Needs<'_> {
     let mut needs = Needs::default();
     operations.iter().for_each(|queued| queued.operation.needs(&mut needs));
     needs
+}
+
+/// A commit costs as much as many writes, so a busy node first serves the requests that it has received, and
+/// their writes share the next one. There is no timer: an idle node goes straight on.
+async fn let_writes_gather() {
+    let began = Instant::now();
+    for _ in 0..GATHER_TURNS {
+        tokio::task::yield_now().await;
+        if began.elapsed() > GATHER_AT_MOST {
+            return;
+        }
+    }
 }
 
 impl Committer {
@@ -59,6 +74,7 @@ impl Committer {
             } else {
                 self.answer(&mut batch, outcome);
             }
+            let_writes_gather().await;
             self.queue.give_back(&batch);
         }
     }
