@@ -62,16 +62,16 @@ test('a node that can get no connection says so', async (t) => {
   const { 'database-url': url, ...settings } = await stores.fresh();
   await sql(url, 'CREATE ROLE limited LOGIN; GRANT ALL ON SCHEMA public TO limited');
   const server = await serve(t, { ...settings, 'database-url': url.replace('postgres@', 'limited@') });
-  await increment(server, 'mia');
 
   // Leaves it the connection on which it asks for changes, so that only users' statements find none.
+  // No write comes first: it asks for changes too, and its connection would be spared.
   await sql(url, `ALTER ROLE limited CONNECTION LIMIT 0; SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE usename = 'limited' AND query NOT SIMILAR TO '%(rankwire_(commits|home|jobs|expiries)|advisory)%'`);
   await assertWritesWaitFor(server, /no connections left/);
 
   await sql(url, 'ALTER ROLE limited CONNECTION LIMIT -1');
   await ready(server);
-  assert.equal(await increment(server, 'mia'), 2);
+  assert.equal(await increment(server, 'mia'), 1);
 });
 
 test('a full disk makes a node unready until there is room again', async (t) => {
