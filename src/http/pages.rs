@@ -1,6 +1,6 @@
-//! Everything that a browser loads, from the files in `web/`, which are built into the binary.
+//! Everything that a browser loads, from the files in `web/`, which are built into a release binary.
+//! A debug build reads them when it starts, so a change to a page needs no compiling.
 
-use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -23,11 +23,9 @@ use sha2::{Digest, Sha256};
 #[folder = "web"]
 struct Web;
 
-fn web_file(path: &str) -> anyhow::Result<&'static str> {
-    match Web::get(path).map(|file| file.data) {
-        Some(Cow::Borrowed(bytes)) => Ok(str::from_utf8(bytes)?),
-        _ => anyhow::bail!("web/{path} is not built into the binary"),
-    }
+fn web_file(path: &str) -> anyhow::Result<String> {
+    let file = Web::get(path).with_context(|| format!("web/{path} is missing"))?;
+    Ok(String::from_utf8(file.data.into_owned())?)
 }
 
 /// Whether a file is served as it is, under `/assets/`.
@@ -83,7 +81,7 @@ struct LibraryFile {
 }
 
 fn graphiql_routes(node_modules: Option<&Path>) -> anyhow::Result<Router> {
-    let files: Vec<LibraryFile> = serde_json::from_str(web_file("graphiql/files.json")?)?;
+    let files: Vec<LibraryFile> = serde_json::from_str(&web_file("graphiql/files.json")?)?;
     let mut router = Router::new();
     let mut listing = Vec::new();
     let mut sources = String::from("'self'");
@@ -134,7 +132,7 @@ fn widget_script() -> anyhow::Result<String> {
     Ok(script + "})();\n")
 }
 
-fn page(html: &'static str, policy: &str) -> anyhow::Result<MethodRouter> {
+fn page(html: String, policy: &str) -> anyhow::Result<MethodRouter> {
     let mut file = File::new("index.html", html)?;
     file.headers.insert(header::CONTENT_SECURITY_POLICY, policy.parse()?);
     file.headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
