@@ -214,6 +214,10 @@ impl Documents {
     }
 
     fn prepare(&self, text: &str) -> Result<Arc<Document>, Refusal> {
+        // Many clients may have waited for their turn with the same text.
+        if let Some(document) = self.by_text.get(text) {
+            return Ok(document);
+        }
         check_text(text)?;
         let syntax = async_graphql::parser::parse_query(expand_escapes(text))
             .map_err(|cause| Refusal(vec![cause.into()]))?;

@@ -5,17 +5,11 @@ use crate::model::time::Micros;
 /// A length of period that follows the calendar of the board's time zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CalendarUnit {
-    /// Starts on the hour.
     Hour,
-    /// Starts at midnight.
     Day,
-    /// Starts on Monday.
     Week,
-    /// Starts on the first.
     Month,
-    /// Starts in January, April, July and October.
     Quarter,
-    /// Starts on the first of January.
     Year,
 }
 
