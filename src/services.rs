@@ -10,7 +10,7 @@ use crate::index::{Index, MemoryIndex, RedisIndex};
 use crate::jobs::{self, Jobs};
 use crate::model::access::avatar::AvatarHost;
 use crate::model::board::lane::Lanes;
-use crate::read::{Directory, Ledger, Rankings};
+use crate::read::{Directory, Ledger, Rankings, Scores};
 use crate::store::{Commit, Store, Tenancy};
 use crate::sync::{CatchUp, Follower, Loader, Publisher, follow_namespace};
 use crate::tasks::Tasks;
@@ -33,6 +33,7 @@ pub struct Services {
     pub auth: Arc<Auth>,
     pub rankings: Arc<Rankings>,
     pub ledger: Ledger,
+    pub scores: Scores,
     pub directory: Arc<Directory>,
     pub writer: Arc<Writer>,
     pub jobs: Arc<Jobs>,
@@ -98,6 +99,12 @@ impl Services {
         let directory = Arc::new(Directory::new(store.clone(), catalog.clone(), auth.clone(), clock.clone()));
         let services = Arc::new(Self {
             ledger: Ledger::new(store.clone(), catalog.clone(), directory.clone()),
+            scores: Scores {
+                store: store.clone(),
+                catalog: catalog.clone(),
+                auth: auth.clone(),
+                clock: clock.clone(),
+            },
             jobs: Jobs::new(
                 store.clone(),
                 catalog.clone(),

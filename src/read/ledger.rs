@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::{Directory, Listing, Paging};
 use crate::catalog::{Catalog, KnownBoard, named};
 use crate::coalesce::BatchLoader;
@@ -104,7 +106,7 @@ impl Ledger {
                 .await?;
             found.extend(events.into_iter().filter_map(|event| {
                 let user = users.get(&event.user_id)?.clone();
-                Some(Recorded { board: board.clone(), user, event })
+                Some(Recorded { board: board.clone(), user, event, undone: None })
             }));
             match next.filter(|_| found.len() < count) {
                 Some(next) if range.newest_first => range.before = next,
@@ -113,7 +115,17 @@ impl Ledger {
             }
         }
         found.truncate(count);
-        Ok(found)
+        self.add_undone(board, &mut found).await.map(|()| found)
+    }
+
+    async fn add_undone(&self, board: &Board, events: &mut [Recorded]) -> Result<()> {
+        let ids: Vec<_> = events.iter().filter_map(|recorded| recorded.event.voids).collect();
+        let undone = self.store.reads().events_by_id(board.incarnation(), &ids).await?;
+        let mut undone: HashMap<_, _> = undone.into_iter().map(|event| (event.id, Box::new(event))).collect();
+        for recorded in events {
+            recorded.undone = recorded.event.voids.and_then(|id| undone.remove(&id));
+        }
+        Ok(())
     }
 
     pub async fn events(

@@ -8,6 +8,7 @@ mod page;
 mod paging;
 mod queries;
 mod rankings;
+mod scores;
 mod view;
 
 pub use self::dependencies::Dependencies;
@@ -16,3 +17,4 @@ pub use self::ledger::{Feed, Ledger};
 pub use self::page::{Page, Ranked};
 pub use self::paging::{Listing, Paging};
 pub use self::rankings::{Rankings, ReadContext};
+pub use self::scores::{Scores, WindowScore};

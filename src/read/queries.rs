@@ -4,7 +4,7 @@ use super::view::View;
 use super::{Page, Paging, Rankings, ReadContext};
 use crate::index::{Found, Query, Slice};
 use crate::model::access::Action;
-use crate::model::board::{SortOrder, Visibility};
+use crate::model::board::SortOrder;
 use crate::model::error::{Result, require};
 use crate::model::limits::{self, at_most, check_id};
 use crate::model::ranking::Scope;
@@ -116,10 +116,7 @@ impl Rankings {
         scope: &Scope,
         paging: &Paging,
     ) -> Result<Page> {
-        let granted = |view: &View| {
-            let private = view.board().settings.visibility != Visibility::Public;
-            context.caller.rights.segments.as_ref().filter(|_| private)
-        };
+        let granted = |view: &View| context.caller.rights.segments_on(view.board());
         let queries = |view: &View| {
             let Some(granted) = granted(view) else {
                 return Ok(vec![Query::Slice(Box::new(paging.slice(view)?))]);

@@ -28,6 +28,8 @@ pub enum Kind {
 pub trait Operation: Send + Sync + 'static {
     type Output: Send + 'static;
     const KIND: Kind;
+    /// Its work is taken back even when it is accepted.
+    const IS_TRIAL: bool = false;
 
     /// The board whose share of the queue it takes.
     fn board(&self) -> Option<&str> {
@@ -100,6 +102,7 @@ impl<O: Operation> Pending for Submitted<O> {
         let result = self.operation.apply(draft, sql).await;
         let deferral = draft.take_deferral();
         let effects = match &result {
+            Ok(_) if O::IS_TRIAL => draft.undo(),
             Ok(_) => draft.keep(),
             Err(error) if error.code.is_outage() && deferral.is_none() => return Err(error.clone()),
             Err(_) => draft.undo(),

@@ -73,11 +73,14 @@ const TABLE = {
   query: {
     ...READS,
     entriesByUser: run(),
+    scoresOf: run('userId: "mia"'),
+    previewScore: Object.entries({ open: UNSCOPED, home: WRITERS, away: UNSCOPED }).map(([board, who]) => [`change: ${change(board, 'mia')}`, who]),
     boards: [['', EVERYONE]],
     user: [['id: "mia"', ['player', ...WRITERS]], ['id: "zoe"', WRITERS], ['id: "nobody"', WRITERS]],
     users: [['', UNSCOPED]],
     tokens: [['', ADMINS]],
     viewer: [['', EVERYONE]],
+    access: [['', EVERYONE]],
   },
   mutation: {
     addUser: run(() => `name: "${unique()}"`),
@@ -173,4 +176,23 @@ test('`boards` lists only those that the caller may read, in full pages', async 
   assert.ok((await listed(CALLERS.writer, 100)).nodes.some(({ id }) => id === 'away'));
   for (const name of ['reader', 'player', 'scopedWriter']) assert.deepEqual(await listed(CALLERS[name], 2), only('home', 'open'), name);
   for (const name of ['anonymous', 'readerOfNothing']) assert.deepEqual(await listed(CALLERS[name], 1), only('open'), name);
+});
+
+test('`access` tells each caller what the table above lets them do', async () => {
+  for (const [name, caller] of Object.entries(CALLERS).reverse()) {
+    const { access, boards } = await caller.query('{ access { manageUsers administer } boards(first: 1000) { nodes { id access { manageScores } } } }');
+    assert.deepEqual(access, { manageUsers: UNSCOPED.includes(name), administer: ADMINS.includes(name) }, name);
+    for (const { id, access } of boards.nodes) assert.equal(access.manageScores, (id === 'home' ? WRITERS : UNSCOPED).includes(name), `${name} on ${id}`);
+  }
+});
+
+test('`access` lists a token’s segments only where they limit it', async () => {
+  const red = { attribute: 'team', value: 'red' };
+  const reader = await signIn(server, { role: 'READER', boards: ['home', 'default'], segments: [red, { attribute: 'shop', value: 'leeds' }] });
+  const segmentsOn = async (caller, id) => (await caller.query(`{ board(id: "${id}") { access { segments { attribute value } } } }`)).board.access.segments;
+
+  assert.equal(await segmentsOn(CALLERS.reader, 'home'), null);
+  assert.deepEqual(await segmentsOn(reader, 'home'), [red]);
+  assert.deepEqual(await segmentsOn(reader, 'default'), []);
+  assert.equal(await segmentsOn(reader, 'open'), null);
 });

@@ -23,6 +23,7 @@ mod nodes;
 mod order;
 mod pages;
 mod periods;
+mod previews;
 mod rolling;
 mod schema;
 mod scores;

@@ -288,3 +288,18 @@ async fn a_default_name_names_a_new_user_and_renames_nobody() {
     assert_eq!(app.save_user("mia", r#"defaultName: "Second""#).await["name"], "First");
     assert_eq!(app.save_user("zoe", r#"name: "Zoe", defaultName: "Other""#).await["name"], "Zoe");
 }
+
+#[tokio::test]
+async fn a_save_can_be_meant_for_a_new_user_only_or_for_one_who_exists() {
+    let app = TestApp::start().await;
+    let save = |name: &str, only: &str| {
+        format!(r#"saveUser(id: "mia", user: {{ name: {name:?} }}, only: {only}) {{ name }}"#)
+    };
+
+    assert_eq!(app.refused_mutation(&save("Ghost", "EXISTING")).await, "NOT_FOUND");
+    assert_eq!(app.mutate(&save("Mia", "NEW")).await["name"], "Mia");
+    assert_eq!(app.refused_mutation(&save("Twin", "NEW")).await, "ALREADY_EXISTS");
+    assert_eq!(app.mutate(&save("Maria", "EXISTING")).await["name"], "Maria");
+    app.erase("mia").await;
+    assert_eq!(app.refused_mutation(&save("Ghost", "EXISTING")).await, "NOT_FOUND");
+}

@@ -17,6 +17,12 @@ async fn a_void_undoes_a_typo_and_is_recorded() {
     let events = app.events("kind voided voids score").await;
     assert_eq!(column(&events, "/voided"), ["false", "true", "false", "false"]);
     assert_eq!(events[3], json!({ "kind": "VOID", "voided": false, "voids": typo, "score": 15 }));
+    let undone = app.events("voidedEvent { id kind value voided }").await;
+    assert_eq!(undone[1]["voidedEvent"], Value::Null);
+    assert_eq!(
+        undone[3]["voidedEvent"],
+        json!({ "id": typo, "kind": "INCREMENT", "value": 9000, "voided": true })
+    );
 }
 
 #[tokio::test]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object, SimpleObject};
 
+use super::access::BoardAccess;
 use super::call;
 use super::rows::Period;
 use super::scalars::{DateTime, Duration, Json, Score};
@@ -133,6 +134,11 @@ impl Board {
     #[graphql(tag = "shared")]
     async fn keep_events(&self) -> Option<Duration> {
         self.0.settings.keep_events.map(Duration)
+    }
+
+    /// What the caller may do here.
+    async fn access(&self, context: &Context<'_>) -> BoardAccess {
+        BoardAccess::of(&call(context).caller().rights, &self.0)
     }
 }
 

@@ -12,6 +12,7 @@ use async_graphql::{
 use crate::model::access::token;
 use crate::model::board::{self, window};
 use crate::model::scoring::{change, event};
+use crate::model::user;
 
 /// Which end of a column is the better one.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
@@ -109,6 +110,16 @@ enum ScoreEventKind {
     Void,
 }
 
+/// Whether there is a user with an id.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "user::Existence")]
+enum UserExistence {
+    /// There is none; otherwise the answer is ALREADY_EXISTS.
+    New,
+    /// There is one; otherwise the answer is NOT_FOUND.
+    Existing,
+}
+
 /// Lets resolvers and input objects use the model's enums directly, by way of their mirrors above.
 macro_rules! expose {
     ($($model:ty as $mirror:ty,)+) => {$(
@@ -160,4 +171,5 @@ expose! {
     token::Role as Role,
     change::Operator as ScoreOperator,
     event::EventKind as ScoreEventKind,
+    user::Existence as UserExistence,
 }

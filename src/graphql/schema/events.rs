@@ -9,7 +9,7 @@ pub struct ScoreEvent(pub Recorded);
 
 rendered! {
     /// One accepted write, as the ledger has it.
-    ScoreEvent from &ScoreEvent => |ScoreEvent(Recorded { board, user, event }), _| {
+    ScoreEvent from &ScoreEvent => |ScoreEvent(Recorded { board, user, event, undone }), _| {
         /// Also its cursor.
         id: "ID!" = event.id.to_string(),
         /// What it did.
@@ -36,6 +36,10 @@ rendered! {
         voided: "Boolean!" = event.voided,
         /// For a VOID, the event that it undid.
         voids: "ID" = event.voids.map(|id| id.to_string()),
+        /// The same event whole. Null once `keepEvents` has dropped it.
+        voidedEvent: "ScoreEvent" = undone.as_deref().map(|event| {
+            ScoreEvent(Recorded { board: board.clone(), user: user.clone(), event: event.clone(), undone: None })
+        }).as_ref(),
     }
 }
 

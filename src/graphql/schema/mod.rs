@@ -1,5 +1,6 @@
 //! The API's types and resolvers. They turn arguments into the model's terms and call the services.
 
+mod access;
 mod arguments;
 mod boards;
 mod connections;
@@ -12,6 +13,7 @@ mod query;
 mod render;
 mod rows;
 mod scalars;
+mod scores;
 mod settings;
 mod subscription;
 mod tokens;

@@ -11,6 +11,7 @@ use super::tokens::{Grant, NewToken};
 use super::updates::ScoreUpdate;
 use crate::model::error::Result;
 use crate::model::scoring::change::Operator;
+use crate::model::user::Existence;
 
 pub struct Mutation;
 
@@ -46,9 +47,16 @@ impl Mutation {
     }
 
     /// Changes a user, or creates them, on no board, if the id is new.
-    async fn save_user(&self, context: &Context<'_>, id: ID, user: UserInput) -> Result<User> {
+    async fn save_user(
+        &self,
+        context: &Context<'_>,
+        id: ID,
+        user: UserInput,
+        #[graphql(desc = "Saves only a user who is new, or only one who exists. Default: either.")]
+        only: Option<Existence>,
+    ) -> Result<User> {
         let call = call(context);
-        call.writer().save_user(call.caller(), id.0, user.into()).await.map(User)
+        call.writer().save_user(call.caller(), id.0, user.into(), only).await.map(User)
     }
 
     /// A hidden user keeps their scores and can write more, but holds no rank and counts in no total.

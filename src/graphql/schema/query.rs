@@ -3,13 +3,15 @@
 
 use async_graphql::{Context, ID, Object};
 
+use super::access::Access;
 use super::boards::Board;
 use super::call;
 use super::connections::{BoardConnection, ScoreEventConnection, TokenConnection, UserConnection};
 use super::events::ScoreEvent;
-use super::inputs::{RankingScope, board_id, default_board, strings, to_scope};
+use super::inputs::{RankingScope, ScoreChange, board_id, default_board, strings, to_scope};
 use super::rows::{Entry, EntryConnection, SegmentConnection, User};
 use super::scalars::Score;
+use super::scores::{WindowPreview, WindowScore};
 use super::tokens::Token;
 use crate::model::error::Result;
 use crate::model::ranking::Scope;
@@ -180,6 +182,32 @@ impl Query {
         .map(EntryConnection)
     }
 
+    /// A user's present score in each window where they have one, even if they are hidden. For admins and writers.
+    #[graphql(tag = "items=4")]
+    async fn scores_of(
+        &self,
+        context: &Context<'_>,
+        user_id: ID,
+        #[graphql(default_with = "default_board()")] board: Option<ID>,
+    ) -> Result<Vec<WindowScore>> {
+        let call = call(context);
+        let scores =
+            Box::pin(call.services.scores.of_user(call.caller(), &board_id(board), &user_id)).await?;
+        Ok(scores.into_iter().map(WindowScore::from).collect())
+    }
+
+    /// What a write would do in each window that it would count in, or the error that it would get.
+    /// Nothing is written. For admins and writers.
+    #[graphql(tag = "items=4")]
+    async fn preview_score(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "As for `applyScores`.")] change: ScoreChange,
+    ) -> Result<Vec<WindowPreview>> {
+        let call = call(context);
+        WindowPreview::list(Box::pin(call.writer().preview_score(call.caller(), change.into())).await?)
+    }
+
     /// The ledger: every accepted write, in the order of commit.
     async fn score_events(
         &self,
@@ -270,5 +298,10 @@ impl Query {
     /// The caller's own token. Null without one.
     async fn viewer(&self, context: &Context<'_>) -> Option<Token> {
         call(context).caller().token.as_ref().cloned().map(Token::from)
+    }
+
+    /// What the caller may do. `Board.access` has their rights on each board.
+    async fn access(&self, context: &Context<'_>) -> Access {
+        Access::of(&call(context).caller().rights)
     }
 }

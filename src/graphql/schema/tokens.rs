@@ -3,6 +3,7 @@ use async_graphql::{ID, InputObject, SimpleObject};
 use super::inputs::{SegmentInput, strings};
 use super::scalars::{DateTime, Duration};
 use crate::model::access::token::{self, Rights, Role};
+use crate::model::ranking;
 use crate::write;
 
 /// What a new token may do. It ends when the token that made it does, if not before.
@@ -59,14 +60,13 @@ pub struct Token {
 
 impl From<token::Token> for Token {
     fn from(token::Token { id, rights, label, expires_at, .. }: token::Token) -> Self {
-        let segment = |crate::model::ranking::Segment { attribute, value }| Segment { attribute, value };
         Self {
             id: id.into(),
             role: rights.role.unwrap_or(Role::Reader),
             label,
             user_id: rights.user_id.map(ID),
             boards: rights.boards.map(|ids| ids.into_iter().map(ID).collect()),
-            segments: rights.segments.map(|segments| segments.into_iter().map(segment).collect()),
+            segments: rights.segments.map(|segments| segments.into_iter().map(Segment::from).collect()),
             expires_at: expires_at.map(DateTime),
         }
     }
@@ -74,11 +74,17 @@ impl From<token::Token> for Token {
 
 /// The users who share one value of an attribute.
 #[derive(SimpleObject)]
-struct Segment {
+pub struct Segment {
     /// Such as `region`.
     attribute: String,
     /// Such as `east`.
     value: String,
+}
+
+impl From<ranking::Segment> for Segment {
+    fn from(ranking::Segment { attribute, value }: ranking::Segment) -> Self {
+        Self { attribute, value }
+    }
 }
 
 /// A token that has just been made.

@@ -137,6 +137,11 @@ impl Rights {
         }
     }
 
+    /// The only segments whose rankings they may read on this board, if there is such a limit.
+    pub fn segments_on(&self, board: &Board) -> Option<&Vec<Segment>> {
+        self.segments.as_ref().filter(|_| board.settings.visibility != Visibility::Public)
+    }
+
     pub fn may(&self, action: Action) -> bool {
         let is = |role| self.role == Some(role);
         let runs_all = is(Role::Writer) && self.boards.is_none();

@@ -61,6 +61,8 @@ pub struct Recorded {
     pub board: Arc<Board>,
     pub user: Arc<User>,
     pub event: Event,
+    /// For a voiding, the event that it undid, if that is still kept.
+    pub undone: Option<Box<Event>>,
 }
 
 /// What a removal took, as far as replaying the user's writes would not tell.

@@ -84,6 +84,13 @@ impl UserPatch {
     }
 }
 
+/// Which users a save is meant for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existence {
+    New,
+    Existing,
+}
+
 pub fn no_such_user(id: &str) -> Error {
     error!(NotFound, "There is no user {id:?}. Add them with addUser or saveUser, or pass options.user.")
 }

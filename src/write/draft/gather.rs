@@ -11,6 +11,7 @@ use super::{Account, BoardState, Draft};
 use crate::model::Seq;
 use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
+use crate::model::scoring::change::Change;
 use crate::model::scoring::entry::Slot;
 use crate::model::time::Time;
 use crate::model::user::UserPatch;
@@ -42,9 +43,10 @@ pub struct Needs<'a> {
 }
 
 impl<'a> Needs<'a> {
-    pub fn score(&mut self, board: &'a str, user_id: &'a str, at: Option<Time>) {
+    pub fn change(&mut self, Change { board, user_id, at, user, .. }: &'a Change) {
         self.boards.insert(board);
-        self.scores.push(Score { board, user_id, at });
+        self.scores.push(Score { board, user_id, at: *at });
+        self.patched_users.extend(user.iter().map(|patch| (user_id.as_str(), patch)));
     }
 
     fn user_ids(&self) -> HashSet<&'a str> {

@@ -2,6 +2,7 @@
 
 mod boards;
 mod players;
+mod preview;
 mod scores;
 mod tokens;
 mod upkeep;
@@ -9,5 +10,6 @@ mod users;
 mod void;
 
 pub use self::boards::SettingsEdit;
+pub use self::preview::Preview;
 pub use self::scores::ScoreUpdate;
 pub use self::tokens::Grant;

@@ -63,10 +63,7 @@ impl Operation for ApplyScores {
 
     fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
         needs.receipts.extend(self.key.iter().map(|(id, _)| id.as_str()));
-        for change in &self.changes {
-            needs.score(&change.board, &change.user_id, change.at);
-            needs.patched_users.extend(change.user.iter().map(|patch| (change.user_id.as_str(), patch)));
-        }
+        self.changes.iter().for_each(|change| needs.change(change));
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<Self::Output> {

@@ -8,14 +8,14 @@ use crate::model::access::caller::Caller;
 use crate::model::access::token::Role;
 use crate::model::board::SortOrder;
 use crate::model::board::lane::{Lane, Lanes};
-use crate::model::error::{Result, require};
+use crate::model::error::{Result, error, require};
 use crate::model::job::Job;
 use crate::model::limits::check_id;
 use crate::model::scoring::change::{Change, Operator};
 use crate::model::scoring::decimal::Decimal;
 use crate::model::scoring::entry::Slot;
 use crate::model::user::name;
-use crate::model::user::{User, UserPatch};
+use crate::model::user::{Existence, User, UserPatch, no_such_user};
 use crate::store::Sql;
 use crate::write::Writer;
 use crate::write::draft::{Draft, Needs};
@@ -23,6 +23,16 @@ use crate::write::operation::{Kind, Operation};
 use crate::write::rate_limit::OTHERS_PER_MINUTE;
 
 impl Draft<'_> {
+    fn require_user_is(&self, expected: Existence, id: &str) -> Result<()> {
+        match (expected, self.find_user(id)) {
+            (Existence::New, Some(_)) => {
+                Err(error!(AlreadyExists, "There is already a user {id:?}. Change them with saveUser."))
+            }
+            (Existence::Existing, None) => Err(no_such_user(id)),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn save_user(&mut self, caller: &Caller, id: &str, patch: &UserPatch) -> Result<Arc<User>> {
         let saved = match self.find_user(id) {
             None => patch.create(id)?,
@@ -63,7 +73,7 @@ impl Operation for AddUser {
     }
 
     fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.score(&self.change.board, &self.change.user_id, None);
+        needs.change(&self.change);
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<Arc<User>> {
@@ -74,11 +84,7 @@ impl Operation for AddUser {
             "On the board {board:?} the lowest score leads, so a user at 0 would be first. \
              Use saveUser, or pass options.user with their first score."
         );
-        require!(
-            draft.find_user(user_id).is_none(),
-            AlreadyExists,
-            "There is already a user {user_id:?}. Change them with saveUser."
-        );
+        draft.require_user_is(Existence::New, user_id)?;
         if let Some(name) = &self.unique_name {
             let taken = draft.name_is_taken(sql, name).await?;
             require!(
@@ -92,7 +98,7 @@ impl Operation for AddUser {
 }
 
 enum UserEdit {
-    Save(UserPatch),
+    Save(UserPatch, Option<Existence>),
     Hide(bool),
 }
 
@@ -112,7 +118,10 @@ impl Operation for EditUser {
 
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<Arc<User>> {
         let user = match &self.edit {
-            UserEdit::Save(patch) => draft.save_user(&self.caller, &self.id, patch)?,
+            UserEdit::Save(patch, only) => {
+                only.map_or(Ok(()), |expected| draft.require_user_is(expected, &self.id))?;
+                draft.save_user(&self.caller, &self.id, patch)?
+            }
             UserEdit::Hide(hidden) => Arc::new(User { hidden: *hidden, ..(*draft.user(&self.id)?).clone() }),
         };
         // Even if nothing changes: this may be the retry of an edit that the index has yet to get.
@@ -174,14 +183,20 @@ impl Writer {
         self.submit(AddUser { caller: caller.clone(), change, unique_name }).await
     }
 
-    pub async fn save_user(&self, caller: &Arc<Caller>, id: String, patch: UserPatch) -> Result<Arc<User>> {
+    pub async fn save_user(
+        &self,
+        caller: &Arc<Caller>,
+        id: String,
+        patch: UserPatch,
+        only: Option<Existence>,
+    ) -> Result<Arc<User>> {
         self.auth.authorize(caller, Action::SaveUser(&id, &patch)).await?;
         check_id("The user id", &id)?;
         patch.check()?;
         if caller.rights.role == Some(Role::Player) {
             self.rate_limits.charge(None, &id, 1, OTHERS_PER_MINUTE, self.clock.now())?;
         }
-        self.submit(EditUser { caller: caller.clone(), id, edit: UserEdit::Save(patch) }).await
+        self.submit(EditUser { caller: caller.clone(), id, edit: UserEdit::Save(patch, only) }).await
     }
 
     /// May leave a job that puts the totals of long-ended periods right.

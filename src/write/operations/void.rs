@@ -136,7 +136,7 @@ impl VoidEvents {
                 BadUserInput,
                 "The event {id} is itself a voiding. Make the write again instead."
             );
-            Ok(Recorded { board: board.clone(), user, event: event.clone() })
+            Ok(Recorded { board: board.clone(), user, event: event.clone(), undone: None })
         };
         self.ids.iter().map(target).collect()
     }
