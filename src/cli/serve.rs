@@ -85,8 +85,8 @@ pub async fn run(Args { settings, logging }: Args) -> Result<()> {
          API       {url}/graphql\n  \
          Console   {url}/\n  \
          GraphiQL  {url}/graphiql\n\n\
-         Both pages ask for the admin key. This prints a link that has it filled in:\n\n  \
-         echo \"{url}/graphiql#token={key}\"\n",
+         Both pages ask for the admin key. This prints a link to the console that has it filled in:\n\n  \
+         echo \"{url}/#token={key}\"\n",
         env!("CARGO_PKG_VERSION"),
     );
     tracing::info!(address = %server.address(), database, index, "started");

@@ -1,25 +1,11 @@
 // The console's pages about boards.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { colleague, ranks } from './console-support.js';
 import { becomes, fillIn, hasTexts, HOSTILE, inRegion, press, showsRows, useWorld } from './support.js';
 
 const world = useWorld();
-
-/** Waits until the ranking shows these rows, each as `rank name score`. */
-function ranks(page, expected) {
-  const read = (rows) =>
-    rows.map(({ cells }) =>
-      [cells[0], cells[1].querySelector('bdi'), cells[2]].map((cell) => cell.textContent).join(' '),
-    );
-  return becomes(
-    () => page.getByRole('table', { name: 'Ranking' }).locator('tbody tr').evaluateAll(read),
-    expected,
-  );
-}
-
-async function settingsOf(id, fields) {
-  return (await world.server.query(`query ($id: ID) { board(id: $id) { ${fields} } }`, { id })).board;
-}
+const { settingsOf, updateBoard } = colleague(world);
 
 test('the first page lists boards live, with hostile text as text', async (t) => {
   const board = await world.board({ [HOSTILE]: 5 }, { title: HOSTILE, visibility: 'PRIVATE' });
@@ -91,6 +77,7 @@ test('a board is created with its settings, after the server’s refusal is show
     Name: 'Lee',
     Operation: 'Keep best',
     Value: '83.25',
+    cones: '0',
   });
   await press(page, 'Save score');
   await ranks(page, ['1 Lee 1:23.25']);
@@ -113,12 +100,9 @@ test('editing a board changes only what was edited', async (t) => {
   const page = await world.openConsole(t, `settings?board=${board}`);
   assert.equal(await page.getByLabel('Length').inputValue(), '36');
   assert.ok(await page.getByLabel('Ties').isDisabled());
-  await world.server.query(
-    'mutation ($board: ID!) { updateBoard(id: $board, settings: { visibility: PRIVATE }) { id } }',
-    { board },
-  );
-
   await fillIn(page, { Title: 'Renamed', Currency: 'CHF' });
+  await updateBoard(board, { visibility: 'PRIVATE' });
+
   await press(page, 'Save settings');
 
   await page.getByRole('heading', { name: 'Renamed' }).waitFor();
@@ -232,11 +216,10 @@ test('the embed code of a private board works on another site, and never holds t
   const page = await world.openConsole(t, `embed?board=${board}`);
   await page.context().grantPermissions(['clipboard-read']);
   await fillIn(page, { Rows: '1' });
-  await showsRows(page.getByRole('region', { name: 'Preview' }), ['1 mia 3']);
   assert.ok(!(await page.locator('main').textContent()).includes(world.server.adminKey));
 
   await press(page, 'Create a reader token');
-  await page.getByText('Created a token').waitFor();
+  await showsRows(page.getByRole('region', { name: 'Preview' }), ['1 mia 3']);
   await press(page.getByRole('group', { name: 'On your page' }), 'Copy');
   const snippet = await page.evaluate(() => navigator.clipboard.readText());
 

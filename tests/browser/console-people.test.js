@@ -1,26 +1,11 @@
 // The console's sign-in, and its pages about users and tokens.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { colleague } from './console-support.js';
 import { becomes, fillIn, hasTexts, inRegion, press, useWorld } from './support.js';
 
 const world = useWorld();
-
-async function scoreOf(board, id) {
-  const { rank } = await world.server.query(
-    'query ($board: ID, $id: ID!) { rank(board: $board, userId: $id) { score } }',
-    { board, id },
-  );
-  return rank?.score;
-}
-
-async function userOf(id) {
-  return (
-    await world.server.query(
-      'query ($id: ID!) { user(id: $id) { name metadata attributes { name value } } }',
-      { id },
-    )
-  ).user;
-}
+const { scoreOf, userOf } = colleague(world);
 
 test('signing in lasts through a reload, until signing out', async (t) => {
   const page = await world.newPage(t);
@@ -90,21 +75,6 @@ test('a user is found, their score charted and adjusted, and an event voided', a
   await hasTexts(page.locator('.tile strong'), ['7.5']);
 });
 
-test('saving a score again after a lost reply counts it once', async (t) => {
-  const board = await world.board({ ida: 10 });
-  const page = await world.openConsole(t, `user?id=ida&board=${board}`);
-  await press(page, 'Adjust score');
-  await fillIn(page, { Value: '5' });
-  await page.route('**/graphql', (route) => route.fetch().then(() => route.abort()), { times: 1 });
-
-  await press(page, 'Save score');
-  await page.getByText('The server cannot be reached.').waitFor();
-  await press(page, 'Save score');
-
-  await page.getByText('ida now has 15.').waitFor();
-  assert.equal(await scoreOf(board, 'ida'), 15);
-});
-
 test('a board’s activity pages back through its events', async (t) => {
   const board = await world.board({ lou: 1 });
   for (let by = 2; by <= 23; by++) await world.add(board, 'lou', by);
@@ -156,7 +126,7 @@ test('a new user cannot take the id of another', async (t) => {
   await press(page, 'New user');
   await fillIn(page, { Id: 'taken', Name: 'Newcomer' });
   await press(page, 'Save user');
-  await page.getByText('exists already').waitFor();
+  await page.getByText('There is already a user').waitFor();
 
   await fillIn(page, { Id: 'free' });
   await press(page, 'Save user');
@@ -165,9 +135,10 @@ test('a new user cannot take the id of another', async (t) => {
 });
 
 test('a token is created, shown once, and revoked', async (t) => {
+  const board = await world.board({}, { segmentBy: ['region'] });
   const page = await world.openConsole(t, 'tokens');
   await press(page, 'New token');
-  await fillIn(page, { Label: 'Lobby screen', Boards: 'default', 'Expires in': '7' });
+  await fillIn(page, { Label: 'Lobby screen', Boards: board, 'Expires in': '7' });
   await press(page, 'Add segment limit');
   await fillIn(page, { Attribute: 'region', Value: 'east' });
   await press(page, 'Create token');
@@ -175,7 +146,7 @@ test('a token is created, shown once, and revoked', async (t) => {
   const viewer = () =>
     world.server.as(secret).query('{ viewer { role boards segments { value } expiresAt } }');
   const { expiresAt, ...grant } = (await viewer()).viewer;
-  assert.deepEqual(grant, { role: 'READER', boards: ['default'], segments: [{ value: 'east' }] });
+  assert.deepEqual(grant, { role: 'READER', boards: [board], segments: [{ value: 'east' }] });
   assert.equal(Math.round((Date.parse(expiresAt) - Date.now()) / 86_400_000), 7);
 
   await press(page, 'Done');

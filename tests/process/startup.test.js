@@ -29,10 +29,10 @@ test('with nothing set, the data and a key that only its owner can read last acr
   assert.deepEqual(await standings(server), [['mia', 7]]);
 });
 
-test('start-up prints the address, the stores and how to open GraphiQL', async (t) => {
+test('start-up prints the address, the stores and a link that opens the console', async (t) => {
   const server = await serve(t, { ...(await stores.fresh()), 'admin-key': undefined, listen: '127.0.0.1:0' });
   await server.kill('SIGTERM');
-  const facts = [`${server.url}/graphiql`, `PostgreSQL at 127.0.0.1:${stores.postgres.port}`, `Redis at 127.0.0.1:${stores.redis.port}`, 'admin.key'];
+  const facts = [`${server.url}/graphiql`, `echo "${server.url}/#token=$(cat`, `PostgreSQL at 127.0.0.1:${stores.postgres.port}`, `Redis at 127.0.0.1:${stores.redis.port}`, 'admin.key'];
   for (const fact of facts) assert.ok(server.process.stdout.includes(fact), `no ${fact} in ${server.process.stdout}`);
 });
 

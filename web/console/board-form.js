@@ -1,5 +1,6 @@
 // A board's settings as fields, one section to a function.
 import { h } from '../shared/dom.js';
+import { isJsonObject } from '../shared/json.js';
 import {
   commaList,
   durationInput,
@@ -12,9 +13,10 @@ import {
   select,
   suggest,
   timeInput,
+  typed,
 } from './fields.js';
 import { row } from './parts.js';
-import { CALENDAR_UNITS, OPERATORS, ORDERS } from './words.js';
+import { CALENDAR_UNITS, displayHints, OPERATORS, ORDERS } from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
@@ -22,6 +24,7 @@ import { CALENDAR_UNITS, OPERATORS, ORDERS } from './words.js';
  * @typedef {{ title: string, about: string, fields: Child[], read: () => object, structural?: boolean }} Section
  */
 
+const WRITES_PER_MINUTE = 60;
 const TIES = {
   EARLIEST: 'Earliest leads: 1, 2, 3, 4',
   SHARED: 'Shared: 1, 2, 2, 4',
@@ -43,12 +46,10 @@ const WINDOW_KINDS = {
 
 /**
  * @param {Board} board
- * @param {{ idField?: Child, inUse?: boolean }} options
+ * @param {{ idField?: Child, inUse?: boolean }} [options]
  */
-export function boardForm(board, { idField, inUse }) {
+export function boardForm(board, { idField, inUse } = {}) {
   const sections = [basics(board, idField), ranking(board), windows(board), writing(board), display(board)];
-  const read = () => Object.entries(Object.assign({}, ...sections.map((section) => section.read())));
-  const before = new Map(read().map(([name, value]) => [name, JSON.stringify(value)]));
   return {
     sections: sections.map(({ title, about, fields, structural }) => {
       const locked = inUse && structural;
@@ -60,9 +61,8 @@ export function boardForm(board, { idField, inUse }) {
         h('fieldset', { class: 'stack', disabled: locked, 'aria-label': title }, ...fields),
       );
     }),
-    /** Only what was edited, so that saving neither undoes a colleague's change nor rounds a value. */
-    changes: () =>
-      Object.fromEntries(read().filter(([name, value]) => JSON.stringify(value) !== before.get(name))),
+    /** @returns {Record<string, any>} As `BoardSettings`, except that `players` is never null. */
+    read: () => Object.assign({}, ...sections.map((section) => section.read())),
   };
 }
 
@@ -77,7 +77,7 @@ function basics(board, idField) {
     title: 'Basics',
     about: 'What it is called, and who can read it.',
     fields: [fieldGrid(idField, field('Title', title), field('Visibility', visibility))],
-    read: () => ({ title: title.value || null, visibility: visibility.value }),
+    read: () => ({ title: typed(title) || null, visibility: visibility.value }),
   };
 }
 
@@ -98,7 +98,7 @@ function ranking(board) {
       ];
       return {
         fields: [field('Tiebreaker', name), field('Direction', direction)],
-        read: () => ({ name: name.value, order: direction.value }),
+        read: () => ({ name: typed(name), order: direction.value }),
       };
     },
   });
@@ -129,16 +129,14 @@ function ranking(board) {
 function windows(board) {
   const list = listInput({ noun: 'window', most: 8, values: board.windows, edit: editWindow });
   const timeZone = input(board.timeZone, { required: true });
+  const zoneField = field('Time zone', timeZone, 'Where days, weeks and months begin.');
+  suggest(timeZone, Intl.supportedValuesOf('timeZone'));
   return {
     title: 'Windows',
     about: 'One write counts in all of them. The first is the one read by default.',
     structural: true,
-    fields: [
-      list.element,
-      fieldGrid(field('Time zone', timeZone, 'Where days, weeks and months begin.')),
-      suggest(timeZone, Intl.supportedValuesOf('timeZone')),
-    ],
-    read: () => ({ windows: list.read(), timeZone: timeZone.value }),
+    fields: [list.element, fieldGrid(zoneField)],
+    read: () => ({ windows: list.read(), timeZone: typed(timeZone) }),
   };
 }
 
@@ -147,10 +145,10 @@ function editWindow(window = { key: '' }) {
   const key = input(window.key, { required: true });
   const special = /** @type {const} */ (['cron', 'rolling', 'halfLife']).find((name) => window[name]);
   const kind = select(WINDOW_KINDS, window.every ?? special);
-  const cron = input(window.cron ?? '0 9 * * 1');
-  const rolling = durationInput(window.rolling ?? 'P7D');
-  const halfLife = durationInput(window.halfLife ?? 'P1D');
-  const keep = input(window.keepPeriods, { type: 'number', min: 0, placeholder: 'All' });
+  const cron = input(window.cron ?? '0 9 * * 1', { required: true });
+  const rolling = durationInput(window.rolling ?? 'P7D', { required: true });
+  const halfLife = durationInput(window.halfLife ?? 'P1D', { required: true });
+  const keep = input(window.keepPeriods, { type: 'number', min: 0, max: 1e6, placeholder: 'All' });
   const periodic = () => kind.value === 'cron' || kind.value in CALENDAR_UNITS;
 
   const extras = {
@@ -167,11 +165,11 @@ function editWindow(window = { key: '' }) {
   showExtras();
 
   const read = () => ({
-    key: key.value,
+    key: typed(key),
     every: kind.value in CALENDAR_UNITS ? kind.value : null,
-    cron: kind.value === 'cron' ? cron.value : null,
-    rolling: kind.value === 'rolling' ? (rolling.read() ?? '') : null,
-    halfLife: kind.value === 'halfLife' ? (halfLife.read() ?? '') : null,
+    cron: kind.value === 'cron' ? typed(cron) : null,
+    rolling: kind.value === 'rolling' ? rolling.read() : null,
+    halfLife: kind.value === 'halfLife' ? halfLife.read() : null,
     keepPeriods: periodic() && keep.value ? keep.valueAsNumber : null,
   });
   return { fields: [field('Key', key), field('Kind', kind), ...Object.values(extras), keepField], read };
@@ -184,12 +182,16 @@ function writing(board) {
   const operators = Object.keys(OPERATORS).map((value) =>
     h('input', { type: 'checkbox', value, checked: board.players?.operators.includes(value) }),
   );
-  const least = scoreInput(board.players?.minValue, { placeholder: 'No limit' });
-  const most = scoreInput(board.players?.maxValue, { placeholder: 'No limit' });
-  const rate = input(board.players?.writesPerMinute ?? 60, { type: 'number', min: 1 });
+  const least = scoreInput(board.players?.minValue, displayHints(board), { placeholder: 'No limit' });
+  const most = scoreInput(board.players?.maxValue, displayHints(board), { placeholder: 'No limit' });
+  const rate = input(board.players?.writesPerMinute ?? WRITES_PER_MINUTE, {
+    type: 'number',
+    min: 1,
+    max: 1e9,
+  });
   const limits = fieldGrid(
-    field('Least value', least),
-    field('Greatest value', most),
+    field('Least value', least.element),
+    field('Greatest value', most.element),
     field('Writes a minute', rate),
   );
   const allowed = () => operators.filter((box) => box.checked).map((box) => box.value);
@@ -199,9 +201,9 @@ function writing(board) {
 
   const players = () => ({
     operators: allowed(),
-    minValue: least.value || null,
-    maxValue: most.value || null,
-    writesPerMinute: rate.valueAsNumber || null,
+    minValue: limits.hidden ? null : least.read(),
+    maxValue: limits.hidden ? null : most.read(),
+    writesPerMinute: (!limits.hidden && rate.valueAsNumber) || WRITES_PER_MINUTE,
   });
   return {
     title: 'Writing',
@@ -222,7 +224,7 @@ function writing(board) {
       opensAt: opensAt.read(),
       closesAt: closesAt.read(),
       keepEvents: keepEvents.read(),
-      players: allowed().length ? players() : null,
+      players: players(),
     }),
   };
 }
@@ -230,7 +232,7 @@ function writing(board) {
 /** @type {(board: Board) => Section} */
 function display({ metadata }) {
   // The hints that have a field of their own are taken out of the JSON, and put back on reading.
-  const hasHints = metadata?.constructor === Object;
+  const hasHints = isJsonObject(metadata);
   const rest = hasHints ? { ...metadata } : {};
   const take = (/** @type {string} */ name, known = typeof rest[name] === 'string') => {
     const value = known ? rest[name] : '';
@@ -255,10 +257,12 @@ function display({ metadata }) {
       field('Other metadata', other.element, 'Any JSON.'),
     ],
     read() {
-      const given = Object.entries(hints).flatMap(([name, { value }]) => (value ? [[name, value]] : []));
+      const given = Object.entries(hints).flatMap(([name, { value }]) =>
+        value.trim() ? [[name, value.trim()]] : [],
+      );
       const json = other.read();
       if (!given.length) return { metadata: json };
-      if (json && json.constructor !== Object)
+      if (json != null && !isJsonObject(json))
         throw new Error('With a format or a unit, the other metadata must be a JSON object.');
       return { metadata: { ...json, ...Object.fromEntries(given) } };
     },

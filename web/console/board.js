@@ -1,10 +1,15 @@
-// The frame of a board's pages: its name, its actions and its tabs.
+// The frame of a board's pages: its name, its actions and the tabs that the token may use.
 import { h } from '../shared/dom.js';
+import { followBoard, openingBadge, takesWrites, visibilityBadge } from './board-state.js';
 import { loadBoard, session } from './client.js';
-import { input } from './fields.js';
-import { badge, button, pageHeader, row } from './parts.js';
+import { embedTab } from './embed-builder.js';
+import { input, typed } from './fields.js';
+import { ledgerPanel } from './ledger.js';
+import { badge, button, emptyState, pageHeader, row } from './parts.js';
+import { rankingTab } from './ranking.js';
 import { currentRoute, go, link } from './route.js';
 import { scoreDialog } from './score-dialog.js';
+import { settingsTab } from './settings.js';
 import { boardName, ORDERS } from './words.js';
 
 /**
@@ -12,36 +17,48 @@ import { boardName, ORDERS } from './words.js';
  * @typedef {(board: Board, params: import('./route.js').Params, signal: AbortSignal) => Node | Promise<Node>} Tab
  */
 
-/** @param {Board} board */
-export function visibilityBadge({ visibility }) {
-  return visibility === 'PUBLIC' ? badge('Public', 'good') : badge('Private');
-}
+const hasRankings = (/** @type {Board} */ { access }) => access.segments?.length !== 0;
 
-/**
- * @param {Tab} tab
- * @returns {import('./route.js').View}
- */
-export function boardView(tab) {
-  return async (params, signal) => {
-    const board = await loadBoard(params.board ?? 'default');
-    const header = pageHeader(
-      boardName(board),
-      row(
-        h('code', {}, board.id),
-        visibilityBadge(board),
-        badge(ORDERS[board.order]),
-        isClosed(board) && badge('Closed', 'warn'),
-      ),
-      session.managesUsers && userSearch(board),
-      session.writesScores && button('Add score', () => scoreDialog(board), 'primary'),
-    );
-    return { title: boardName(board), content: [header, tabs(board), await tab(board, params, signal)] };
+/** @type {{ page: string, label: string, draw: Tab, isOffered: (board: Board) => boolean }[]} */
+export const TABS = [
+  { page: 'ranking', label: 'Ranking', draw: rankingTab, isOffered: hasRankings },
+  {
+    page: 'activity',
+    label: 'Activity',
+    draw: (board) => ledgerPanel(board),
+    isOffered: (board) => board.access.manageScores,
+  },
+  { page: 'embed', label: 'Embed', draw: embedTab, isOffered: hasRankings },
+  { page: 'settings', label: 'Settings', draw: settingsTab, isOffered: () => session.administer },
+];
+
+/** @type {import('./route.js').View} */
+export async function boardView(params, signal) {
+  const board = await loadBoard(params.board ?? 'default');
+  const header = pageHeader(
+    boardName(board),
+    row(h('code', {}, board.id), visibilityBadge(board), badge(ORDERS[board.order]), openingBadge(board)),
+    session.manageUsers && userSearch(board),
+    takesWrites(board) && button('Add score', () => scoreDialog(board), 'primary'),
+  );
+
+  const offered = TABS.filter((tab) => tab.isOffered(board));
+  const current = offered.find((tab) => tab.page === currentRoute().page);
+  const links = offered.map((tab) =>
+    h(
+      'a',
+      { href: link(tab.page, { board: board.id }), 'aria-current': tab === current && 'page' },
+      tab.label,
+    ),
+  );
+  const content =
+    (await current?.draw(board, params, signal)) ??
+    emptyState('This token may not see that', 'Sign in with another, or ask an admin for one.');
+  followBoard(board, signal);
+  return {
+    title: boardName(board),
+    content: [header, h('nav', { class: 'tabs', 'aria-label': 'Board' }, ...links), content],
   };
-}
-
-/** @param {Board} board */
-function isClosed({ opensAt, closesAt }) {
-  return Date.now() < Date.parse(opensAt ?? '') || Date.now() >= Date.parse(closesAt ?? '');
 }
 
 /** @param {Board} board */
@@ -49,27 +66,7 @@ function userSearch(board) {
   const search = input('', { type: 'search', placeholder: 'Find a user', 'aria-label': 'Find a user' });
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    go('users', { search: search.value, board: board.id });
+    go('users', { search: typed(search), board: board.id });
   };
   return h('form', { role: 'search', onsubmit }, search);
-}
-
-/** @param {Board} board */
-function tabs(board) {
-  const tab = (/** @type {string} */ label) => {
-    const page = label.toLowerCase();
-    return h(
-      'a',
-      { href: link(page, { board: board.id }), 'aria-current': currentRoute().page === page && 'page' },
-      label,
-    );
-  };
-  return h(
-    'nav',
-    { class: 'tabs', 'aria-label': 'Board' },
-    tab('Ranking'),
-    session.writesScores && tab('Activity'),
-    tab('Embed'),
-    session.isAdmin && tab('Settings'),
-  );
 }

@@ -1,20 +1,31 @@
 // The first page: every board, with its leaders moving.
 import { h } from '../shared/dom.js';
-import { visibilityBadge } from './board.js';
+import { followBoard, visibilityBadge } from './board-state.js';
 import { BOARD_FIELDS, request, session } from './client.js';
-import { emptyState, pagedList, pageHeader } from './parts.js';
+import { pagedList } from './paged-list.js';
+import { emptyState, pageHeader } from './parts.js';
 import { link } from './route.js';
-import { boardName, describeWindow } from './words.js';
+import { boardName, describeSegments, describeWindow } from './words.js';
 
-const BOARDS = `query ($after: String) {
-  boards(first: 24, after: $after) { nodes { ${BOARD_FIELDS} } pageInfo { hasNextPage endCursor } }
+/** @typedef {import('./client.js').Board} Board */
+
+const BOARDS = `query ($first: Int, $after: String) {
+  boards(first: $first, after: $after) { nodes { ${BOARD_FIELDS} } pageInfo { hasNextPage endCursor } }
 }`;
 
 /** @type {import('./route.js').View} */
-export async function boardsView() {
+export async function boardsView(_, signal) {
   const cards = h('div', { class: 'cards' });
-  const more = await pagedList(cards, async (after) => (await request(BOARDS, { after })).boards, boardCard);
-  const create = session.isAdmin && h('a', { class: 'button primary', href: link('new-board') }, 'New board');
+  const more = await pagedList(cards, {
+    pageSize: 24,
+    load: async (first, after) => (await request(BOARDS, { first, after })).boards,
+    draw(/** @type {Board} */ board) {
+      followBoard(board, signal);
+      return boardCard(board);
+    },
+  });
+  const create =
+    session.administer && h('a', { class: 'button primary', href: link('new-board') }, 'New board');
   return {
     title: 'Boards',
     content: [
@@ -25,19 +36,26 @@ export async function boardsView() {
   };
 }
 
-/** @param {import('./client.js').Board} board */
+/** @param {Board} board */
 function boardCard(board) {
   const name = h('h2', {}, h('a', { href: link('ranking', { board: board.id }) }, boardName(board)));
+  const granted = board.access.segments;
+  const segment = granted?.[0];
+  const scope = [describeWindow(board.windows[0]), segment && describeSegments([segment])].filter(Boolean);
+  const leaders = h(/** @type {'div'} */ ('rankwire-board'), {
+    board: board.id,
+    token: session.token,
+    segment: segment && `${segment.attribute}:${segment.value}`,
+    rows: 5,
+    heading: '',
+  });
   return h(
     'article',
     { class: 'panel card' },
     h('div', { class: 'row' }, name, visibilityBadge(board)),
-    h('p', { class: 'muted' }, h('code', {}, board.id), ' · ', describeWindow(board.windows[0])),
-    h(/** @type {'div'} */ ('rankwire-board'), {
-      board: board.id,
-      token: session.token,
-      rows: 5,
-      heading: '',
-    }),
+    h('p', { class: 'muted' }, h('code', {}, board.id), ' · ', scope.join(' · ')),
+    granted && !segment
+      ? emptyState('Nothing to show', 'The token’s segments are not on this board.')
+      : leaders,
   );
 }

@@ -28,16 +28,20 @@ function gridLines(scores) {
 
 /**
  * @param {import('./client.js').Board} board
- * @param {{ at: string, score: number? }[]} events In the order of commit.
+ * @param {{ at: string, exactScore: string? }[]} events In the order of commit.
+ * @param {string} [present] The score in the first window now, if there is one.
  */
-export function scoreChart(board, events) {
+export function scoreChart(board, events, present) {
   if (!events.length) return undefined;
   // Scores follow the order of commit, so a late write is drawn where it arrived.
   let time = -Infinity;
-  const points = events.map(({ at, score }) => ({
+  const points = events.map(({ at, exactScore }) => ({
     time: (time = Math.max(time, Date.parse(at))),
-    score: score ?? 0,
+    score: Number(exactScore),
   }));
+  // A reset, decay or a write to an ended period leaves the score elsewhere than the last event did.
+  const now = { time: Math.max(time, Date.now()), score: Number(present ?? 0) };
+  if (now.score !== points[points.length - 1].score) points.push(now);
   const [first, last] = [points[0], points[points.length - 1]];
   const lines = gridLines(points.map((point) => point.score));
   const [bottom, top] = [lines[0], lines[lines.length - 1]];
@@ -65,7 +69,7 @@ export function scoreChart(board, events) {
     Object.assign(marker.style, { left: `${x(point)}%`, top: `${y(point.score)}%` });
     setText(reading, `${format(point.score)} on ${describeTime(point.time)}`);
   };
-  const label = `Score from ${format(first.score)} to ${format(last.score)} over ${points.length} events`;
+  const label = `Score from ${format(first.score)} to ${format(last.score)} over ${events.length} events`;
   const plot = h('div', { class: 'plot', role: 'img', 'aria-label': label }, drawing, marker);
   plot.onpointerleave = () => mark(last);
   plot.onpointermove = ({ clientX }) => {

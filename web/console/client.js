@@ -1,5 +1,6 @@
 // The console's use of the API, as whoever is signed in.
 import { ApiError, execute, SERVER } from '../shared/api.js';
+import { explain } from '../shared/explain.js';
 import { sessionToken } from '../shared/session.js';
 import { identify } from '../shared/sign-in.js';
 import { watch } from '../shared/socket.js';
@@ -8,7 +9,9 @@ import { watch } from '../shared/socket.js';
  * @typedef {{ id: string, name: string, metadata: any, hidden?: boolean, attributes?: Attribute[] }} User
  * @typedef {{ name: string, value: string }} Attribute
  * @typedef {{ name: string, order: string }} Tiebreaker
- * @typedef {{ operators: string[], minValue: number?, maxValue: number?, writesPerMinute: number }} PlayerRules
+ * @typedef {{ attribute: string, value: string }} Segment
+ * @typedef {import('../shared/json.js').ExactNumber} Score
+ * @typedef {{ operators: string[], minValue: Score?, maxValue: Score?, writesPerMinute: number }} PlayerRules
  * @typedef {object} BoardWindow
  * @property {string} key
  * @property {string?} [every]
@@ -32,35 +35,43 @@ import { watch } from '../shared/socket.js';
  * @property {string?} opensAt
  * @property {string?} closesAt
  * @property {string?} keepEvents
+ * @property {{ manageScores: boolean, segments?: Segment[] | null }} access
  */
 
-export const BOARD_FIELDS = `id title metadata visibility order ties decimals timeZone segmentBy
+export const BOARD_FIELDS = `id generation title metadata visibility order ties decimals timeZone segmentBy
   opensAt closesAt keepEvents tiebreakers { name order }
   windows { key every cron rolling halfLife keepPeriods }
-  players { operators minValue maxValue writesPerMinute }`;
+  players { operators minValue maxValue writesPerMinute }
+  access { manageScores segments { attribute value } }`;
 export const USER_FIELDS = 'id name metadata hidden attributes { name value }';
 
-/** The rights only decide what is offered. The server decides what is allowed. */
+/** Who is signed in. The server says what they may do: here in general, and for each board in its `access`. */
 export const session = {
   token: '',
   name: '',
-  isAdmin: false,
-  writesScores: false,
-  managesUsers: false,
+  administer: false,
+  manageUsers: false,
   /** @type {(reason: string) => void} */
   onEnded: () => {},
 };
+let sessionLife = new AbortController();
 
 /** Fills in the session from the saved token. False if there is none; throws if it is refused. */
 export async function resumeSession() {
+  endSession();
   session.token = sessionToken();
   if (!session.token) return false;
-  const { role, label, boards } = await identify(session.token);
-  session.name = label ?? role.toLowerCase();
-  session.isAdmin = role === 'ADMIN';
-  session.writesScores = session.isAdmin || role === 'WRITER';
-  session.managesUsers = session.writesScores && !boards;
+  const { viewer, access } = await identify(session.token);
+  Object.assign(session, access, { name: viewer.label ?? viewer.role.toLowerCase() });
+  // The server closes a socket when its token ends, so one stays open whatever the page is.
+  live(sessionLife.signal, { onData() {}, onFailure() {} });
   return true;
+}
+
+export function endSession() {
+  session.token = '';
+  sessionLife.abort();
+  sessionLife = new AbortController();
 }
 
 /**
@@ -68,10 +79,12 @@ export async function resumeSession() {
  * @param {Record<string, unknown>} [variables]
  */
 export async function request(query, variables) {
+  const { token } = session;
   try {
-    return await execute(session.token, query, variables);
+    return await execute(token, query, variables);
   } catch (error) {
-    if (error instanceof ApiError && error.code === 'UNAUTHENTICATED') session.onEnded(error.message);
+    const isRefused = error instanceof ApiError && error.code === 'UNAUTHENTICATED';
+    if (isRefused && token && token === session.token) session.onEnded(error.message);
     throw error;
   }
 }
@@ -85,20 +98,39 @@ export function live(signal, watcher) {
   if (signal.aborted) return;
   const stop = watch(SERVER, session.token, {
     ...watcher,
-    onFailure: (failure) =>
-      failure.code === 'UNAUTHENTICATED' ? session.onEnded(failure.message) : watcher.onFailure(failure),
+    onFailure(failure) {
+      if (signal.aborted) return;
+      const message = explain(failure);
+      if (failure.code === 'UNAUTHENTICATED') session.onEnded(message);
+      else watcher.onFailure({ ...failure, message });
+    },
   });
+  // A link that has already failed says so at once, which may have ended the session.
+  if (signal.aborted) stop();
   signal.addEventListener('abort', stop);
 }
 
 /**
  * @param {string} id
- * @returns {Promise<Board>}
+ * @returns {Promise<Board | null>}
  */
+export async function findBoard(id) {
+  return (await request(`query ($id: ID) { board(id: $id) { ${BOARD_FIELDS} } }`, { id })).board;
+}
+
+/** @param {string} id */
 export async function loadBoard(id) {
-  const { board } = await request(`query ($id: ID) { board(id: $id) { ${BOARD_FIELDS} } }`, { id });
-  if (!board) throw new ApiError('NOT_FOUND', `There is no board “${id}”.`);
+  const board = await findBoard(id);
+  if (!board) throw new Error(`There is no board “${id}”. It may have been deleted.`);
   return board;
+}
+
+/**
+ * @param {string} id
+ * @returns {Promise<User | null>}
+ */
+export async function findUser(id) {
+  return (await request(`query ($id: ID!) { user(id: $id) { ${USER_FIELDS} } }`, { id })).user;
 }
 
 /**

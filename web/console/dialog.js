@@ -1,7 +1,8 @@
-// Forms that show the server's refusal beside their button, and dialogs made of them.
-import { fill, h } from '../shared/dom.js';
-import { field, input } from './fields.js';
-import { button, messageOf } from './parts.js';
+// Forms that show a refusal beside their button, and dialogs made of them.
+import { assign, fill, h } from '../shared/dom.js';
+import { session } from './client.js';
+import { field, firstInvalid, input, typed } from './fields.js';
+import { button, messageOf, toast } from './parts.js';
 
 /**
  * @typedef {import('../shared/dom.js').Child} Child
@@ -12,46 +13,50 @@ import { button, messageOf } from './parts.js';
  */
 
 /**
- * @param {FormOptions & { cancel?: Child }} options
+ * @param {FormOptions & { cancel?: Child, onFailure?: () => void }} options
  * @param {Child[]} content
  */
-export function form({ submit, action, danger, cancel }, ...content) {
+export function form({ submit, action, danger, cancel, onFailure }, ...content) {
   const problem = h('p', { class: 'problem', role: 'alert' });
   const send = h('button', { class: `button primary${danger ? ' danger' : ''}` }, submit);
   const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
-    send.disabled = true;
+    // A disabled button would drop the keyboard's focus.
+    if (send.ariaDisabled) return;
+    send.ariaDisabled = 'true';
     fill(problem);
     try {
+      const invalid = firstInvalid(element);
+      invalid?.control.focus();
+      if (invalid) throw new Error(invalid.message);
       await action();
     } catch (error) {
+      onFailure?.();
       fill(problem, messageOf(error)).scrollIntoView({ block: 'nearest' });
+      if (!element.isConnected) toast(`“${submit}” failed. ${messageOf(error)}`, 'bad');
     }
-    send.disabled = false;
+    send.ariaDisabled = null;
   };
-  return h(
-    'form',
-    { class: 'stack', onsubmit },
-    ...content,
-    problem,
-    h('div', { class: 'row end' }, cancel, send),
-  );
+  const oninput = () => assign(element, { 'data-edited': true });
+  // The browser's own check would also stop at fields that are hidden, and then say nothing.
+  const element = h('form', { class: 'stack', novalidate: true, onsubmit, oninput });
+  return fill(element, ...content, problem, h('div', { class: 'row end' }, cancel, send));
 }
 
 /**
  * @param {string} title
- * @param {(close: () => void) => Child} content
+ * @param {(dialog: { close: () => void, reopen: () => void }) => Child} content `reopen` is for an answer
+ *   that must be seen, and came after the dialog was closed.
  */
 export function openDialog(title, content) {
-  const dialog = h('dialog', { class: 'panel', 'aria-label': title, onclose: () => dialog.remove() });
-  document.body.append(
-    fill(
-      dialog,
-      h('h2', {}, title),
-      content(() => dialog.close()),
-    ),
-  );
-  dialog.showModal();
+  const { token } = session;
+  const dialog = h('dialog', { class: 'panel', 'aria-label': title });
+  const open = () => {
+    if (!dialog.open && session.token === token) document.body.appendChild(dialog).showModal();
+  };
+  dialog.onclose = () => void (dialog.open || dialog.remove());
+  fill(dialog, h('h2', {}, title), content({ close: () => dialog.close(), reopen: open }));
+  open();
 }
 
 /**
@@ -60,12 +65,12 @@ export function openDialog(title, content) {
  * @param {Child[]} content
  */
 export function formDialog(options, ...content) {
-  openDialog(options.title, (close) => {
+  openDialog(options.title, ({ close, reopen }) => {
     const action = async () => {
       await options.action();
       close();
     };
-    return form({ ...options, action, cancel: button('Cancel', close) }, ...content);
+    return form({ ...options, action, onFailure: reopen, cancel: button('Cancel', close) }, ...content);
   });
 }
 
@@ -75,14 +80,14 @@ export function formDialog(options, ...content) {
  *   reader must type it: a reflex click should not be able to erase a board or a person.
  */
 export function confirmDialog({ consequence, id, ...options }) {
-  const typed = input('', { required: true });
+  const answer = input('', { required: true });
   const action = () => {
-    if (id && typed.value !== id) throw new Error(`That is not the id. Type ${id} to go on.`);
+    if (id && typed(answer) !== id.trim()) throw new Error(`That is not the id. Type ${id} to go on.`);
     return options.action();
   };
   formDialog(
     { ...options, action, danger: true },
     h('p', {}, `${consequence} This cannot be undone.`),
-    !!id && field('Type the id to confirm', typed, h('code', {}, id)),
+    !!id && field('Type the id to confirm', answer, h('code', {}, id)),
   );
 }

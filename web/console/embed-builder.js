@@ -1,111 +1,84 @@
-// Builds a board's embed code, beside a preview of it.
-import { SERVER } from '../shared/api.js';
-import { assign, h, setText } from '../shared/dom.js';
-import { createToken, session } from './client.js';
-import { field, fieldGrid, input, select } from './fields.js';
-import { button, copyBox, panel, toast } from './parts.js';
+// Builds a board's embed code, beside a preview that runs on exactly that code's options and token.
+import { assign, fill, h, setText } from '../shared/dom.js';
+import { readDraft, saveDraft } from '../shared/session.js';
+import { embedCode } from './embed-code.js';
+import { embedToken } from './embed-token.js';
+import { field, fieldGrid, firstInvalid, input, select, typed } from './fields.js';
+import { copyBox, emptyState, panel } from './parts.js';
 import { scopePicker } from './scope-picker.js';
+import { suggestUsers } from './suggestions.js';
 
 const TOKEN_PLACEHOLDER = 'READER_TOKEN';
+const USUAL_ROWS = '10';
 
 /** @type {import('./board.js').Tab} */
-export function embedTab(board) {
+export function embedTab(board, _, signal) {
+  const draftName = `embed:${board.id}`;
+  const draft = readDraft(draftName) ?? {};
+  const picker = scopePicker(board, { start: draft, onChange: update });
+  const rows = input(draft.rows ?? USUAL_ROWS, { type: 'number', min: 1, max: 1000, required: true });
+  const theme = select({ '': 'The reader’s', light: 'Light', dark: 'Dark' }, draft.theme);
+  const highlight = input(draft.highlight, { placeholder: 'A user id' });
   const isPrivate = board.visibility !== 'PUBLIC';
-  const picker = scopePicker(board, {}, update);
-  const rows = input(10, { type: 'number', min: 1, max: 1000 });
-  const theme = select({ '': 'The reader’s', light: 'Light', dark: 'Dark' });
-  const highlight = input('', { placeholder: 'A user id' });
-  const token = input('', { placeholder: TOKEN_PLACEHOLDER });
-  const preview = document.createElement('rankwire-board');
+  const token = isPrivate
+    ? embedToken(board, { start: draft.token, readScope: picker.read, onChange: update })
+    : undefined;
+  const fields = fieldGrid(
+    ...picker.fields,
+    field('Rows', rows),
+    field('Theme', theme),
+    field('Highlight', highlight),
+  );
+
+  const widget = document.createElement('rankwire-board');
+  const preview = h('section', { class: 'preview', 'aria-label': 'Preview' });
   const boxes = {
     widget: copyBox('On your page'),
     frame: copyBox('In an iframe'),
     screen: copyBox('On a big screen'),
     overlay: copyBox('Over a stream'),
   };
+  const code = panel('Code', ...Object.values(boxes).map((box) => box.element));
+  const problem = h('p', { class: 'problem', role: 'alert' });
 
   function update() {
-    const { window, attribute, value, totals } = picker.read();
+    if (signal.aborted) return;
+    picker.offerSegments();
+    const scope = picker.read();
+    const secret = token?.read();
+    saveDraft(draftName, {
+      ...scope,
+      rows: rows.value,
+      theme: theme.value,
+      highlight: typed(highlight),
+      token: secret,
+    });
+
+    const unfinished =
+      scope.attribute && !scope.value ? `Choose a ${scope.attribute}.` : firstInvalid(fields)?.message;
+    setText(problem, unfinished ?? '');
+    code.hidden = !!unfinished;
     const options = {
-      rows: rows.value === '10' ? undefined : rows.value || undefined,
-      window: board.windows.length > 1 ? window : undefined,
-      segment: value && `${attribute}:${value}`,
-      totals,
-      highlight: highlight.value || undefined,
+      rows: rows.value === USUAL_ROWS ? undefined : String(rows.valueAsNumber),
+      window: board.windows.length > 1 ? scope.window : undefined,
+      segment: scope.value && `${scope.attribute}:${scope.value}`,
+      totals: scope.totals,
+      highlight: typed(highlight) || undefined,
       theme: theme.value || undefined,
     };
-    assign(preview, { board: board.id, ...options, token: token.value || session.token });
-    // The console's own token never goes into the code.
-    const code = embedCode(board.id, options, isPrivate ? token.value || TOKEN_PLACEHOLDER : undefined);
-    for (const [name, box] of Object.entries(boxes)) setText(box.code, code[name]);
+    const texts = embedCode(board.id, options, isPrivate ? (secret ?? TOKEN_PLACEHOLDER) : undefined);
+    for (const [name, box] of Object.entries(boxes)) setText(box.code, unfinished ? '' : texts[name]);
+
+    if (unfinished) return fill(preview, emptyState('No preview yet', 'Finish the options first.'));
+    if (isPrivate && !secret)
+      return fill(preview, emptyState('No preview yet', 'The code needs a reader’s token.'));
+    assign(widget, { board: board.id, ...options, token: secret });
+    if (widget.parentNode !== preview) fill(preview, widget);
   }
 
-  async function createReaderToken() {
-    const { attribute, value } = picker.read();
-    const segments = value ? [{ attribute, value }] : undefined;
-    token.value = await createToken({
-      role: 'READER',
-      label: 'Embedded widget',
-      boards: [board.id],
-      segments,
-    });
-    toast(`Created a token that reads only ${value ? 'this segment' : 'this board'}.`);
-    update();
-  }
-
-  for (const control of [rows, theme, highlight, token]) control.oninput = update;
+  for (const control of [rows, theme, highlight]) control.oninput = update;
+  suggestUsers(highlight, board);
   update();
-  const options = panel(
-    'Options',
-    fieldGrid(...picker.fields, field('Rows', rows), field('Theme', theme), field('Highlight', highlight)),
-    isPrivate &&
-      field(
-        'Token',
-        h(
-          'div',
-          { class: 'pair' },
-          token,
-          session.writesScores && button('Create a reader token', createReaderToken),
-        ),
-        'This board is private. Everyone who can open your page can read the token in it, so use a reader’s.',
-      ),
-  );
-  return h(
-    'div',
-    { class: 'columns' },
-    h('div', { class: 'stack' }, options, panel('Code', ...Object.values(boxes).map((box) => box.element))),
-    h('section', { class: 'preview', 'aria-label': 'Preview' }, preview),
-  );
-}
-
-/**
- * @param {string} board
- * @param {Record<string, string | undefined>} options
- * @param {string} [token]
- * @returns {Record<string, string>}
- */
-function embedCode(board, options, token) {
-  const address = (/** @type {string | undefined} */ mode) => {
-    const url = new URL(`embed/${encodeURIComponent(board)}`, SERVER);
-    for (const [name, value] of Object.entries({ ...options, mode }))
-      if (value) url.searchParams.set(name, value);
-    return url.href + (token ? `#token=${encodeURIComponent(token)}` : '');
-  };
-  // The browser writes the markup, and so escapes the values.
-  const widget = assign(document.createElement('rankwire-board'), { board, ...options, token }).outerHTML;
-  const height = 120 + 46 * Number(options.rows ?? 10) + (options.highlight ? 154 : 0);
-  const frame = h('iframe', {
-    src: address(undefined),
-    title: 'Leaderboard',
-    width: 420,
-    height,
-  });
-  // A frame whose colour scheme differs from its page's gets an opaque background.
-  frame.style.cssText = 'max-width: 100%; border: 0; color-scheme: normal';
-  return {
-    widget: `<script src="${new URL('widget.js', SERVER)}"></script>\n${widget}`,
-    frame: frame.outerHTML,
-    screen: address('screen'),
-    overlay: address('overlay'),
-  };
+  const options = panel('Options', fields, problem, token?.element);
+  return h('div', { class: 'columns' }, h('div', { class: 'stack' }, options, code), preview);
 }

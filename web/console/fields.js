@@ -1,7 +1,9 @@
 // Form controls, and the reading of what was typed into them.
 import { assign, fill, h } from '../shared/dom.js';
-import { button } from './parts.js';
-import { DURATION_UNITS, splitDuration } from './words.js';
+import { parseJson } from '../shared/json.js';
+import { button, messageOf } from './parts.js';
+import { readScore } from './score-text.js';
+import { DURATION_UNITS, formatScore, splitDuration } from './words.js';
 
 /** @typedef {import('../shared/dom.js').Child} Child */
 
@@ -14,7 +16,8 @@ let lastId = 0;
  */
 export function field(label, control, hint) {
   const id = `field-${++lastId}`;
-  assign(control.querySelector('input') ?? control, { id, 'aria-describedby': !!hint && `${id}-hint` });
+  const attributes = { id, 'aria-describedby': !!hint && `${id}-hint`, 'data-place': label };
+  assign(control.querySelector('input') ?? control, attributes);
   return h(
     'div',
     { class: 'field' },
@@ -38,16 +41,52 @@ export function input(value, attributes) {
 }
 
 /**
- * A score is read as text: as a number it would keep only 15 digits.
- * @param {string | number | null} [value]
+ * What was typed, without the spaces around it that nobody sees. A value that the server gave, as the
+ * field's first or as a suggestion, is left as it is: ids are compared byte for byte.
+ * @param {HTMLInputElement} control
+ */
+export function typed({ value, defaultValue, list }) {
+  const isGiven =
+    value === defaultValue || [...(list?.options ?? [])].some((option) => option.value === value);
+  return isGiven ? value : value.trim();
+}
+
+/**
+ * The first control on screen whose value will not do, with a message that names it.
+ * @param {HTMLElement} container
+ */
+export function firstInvalid(container) {
+  const control = [...container.querySelectorAll('input')].find(
+    (each) => !each.closest('[hidden]') && each.willValidate && !each.validity.valid,
+  );
+  if (!control) return undefined;
+  const reason = control.validity.patternMismatch ? control.title : control.validationMessage;
+  return { control, message: `${control.dataset.place}: ${reason}` };
+}
+
+/**
+ * A score, typed as it is shown, and read as decimal text or as null when empty.
+ * @param {import('./client.js').Score | null | undefined} value
+ * @param {import('./score-text.js').Hints} hints
  * @param {Record<string, unknown>} [attributes]
  */
-export function scoreInput(value, attributes) {
-  return input(value, {
-    pattern: '-?\\d+(\\.\\d+)?',
-    title: 'A number, such as 1200 or -4.5',
-    ...attributes,
-  });
+export function scoreInput(value, hints, attributes) {
+  const element = input('', attributes);
+  const read = () => (element.value.trim() ? readScore(element.value, hints) : null);
+  const check = () => {
+    try {
+      element.setCustomValidity(read() === null && element.value ? 'Remove the spaces.' : '');
+    } catch (error) {
+      element.setCustomValidity(messageOf(error));
+    }
+  };
+  const write = (/** @type {import('./client.js').Score | string | null | undefined} */ score) => {
+    element.value = score == null ? '' : formatScore({ metadata: hints }, score);
+    check();
+  };
+  element.addEventListener('input', check);
+  write(value);
+  return { element, read, write };
 }
 
 /**
@@ -61,14 +100,15 @@ export function select(choices, value) {
 }
 
 /**
- * Offers values for a text input. Returns the list, which must be in the page too.
+ * Offers values for a text input, once that has been put in a field.
  * @param {HTMLInputElement} control
- * @param {string[]} values
+ * @param {string[] | Map<string, string>} values A map also gives each a label.
  */
 export function suggest(control, values) {
-  const list = control.list ?? h('datalist', { id: `list-${++lastId}` });
-  assign(control, { list: list.id });
-  return fill(list, ...values.map((value) => h('option', { value })));
+  const list = control.parentElement?.querySelector('datalist') ?? h('datalist', { id: `list-${++lastId}` });
+  const labelled = Array.isArray(values) ? values.map((value) => [value]) : [...values];
+  fill(list, ...labelled.map(([value, label]) => h('option', { value, label })));
+  assign(control, { list: list.id }).after(list);
 }
 
 /** @param {unknown} value */
@@ -77,7 +117,7 @@ export function jsonInput(value) {
   const element = h('textarea', { class: 'input mono', rows: 3, spellcheck: 'false' }, text);
   const read = () => {
     try {
-      return element.value.trim() ? JSON.parse(element.value) : null;
+      return element.value.trim() ? parseJson(element.value) : null;
     } catch (cause) {
       throw new Error(`The metadata is not JSON: ${/** @type {Error} */ (cause).message}`, { cause });
     }
@@ -92,13 +132,13 @@ export function jsonInput(value) {
  */
 export function durationInput(value, attributes) {
   const start = value ? splitDuration(value) : undefined;
-  const count = input(start?.count, { type: 'number', min: 1, ...attributes });
+  const count = input(start?.count, { type: 'number', min: 1, max: 1e6, ...attributes });
   const units = select(
     DURATION_UNITS.map(({ name, pattern }) => [pattern, `${name}s`]),
     start?.unit.pattern,
   );
   return {
-    element: h('div', { class: 'pair' }, count, assign(units, { 'aria-label': 'Unit' })),
+    element: h('div', { class: 'pair' }, count, assign(units, { 'aria-label': 'Unit of time' })),
     read: () => (count.value ? units.value.replace('#', String(count.valueAsNumber)) : null),
   };
 }
@@ -146,7 +186,7 @@ export function listInput({ noun, most, values, edit }) {
     add.disabled = readers.add(read).size >= most;
     return item;
   };
-  const add = button(`Add ${noun}`, () => addRow(undefined).querySelector('input')?.focus(), 'small');
+  const add = button(`Add ${noun}`, () => addRow(undefined).querySelector('input')?.focus(), 'small repeats');
   const element = h('div', { class: 'list' }, add);
   for (const value of values) addRow(value);
   return { element, read: () => [...readers].map((read) => read()) };

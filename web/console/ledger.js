@@ -2,36 +2,37 @@
 import { h } from '../shared/dom.js';
 import { request } from './client.js';
 import { confirmDialog } from './dialog.js';
-import { badge, button, emptyState, pagedList, table, toast, userLink } from './parts.js';
+import { pagedList } from './paged-list.js';
+import { badge, button, emptyState, table, toast, userLink } from './parts.js';
 import { refresh } from './route.js';
-import { boardFormatter, describeTime, OPERATORS } from './words.js';
+import { describeTiebreaks, describeTime, formatScore, OPERATORS, signed } from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
+ * @typedef {import('./client.js').Score} Score
  * @typedef {object} ScoreEvent
  * @property {string} id
  * @property {string} kind
- * @property {number?} value
- * @property {number?} score
+ * @property {Score?} value
+ * @property {Score[]} tiebreaks
+ * @property {Score?} score
  * @property {string} at
  * @property {boolean} voided
- * @property {string?} voids
+ * @property {ScoreEvent?} voidedEvent
  * @property {string?} tokenId
  * @property {import('./client.js').User} user
  */
 
-const EVENTS = `query ($board: ID, $userId: ID, $before: String) {
-  scoreEvents(board: $board, userId: $userId, last: 20, before: $before) {
-    nodes { id kind value score at voided voids tokenId user { id name metadata } }
+const EVENTS = `query ($board: ID, $userId: ID, $last: Int, $before: String) {
+  scoreEvents(board: $board, userId: $userId, last: $last, before: $before) {
+    nodes {
+      id kind value tiebreaks score at voided tokenId
+      user { id name metadata } voidedEvent { kind value at }
+    }
     pageInfo { hasNextPage: hasPreviousPage endCursor: startCursor }
   }
 }`;
 const VOID = 'mutation ($board: ID, $id: ID!) { voidScoreEvents(board: $board, ids: [$id]) { id } }';
-
-/** @type {import('./board.js').Tab} */
-export function activityTab(board) {
-  return ledgerPanel(board);
-}
 
 /**
  * @param {Board} board
@@ -46,26 +47,24 @@ export async function ledgerPanel(board, userId) {
     ['Event', 'number wide muted'],
     ['Undo', 'number fit'],
   ]);
-  const loadPage = async (/** @type {string | undefined} */ before) => {
-    const { nodes, pageInfo } = (await request(EVENTS, { board: board.id, userId, before })).scoreEvents;
-    return { nodes: nodes.reverse(), pageInfo };
-  };
-  const more = await pagedList(grid.body, loadPage, (/** @type {ScoreEvent} */ event) =>
-    grid.row([
-      describeTime(event.at),
-      userId ? (event.tokenId ?? 'Admin key') : userLink(event.user, board.id),
-      h(
-        event.voided ? 's' : 'span',
-        { title: event.voids && `Undoes event ${event.voids}` },
-        describeChange(board, event),
-      ),
-      event.score == null ? '' : boardFormatter(board, [event.score])(event.score),
-      h('code', {}, event.id),
-      event.voided
-        ? badge('Voided')
-        : event.kind in OPERATORS && button('Void', () => confirmVoid(board, event), 'small'),
-    ]),
-  );
+  const more = await pagedList(grid.body, {
+    pageSize: 20,
+    async load(last, before) {
+      const { scoreEvents } = await request(EVENTS, { board: board.id, userId, last, before });
+      return { ...scoreEvents, nodes: scoreEvents.nodes.reverse() };
+    },
+    draw: (/** @type {ScoreEvent} */ event) =>
+      grid.row([
+        describeTime(event.at),
+        userId ? (event.tokenId ?? 'Admin key') : userLink(event.user, board.id),
+        changeCell(board, event),
+        event.score == null ? '' : formatScore(board, event.score),
+        h('code', {}, event.id),
+        event.voided
+          ? badge('Voided')
+          : event.kind in OPERATORS && button('Void', () => confirmVoid(board, event), 'small'),
+      ]),
+  });
   return h(
     'section',
     { class: 'panel stack' },
@@ -81,12 +80,27 @@ export async function ledgerPanel(board, userId) {
  * @param {Board} board
  * @param {ScoreEvent} event
  */
-function describeChange(board, { kind, value }) {
-  if (kind === 'VOID') return 'Void';
-  if (value == null) return 'Removed';
-  const amount = boardFormatter(board, [value])(value);
-  if (kind === 'INCREMENT') return value < 0 ? amount : `+${amount}`;
-  return `${kind === 'SET' ? 'Set to' : 'Submitted'} ${amount}`;
+function changeCell(board, event) {
+  const undone = event.voidedEvent && `from ${describeTime(event.voidedEvent.at)}`;
+  const details = [undone, describeTiebreaks(board, event.tiebreaks)].filter(Boolean);
+  return h(
+    'div',
+    {},
+    h(event.voided ? 's' : 'span', {}, describeChange(board, event)),
+    ...details.map((detail) => h('div', { class: 'muted detail' }, detail)),
+  );
+}
+
+/**
+ * @param {Board} board
+ * @param {ScoreEvent} event
+ * @returns {string}
+ */
+function describeChange(board, { kind, value, voidedEvent }) {
+  if (voidedEvent) return `Undid “${describeChange(board, voidedEvent)}”`;
+  if (value == null) return kind === 'VOID' ? 'Undid a removal' : 'Removed';
+  if (kind === 'INCREMENT') return signed(board, value);
+  return `${{ SET: 'Set to', BEST: 'Submitted' }[kind] ?? 'Undid'} ${formatScore(board, value)}`;
 }
 
 /**

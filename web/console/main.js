@@ -1,33 +1,36 @@
 // Signs in, draws the frame, and shows the page that the address names.
 import { assign, fill, h } from '../shared/dom.js';
 import { fragmentToken } from '../shared/fragment.js';
-import { saveToken } from '../shared/session.js';
+import {
+  forgetToken,
+  saveToken,
+  sessionToken,
+  signOutEverywhere,
+  whenTokenMayChange,
+} from '../shared/session.js';
 import { signInForm } from '../shared/sign-in.js';
-import { boardView } from './board.js';
+import { boardView, TABS } from './board.js';
 import { boardsView } from './boards.js';
-import { resumeSession, session } from './client.js';
-import { embedTab } from './embed-builder.js';
-import { activityTab } from './ledger.js';
-import { button, emptyState, messageOf, toasts } from './parts.js';
-import { rankingTab } from './ranking.js';
+import { endSession, resumeSession, session } from './client.js';
+import { button, emptyState, ignoreDoubleClicks, messageOf, toasts } from './parts.js';
 import { currentRoute, link, refresh } from './route.js';
-import { newBoardView, settingsTab } from './settings.js';
+import { newBoardView } from './settings.js';
 import { tokensView } from './tokens.js';
 import { userView } from './user.js';
 import { usersView } from './users.js';
 
-/** @type {Map<string, import('./route.js').View>} */
+/** @typedef {import('./route.js').View} View */
+
+/** @type {Map<string, View>} */
 const VIEWS = new Map([
   ['boards', boardsView],
   ['new-board', newBoardView],
-  ['ranking', boardView(rankingTab)],
-  ['activity', boardView(activityTab)],
-  ['embed', boardView(embedTab)],
-  ['settings', boardView(settingsTab)],
   ['users', usersView],
   ['user', userView],
   ['tokens', tokensView],
 ]);
+for (const { page } of TABS) VIEWS.set(page, boardView);
+
 /** The section of each page that is not about boards. */
 const SECTIONS = new Map([
   ['users', 'Users'],
@@ -37,17 +40,17 @@ const SECTIONS = new Map([
 
 const main = h('main', { tabindex: -1 });
 const nav = h('nav', { 'aria-label': 'Sections' });
-let visit = new AbortController();
+/** Ends the live queries of the page on screen. */
+let pageLife = new AbortController();
 
-function leavePage() {
-  visit.abort();
-  visit = new AbortController();
-  for (const dialog of document.querySelectorAll('dialog')) dialog.remove();
+function closeDialogs() {
+  for (const dialog of document.querySelectorAll('dialog')) dialog.close();
 }
 
 async function showPage() {
-  leavePage();
-  const { signal } = visit;
+  pageLife.abort();
+  pageLife = new AbortController();
+  const { signal } = pageLife;
   const { page, params } = currentRoute();
   const section = SECTIONS.get(page) ?? 'Boards';
   for (const item of nav.children) assign(item, { 'aria-current': item.textContent === section && 'page' });
@@ -59,17 +62,30 @@ async function showPage() {
   }));
   if (signal.aborted) return;
   document.title = `${title} · Rankwire`;
-  assign(fill(main, ...content), { 'aria-busy': null }).focus({ preventScroll: true });
+  const place = focusedPlace();
+  assign(fill(main, ...content), { 'aria-busy': null });
+  const successor = place && main.querySelector(`[data-place="${CSS.escape(place)}"]`);
+  /** @type {HTMLElement} */ (successor || main).focus({ preventScroll: true });
+}
+
+/** Names the row or the control that has the focus, so that the keyboard keeps its place in a redrawn page. */
+function focusedPlace() {
+  const focused = document.activeElement;
+  return (focused?.closest('tr[data-place]') ?? focused)?.getAttribute('data-place');
 }
 
 function showFrame() {
   fill(
     nav,
     h('a', { href: link('boards') }, 'Boards'),
-    session.managesUsers && h('a', { href: link('users') }, 'Users'),
-    session.isAdmin && h('a', { href: link('tokens') }, 'Tokens'),
+    session.manageUsers && h('a', { href: link('users') }, 'Users'),
+    session.administer && h('a', { href: link('tokens') }, 'Tokens'),
     h('a', { href: 'graphiql' }, 'GraphiQL'),
   );
+  const signOut = () => {
+    signOutEverywhere();
+    showSignIn('');
+  };
   const bar = h(
     'header',
     { class: 'bar' },
@@ -81,14 +97,15 @@ function showFrame() {
     ),
     nav,
     h('span', { class: 'viewer muted' }, session.name),
-    button('Sign out', () => signOut(''), 'small'),
+    button('Sign out', signOut, 'small'),
   );
-  fill(document.body, bar, fill(main), toasts);
+  fill(document.body, bar, fill(main), fill(toasts));
 }
 
 /** @param {string} problem */
 function showSignIn(problem) {
-  leavePage();
+  endSession();
+  pageLife.abort();
   const onToken = (/** @type {string} */ token) => {
     saveToken(token);
     start();
@@ -100,13 +117,9 @@ function showSignIn(problem) {
   );
 }
 
-/** @param {string} reason */
-function signOut(reason) {
-  saveToken((session.token = ''));
-  showSignIn(reason);
-}
-
 async function start() {
+  pageLife.abort();
+  fill(document.body);
   try {
     if (!(await resumeSession())) return showSignIn('');
   } catch (error) {
@@ -116,10 +129,18 @@ async function start() {
   await showPage();
 }
 
-session.onEnded = signOut;
+session.onEnded = (reason) => {
+  forgetToken();
+  showSignIn(reason);
+};
+whenTokenMayChange(() => sessionToken() !== session.token && start());
+ignoreDoubleClicks();
 addEventListener('hashchange', (event) => {
-  // A refresh is not a move, and keeps the reader's place.
-  if (event.newURL) scrollTo(0, 0);
+  // A refresh is not a move, and keeps the reader's place and whatever dialog they are typing in.
+  if (event.newURL) {
+    closeDialogs();
+    scrollTo(0, 0);
+  }
   if (fragmentToken()) start();
   else if (main.isConnected) showPage();
 });

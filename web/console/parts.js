@@ -6,6 +6,7 @@ import { link } from './route.js';
 /** @typedef {import('../shared/dom.js').Child} Child */
 
 const TOAST_MS = 5000;
+const PAUSE_MS = 200;
 
 export const toasts = h('div', { class: 'toasts', role: 'status' });
 
@@ -15,7 +16,7 @@ export const toasts = h('div', { class: 'toasts', role: 'status' });
  */
 export function toast(text, tone = '') {
   const note = toasts.appendChild(h('div', { class: `toast ${tone}` }, text));
-  setTimeout(() => note.remove(), TOAST_MS);
+  setTimeout(() => note.remove(), tone === 'bad' ? 3 * TOAST_MS : TOAST_MS);
 }
 
 /** @param {unknown} error */
@@ -36,10 +37,42 @@ export async function attempt(action) {
 }
 
 /**
+ * Runs `action` once for a burst of calls, such as someone's typing.
+ * @param {() => unknown} action
+ * @param {{ isPostponed?: boolean }} [options] Whether each call starts the wait again.
+ */
+export function afterPause(action, { isPostponed = true } = {}) {
+  /** @type {number | undefined} */
+  let timer;
+  return () => {
+    if (timer && !isPostponed) return;
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      timer = undefined;
+      action();
+    }, PAUSE_MS);
+  };
+}
+
+/**
+ * The second click of a double click lands on whatever the first one brought up: Show where Hide was, or a
+ * dialog's last word. Only buttons of the class `repeats` take it.
+ */
+export function ignoreDoubleClicks() {
+  const ignore = (/** @type {MouseEvent} */ event) => {
+    const target = /** @type {Element} */ (event.target);
+    if (event.detail < 2 || !target.closest('button:not(.repeats)')) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener('click', ignore, { capture: true });
+}
+
+/**
  * A button that ignores clicks while its action runs.
  * @param {string} label
  * @param {() => unknown} action
- * @param {string} [look] Any of `primary`, `danger` and `small`.
+ * @param {string} [look] Any of `primary`, `danger`, `small` and `repeats`.
  */
 export function button(label, action, look = '') {
   let busy = false;
@@ -49,7 +82,7 @@ export function button(label, action, look = '') {
     await attempt(action);
     busy = false;
   };
-  return h('button', { class: `button ${look}`, type: 'button', onclick }, label);
+  return h('button', { class: `button ${look}`, type: 'button', 'data-place': label, onclick }, label);
 }
 
 /**
@@ -112,27 +145,6 @@ export function table(label, columns) {
   };
 }
 
-/**
- * Adds the pages of a connection to `list`, one for each press of the button that it returns.
- * @template Node
- * @param {HTMLElement} list
- * @param {(after?: string) => Promise<{ nodes: Node[], pageInfo: any }>} loadPage
- * @param {(node: Node) => HTMLElement} draw
- */
-export async function pagedList(list, loadPage, draw) {
-  /** @type {string | undefined} */
-  let after;
-  const addPage = async () => {
-    const { nodes, pageInfo } = await loadPage(after);
-    list.append(...nodes.map(draw));
-    after = pageInfo.endCursor;
-    more.hidden = !pageInfo.hasNextPage;
-  };
-  const more = h('div', { class: 'more' }, button('Show more', addPage));
-  await addPage();
-  return more;
-}
-
 /** @param {import('./client.js').User} user */
 export function avatarOf(
   { id, name, metadata },
@@ -177,5 +189,5 @@ export function copyBox(label, text = '') {
     row(h('strong', {}, label), copy),
     code,
   );
-  return { element, code };
+  return { element, code, copy };
 }

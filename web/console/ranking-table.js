@@ -1,10 +1,9 @@
 // The rows of a live ranking. Each keeps its element, so a click or the focus survives an update.
 import { arrange } from '../shared/arrange.js';
 import { assign, h, setText } from '../shared/dom.js';
-import { session } from './client.js';
 import { avatarOf, table } from './parts.js';
 import { link } from './route.js';
-import { boardFormatter, describeTime } from './words.js';
+import { boardFormatter, describeTime, formatNumber } from './words.js';
 
 /**
  * @param {import('./client.js').Board} board
@@ -12,9 +11,7 @@ import { boardFormatter, describeTime } from './words.js';
  */
 export function rankingTable(board, totals) {
   /** @type {[string, string][]} */
-  const details = totals
-    ? [['Members', 'number']]
-    : board.tiebreakers.map(({ name }) => [name, 'number wide']);
+  const details = totals ? [['Members', 'number']] : board.tiebreakers.map(({ name }) => [name, 'number']);
   if (!totals) details.push(['Reached', 'number wide muted']);
   const grid = table('Ranking', [
     ['Rank', 'fit'],
@@ -28,7 +25,7 @@ export function rankingTable(board, totals) {
   /** @param {import('./client.js').User} user */
   function newRow(user) {
     const [rank, avatar, name] = [h('span', { class: 'rank' }), avatarOf(user), h('bdi')];
-    const href = !totals && session.writesScores && link('user', { id: user.id, board: board.id });
+    const href = !totals && board.access.manageScores && link('user', { id: user.id, board: board.id });
     const element = grid.row([
       rank,
       h('a', { class: 'person', href }, avatar, name),
@@ -49,9 +46,7 @@ export function rankingTable(board, totals) {
     for (const node of nodes) {
       const user = node.user ?? { id: node.value, name: node.value };
       const row = before.get(user.id) ?? newRow(user);
-      const numbers = (node.tiebreaks ?? [node.memberCount]).map((/** @type {number} */ n) =>
-        n.toLocaleString(undefined, { maximumFractionDigits: 9 }),
-      );
+      const numbers = (node.tiebreaks ?? [node.memberCount]).map(formatNumber);
       const texts = [format(node.exactScore), ...numbers, node.achievedAt && describeTime(node.achievedAt)];
       [...row.element.cells].slice(2).forEach((cell, index) => setText(cell, texts[index]));
       setText(assign(row.rank, { 'data-rank': node.rank }), node.rank.toLocaleString());

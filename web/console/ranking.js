@@ -32,11 +32,19 @@ export function rankingTab(board, params, signal) {
   let watching = new AbortController();
   signal.addEventListener('abort', () => watching.abort());
 
-  const picker = scopePicker(board, params, () => show(periodsAgo, 0));
-  const earlier = button('‹ Earlier', () => show(periodsAgo + 1, 0));
-  const later = button('Later ›', () => show(periodsAgo - 1, 0));
-  const previous = button('Previous', () => show(periodsAgo, Math.max(0, offset - PAGE_SIZE)), 'small');
-  const next = button('Next', () => show(periodsAgo, offset + PAGE_SIZE), 'small');
+  const picker = scopePicker(board, {
+    start: params,
+    onChange: () => show(periodsAgo, 0),
+    guessesSegment: true,
+  });
+  const earlier = button('‹ Earlier', () => show(periodsAgo + 1, 0), 'repeats');
+  const later = button('Later ›', () => show(periodsAgo - 1, 0), 'repeats');
+  const previous = button(
+    'Previous',
+    () => show(periodsAgo, Math.max(0, offset - PAGE_SIZE)),
+    'small repeats',
+  );
+  const next = button('Next', () => show(periodsAgo, offset + PAGE_SIZE), 'small repeats');
   const periods = row(earlier, later);
   const period = h('span', { class: 'muted' });
   const status = h('span', { role: 'status' });
@@ -46,6 +54,17 @@ export function rankingTab(board, params, signal) {
   /** @type {(text: string, tone?: 'good' | 'warn') => void} */
   const setStatus = (text, tone) =>
     void (status.textContent !== text && fill(status, !!text && badge(text, tone)));
+
+  /**
+   * Takes away all that was said of the last ranking.
+   * @param {import('../shared/dom.js').Child} notice
+   */
+  function showOnly(notice) {
+    fill(results, notice);
+    fill(period);
+    fill(count);
+    setStatus('');
+  }
 
   /**
    * @param {number} ago
@@ -62,20 +81,27 @@ export function rankingTab(board, params, signal) {
     later.disabled = periodsAgo === 0;
     previous.disabled = offset === 0;
     remember({ board: board.id, ...choice, ago: String(periodsAgo || ''), offset: String(offset || '') });
+    picker.offerSegments(periodsAgo || undefined);
+
+    watching.abort();
+    watching = new AbortController();
+    // The space stays until the new rows come, so that the buttons below do not jump.
+    results.style.minHeight = `${results.offsetHeight}px`;
+    if (attribute && !value) return showOnly(emptyState(`Choose a ${attribute}`, 'Type one under Segment.'));
+    showOnly(undefined);
 
     const table = rankingTable(board, totals);
     const scope = { window, periodsAgo: periodsAgo || undefined, segment: value && { attribute, value } };
     const paging = totals ? { attribute: totals, first: offset + PAGE_SIZE } : { first: PAGE_SIZE, offset };
-    watching.abort();
-    watching = new AbortController();
     live(watching.signal, {
       query: totals ? TOTALS : ENTRIES,
       variables: { board: board.id, scope, ...paging },
       onData({ top }) {
+        results.style.minHeight = '';
         const nodes = top.nodes.slice(totals ? offset : 0);
         if (!nodes.length)
           fill(results, emptyState('No scores here yet', 'They appear as soon as they are written.'));
-        else if (!table.element.isConnected) fill(results, table.element);
+        else if (table.element.parentNode !== results) fill(results, table.element);
         table.draw(nodes);
         setStatus(periodsAgo ? 'Ended' : 'Live', periodsAgo ? undefined : 'good');
         setText(period, top.period ? describePeriod(top.period, board.timeZone) : '');
@@ -86,12 +112,13 @@ export function rankingTab(board, params, signal) {
         next.disabled = offset + PAGE_SIZE >= Math.min(top.totalCount, totals ? MOST_SEGMENTS : Infinity);
       },
       onFailure(failure) {
-        if (!isRefusal(failure)) return setStatus('Reconnecting…', 'warn');
-        setStatus('');
-        fill(results, emptyState('This ranking cannot be shown', failure.message));
-        fill(period);
-        fill(count);
-        next.disabled = true;
+        if (isRefusal(failure)) {
+          showOnly(emptyState('This ranking cannot be shown', failure.message));
+          next.disabled = true;
+          return;
+        }
+        if (!results.hasChildNodes()) fill(results, emptyState('Not loaded yet', failure.message));
+        setStatus('Reconnecting…', 'warn');
       },
     });
   }

@@ -1,69 +1,80 @@
-// Chooses one of a board's rankings: a window, and everyone, one segment or the segments' totals.
-import { request } from './client.js';
-import { field, input, select, suggest } from './fields.js';
+// Chooses one of the rankings that the token may read: a window, and everyone, one segment or the segments' totals.
+import { sameJson } from '../shared/json.js';
+import { field, input, select, suggest, typed } from './fields.js';
+import { knownSegments } from './suggestions.js';
 import { describeWindow } from './words.js';
-
-const SEGMENTS = `query ($board: ID, $attribute: String!, $scope: RankingScope) {
-  topSegments(board: $board, attribute: $attribute, scope: $scope, first: 200) { nodes { value } }
-}`;
 
 /**
  * @param {import('./client.js').Board} board
- * @param {import('./route.js').Params} start `window`, `attribute`, `value` and `totals`, as `read` gives them.
- * @param {() => void} onChange
+ * @param {object} options
+ * @param {import('./route.js').Params} options.start `window`, `attribute`, `value` and `totals`, as `read` gives them.
+ * @param {() => void} options.onChange
+ * @param {boolean} [options.guessesSegment] An empty field stands for the leading segment.
  */
-export function scopePicker(board, start, onChange) {
+export function scopePicker(board, { start, onChange, guessesSegment }) {
   const windows = select(
     board.windows.map((window) => [window.key, describeWindow(window)]),
     start.window,
   );
-  /** @type {[string, string][]} */
-  const choices = board.segmentBy.flatMap((name) => [
-    [`one:${name}`, `One ${name}`],
-    [`all:${name}`, `Totals by ${name}`],
-  ]);
-  const groups = select(
-    [['', 'Everyone'], ...choices],
-    start.totals ? `all:${start.totals}` : `one:${start.attribute}`,
-  );
+  const choices = groupChoices(board);
+  const groups = select(choices, start.totals ? `all:${start.totals}` : `one:${start.attribute}`);
   const value = input(start.value);
   const valueField = field('Segment', value);
   const chosen = (/** @type {string} */ kind) =>
     groups.value.startsWith(kind) ? groups.value.slice(kind.length) : undefined;
+  /** @type {object | undefined} */
+  let offeredFor;
 
-  async function offerSegments() {
+  /**
+   * Call it after each change, with the period that is on screen.
+   * @param {number} [periodsAgo]
+   */
+  async function offerSegments(periodsAgo) {
     const attribute = chosen('one:');
+    const scope = { window: windows.value, periodsAgo };
+    const wanted = { attribute, scope };
     valueField.hidden = !attribute;
+    if (sameJson(wanted, offeredFor)) return;
+    offeredFor = wanted;
     if (!attribute) return;
-    // A trending window has no totals to list its segments by. Any segment can still be typed.
-    const scope = { window: board.windows.find((window) => !window.halfLife)?.key };
-    const reply = await request(SEGMENTS, { board: board.id, attribute, scope }).catch(() => undefined);
-    if (attribute !== chosen('one:')) return;
-    const values = reply?.topSegments.nodes.map((/** @type {{ value: string }} */ node) => node.value) ?? [];
-    valueField.append(suggest(value, values));
-    value.placeholder = values[0] ?? '';
-    if (!value.value && value.isConnected) onChange();
+    const values = await knownSegments(board, attribute, scope);
+    if (offeredFor !== wanted) return;
+    suggest(value, values);
+    if (!guessesSegment || value.placeholder || !values.length) return;
+    // As a placeholder it leaves the field empty, so that the browser still offers every segment.
+    value.placeholder = values[0];
+    if (!typed(value)) onChange();
   }
 
   windows.onchange = value.oninput = onChange;
   groups.onchange = () => {
     value.value = value.placeholder = '';
-    offerSegments();
     onChange();
   };
-  offerSegments();
 
   return {
-    fields: [field('Window', windows), choices.length > 0 && field('Rank', groups), valueField],
+    fields: [field('Window', windows), choices.length > 1 && field('Rank', groups), valueField],
+    offerSegments,
+    /** An `attribute` without a `value` is a choice that has yet to be finished. */
     read() {
-      // Left empty, the field offers every segment and stands for the leading one.
-      const segment = (chosen('one:') && (value.value || value.placeholder)) || undefined;
-      return {
-        window: windows.value,
-        attribute: segment && chosen('one:'),
-        value: segment,
-        totals: chosen('all:'),
-      };
+      const attribute = chosen('one:');
+      const segment = (attribute && (typed(value) || value.placeholder)) || undefined;
+      return { window: windows.value, attribute, value: segment, totals: chosen('all:') };
     },
   };
+}
+
+/**
+ * @param {import('./client.js').Board} board
+ * @returns {[string, string][]}
+ */
+function groupChoices({ segmentBy, access }) {
+  const granted = access.segments;
+  const attributes = segmentBy.filter((name) => granted?.some(({ attribute }) => attribute === name) ?? true);
+  /** @type {[string, string][]} */
+  const choices = attributes.flatMap((name) => [
+    [`one:${name}`, `One ${name}`],
+    [`all:${name}`, `Totals by ${name}`],
+  ]);
+  return granted ? choices : [['', 'Everyone'], ...choices];
 }

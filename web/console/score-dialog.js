@@ -1,53 +1,139 @@
+// Writes one score, and shows what that will do while it is being typed.
+import { ApiError } from '../shared/api.js';
+import { h } from '../shared/dom.js';
 import { request } from './client.js';
 import { formDialog } from './dialog.js';
-import { field, fieldGrid, input, scoreInput, select } from './fields.js';
+import { field, fieldGrid, scoreInput, select, timeInput } from './fields.js';
 import { toast } from './parts.js';
 import { currentRoute, refresh } from './route.js';
-import { boardFormatter, OPERATORS } from './words.js';
+import { scorePreview } from './score-preview.js';
+import { isTime } from './score-text.js';
+import { scorerFields } from './scorer-fields.js';
+import { displayHints, formatScore, OPERATORS } from './words.js';
+
+/**
+ * @typedef {import('./client.js').Board} Board
+ * @typedef {object} Change A `ScoreChange` of the API.
+ * @property {string} board
+ * @property {string} userId
+ * @property {string} operator
+ * @property {string} value
+ * @property {{ user?: object, tiebreaks?: string[], at: string? }} options
+ */
 
 const APPLY = `mutation ($change: ScoreChange!, $key: String) {
   applyScores(changes: [$change], idempotencyKey: $key) { exactScore changed user { name } }
 }`;
+const PERIOD = `query ($board: ID, $scope: RankingScope) {
+  top(board: $board, scope: $scope, first: 1) { period { endsAt } }
+}`;
 
 /**
- * Writes one score.
- * @param {import('./client.js').Board} board
+ * Starts out in the period and the segment that are on screen.
+ * @param {Board} board
  * @param {import('./client.js').User} [user] Without one, the dialog asks who, and can create them.
  */
-export function scoreDialog(board, user) {
-  const incrementsOnly = board.windows.some((window) => window.rolling || window.halfLife);
-  const id = input(user?.id, { required: true });
-  const name = input();
-  const operator = select(incrementsOnly ? { INCREMENT: OPERATORS.INCREMENT } : OPERATORS);
-  const value = scoreInput('', { required: true });
-  const tiebreaks = board.tiebreakers.map(() => scoreInput('0', { required: true }));
-  // One key for the dialog: pressing Save again after a lost reply cannot count twice.
-  const key = `console-${crypto.getRandomValues(new BigUint64Array(2)).join('-')}`;
+export async function scoreDialog(board, user) {
+  const onScreen = currentRoute().params;
+  const scorer = scorerFields(board, user, onScreen);
+  const operator = operatorChoice(board);
+  const value = scoreInput(null, displayHints(board), { required: true });
+  const tiebreaks = board.tiebreakers.map(() => scoreInput(null, {}));
+  const date = timeInput(await lastMinuteOfPastPeriod(board, onScreen));
 
-  const action = async () => {
-    const options = {
-      user: name.value ? { name: name.value } : undefined,
-      tiebreaks: tiebreaks.length ? tiebreaks.map((tiebreak) => tiebreak.value) : undefined,
-    };
-    const change = {
-      board: board.id,
-      userId: id.value,
-      operator: operator.value,
-      value: value.value,
-      options,
-    };
-    const [update] = (await request(APPLY, { change, key })).applyScores;
-    const score = boardFormatter(board, [update.exactScore])(update.exactScore);
-    toast(`${update.user.name} ${update.changed ? 'now has' : 'still has'} ${score}.`);
-    if (currentRoute().page === 'user' || currentRoute().page === 'activity') refresh();
+  // An increment leaves the tiebreaks that it omits as they are. The other operations replace them all.
+  const requireTiebreaks = () => {
+    for (const { element } of tiebreaks) {
+      element.required = operator.value !== 'INCREMENT';
+      element.placeholder = element.required ? '' : 'Unchanged';
+    }
   };
-  formDialog(
-    { title: user ? `Adjust the score of ${user.name}` : 'Add a score', submit: 'Save score', action },
-    !user && fieldGrid(field('User id', id), field('Name', name, 'Creates or renames the user.')),
+  operator.addEventListener('input', requireTiebreaks);
+  requireTiebreaks();
+
+  /** @returns {Promise<Change>} */
+  const readChange = async () => {
+    const { id, patch } = await scorer.read();
+    const options = { user: patch, tiebreaks: tiebreaks.map(({ read }) => read() ?? '0'), at: date.read() };
+    return { board: board.id, userId: id, operator: operator.value, value: value.read() ?? '', options };
+  };
+  const addInstead = (/** @type {string} */ difference) => {
+    operator.value = 'INCREMENT';
+    value.write(difference);
+    for (const tiebreak of tiebreaks) tiebreak.write(null);
+    operator.dispatchEvent(new Event('input', { bubbles: true }));
+    value.element.focus();
+  };
+
+  const fields = h(
+    'div',
+    { class: 'stack' },
+    scorer.element,
     fieldGrid(
-      field('Value', value, 'Add a negative value to subtract.'),
+      field('Value', value.element, valueHint(board)),
       field('Operation', operator),
-      ...board.tiebreakers.map((tiebreaker, index) => field(tiebreaker.name, tiebreaks[index])),
+      ...board.tiebreakers.map(({ name }, index) => field(name, tiebreaks[index].element)),
+      field('Date', date.element, 'In your time zone. Empty means now.'),
     ),
   );
+  const preview = scorePreview(board, { fields, readChange, describeUser: scorer.describe, addInstead });
+  const title = user ? `Adjust the score of ${user.name}` : 'Add a score';
+  formDialog({ title, submit: 'Save score', action: saver(board, readChange) }, fields, preview);
+}
+
+/**
+ * Laps and strokes are results to beat. Points and sales add up.
+ * @param {Board} board
+ */
+function operatorChoice(board) {
+  if (board.windows.some((window) => window.rolling || window.halfLife)) {
+    return select({ INCREMENT: OPERATORS.INCREMENT });
+  }
+  const keepsBest = board.order === 'LOWEST_FIRST' || isTime(displayHints(board));
+  return select(OPERATORS, keepsBest ? 'BEST' : 'INCREMENT');
+}
+
+/** @param {Board} board */
+function valueHint(board) {
+  const { format } = displayHints(board);
+  const example = { time: 83.456, 'time-ms': 83456 }[format ?? ''] ?? 1250;
+  return `Such as ${formatScore(board, example)}.`;
+}
+
+/**
+ * @param {Board} board
+ * @param {import('./route.js').Params} onScreen
+ * @returns {Promise<string?>} Null if the present is on screen.
+ */
+async function lastMinuteOfPastPeriod(board, { window, ago }) {
+  if (!ago) return null;
+  const { top } = await request(PERIOD, { board: board.id, scope: { window, periodsAgo: Number(ago) } });
+  return new Date(Date.parse(top.period.endsAt) - 60_000).toISOString();
+}
+
+/**
+ * Its tries share an idempotency key, so that pressing Save again after a lost reply cannot count twice.
+ * @param {Board} board
+ * @param {() => Promise<Change>} readChange
+ */
+function saver(board, readChange) {
+  const newKey = () => `console-${crypto.getRandomValues(new BigUint64Array(2)).join('-')}`;
+  let key = newKey();
+  /** @param {unknown} error */
+  const explainEditedRetry = (error) => {
+    if (!(error instanceof ApiError && error.code === 'IDEMPOTENCY_CONFLICT')) throw error;
+    key = newKey();
+    throw new Error(
+      'Your earlier try was saved after all, as you had typed it then. ' +
+        'Press Save score to write this one too, or Cancel and void the other under Activity.',
+    );
+  };
+  return async () => {
+    const { applyScores } = await request(APPLY, { change: await readChange(), key }).catch(
+      explainEditedRetry,
+    );
+    const [{ user, changed, exactScore }] = applyScores;
+    toast(`${user.name} ${changed ? 'now has' : 'still has'} ${formatScore(board, exactScore)}.`);
+    if (['user', 'activity'].includes(currentRoute().page)) refresh();
+  };
 }

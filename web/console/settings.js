@@ -1,12 +1,13 @@
 // Creating a board, changing it, and ending it.
 import { h } from '../shared/dom.js';
 import { boardForm } from './board-form.js';
-import { request } from './client.js';
+import { loadBoard, request } from './client.js';
 import { confirmDialog, form } from './dialog.js';
-import { field, input } from './fields.js';
+import { differences, reapply } from './edits.js';
+import { field, input, typed } from './fields.js';
 import { button, pageHeader, panel, toast } from './parts.js';
 import { go, link, refresh } from './route.js';
-import { boardName } from './words.js';
+import { boardName, describeDuration, secondsOf } from './words.js';
 
 /** @typedef {import('./client.js').Board} Board */
 
@@ -27,6 +28,7 @@ const NEW_BOARD = {
   opensAt: null,
   closesAt: null,
   keepEvents: null,
+  access: { manageScores: true },
 };
 
 const CREATE =
@@ -36,15 +38,29 @@ const UPDATE =
 const USAGE =
   'query ($id: ID) { top(board: $id, first: 1) { totalCount } scoreEvents(board: $id, last: 1) { nodes { id } } }';
 
+/**
+ * The `BoardSettings` that turn one reading of the form into the other, and touch nothing else.
+ * @param {Record<string, any>} before
+ * @param {Record<string, any>} after
+ */
+function settingsBetween(before, after) {
+  const settings = differences(before, after);
+  if (settings.players) {
+    settings.players = after.players.operators.length ? differences(before.players, after.players) : null;
+  }
+  return settings;
+}
+
 /** @type {import('./route.js').View} */
 export async function newBoardView() {
   const id = input('', { required: true });
   const settings = boardForm(NEW_BOARD, {
     idField: field('Id', id, 'Its name in the API. It cannot change.'),
   });
+  const defaults = settings.read();
   const action = async () => {
-    await request(CREATE, { id: id.value, settings: settings.changes() });
-    go('ranking', { board: id.value });
+    await request(CREATE, { id: typed(id), settings: settingsBetween(defaults, settings.read()) });
+    go('ranking', { board: typed(id) });
   };
   const cancel = h('a', { class: 'button', href: link('boards') }, 'Cancel');
   return {
@@ -60,10 +76,23 @@ export async function newBoardView() {
 export async function settingsTab(board) {
   const { top, scoreEvents } = await request(USAGE, { id: board.id });
   const settings = boardForm(board, { inUse: top.totalCount + scoreEvents.nodes.length > 0 });
+  const opened = settings.read();
   const action = async () => {
-    await request(UPDATE, { id: board.id, settings: settings.changes() });
-    toast('Settings saved.');
-    refresh();
+    const present = boardForm(await loadBoard(board.id)).read();
+    const changes = settingsBetween(present, reapply(opened, settings.read(), present));
+    const save = async () => {
+      await request(UPDATE, { id: board.id, settings: changes });
+      toast('Settings saved.');
+      refresh();
+    };
+    const keptBefore = present.keepEvents ? secondsOf(present.keepEvents) : Infinity;
+    if (!changes.keepEvents || secondsOf(changes.keepEvents) >= keptBefore) return save();
+    confirmDialog({
+      title: 'Erase older events?',
+      consequence: `Every event older than ${describeDuration(changes.keepEvents)} is erased, now and from now on. The scores stay, but those writes can no longer be listed or voided.`,
+      submit: 'Save and erase',
+      action: save,
+    });
   };
   return h(
     'div',

@@ -1,14 +1,14 @@
 // Finds users by name or id.
 import { fill, h } from '../shared/dom.js';
 import { request, USER_FIELDS } from './client.js';
-import { field, input, select } from './fields.js';
-import { attempt, badge, button, emptyState, pagedList, pageHeader, row, table, userLink } from './parts.js';
+import { field, input, select, typed } from './fields.js';
+import { pagedList } from './paged-list.js';
+import { afterPause, attempt, badge, button, emptyState, pageHeader, row, table, userLink } from './parts.js';
 import { remember } from './route.js';
-import { editUserDialog } from './user-actions.js';
+import { newUserDialog } from './user-form.js';
 
-const TYPING_PAUSE_MS = 200;
-const USERS = `query ($search: String, $hidden: Boolean, $after: String) {
-  users(search: $search, hidden: $hidden, first: 25, after: $after) {
+const USERS = `query ($search: String, $hidden: Boolean, $first: Int, $after: String) {
+  users(search: $search, hidden: $hidden, first: $first, after: $after) {
     nodes { ${USER_FIELDS} }
     pageInfo { hasNextPage endCursor }
   }
@@ -24,33 +24,33 @@ export function userBadges({ hidden, attributes }) {
 
 /** @type {import('./route.js').View} */
 export async function usersView(params, signal) {
-  const search = input(params.search, { type: 'search', placeholder: 'The start of a name, or a whole id' });
+  const search = input(params.search, { type: 'search', placeholder: 'Part of a name, or a whole id' });
   const filter = select({ '': 'Everyone', hidden: 'Hidden only' }, params.show);
   const results = h('div', { class: 'stack' });
   let latest = 0;
-  let timer = 0;
 
   async function find() {
     if (signal.aborted) return;
     const turn = ++latest;
-    remember({ search: search.value, show: filter.value, board: params.board });
-    const variables = { search: search.value || undefined, hidden: filter.value ? true : undefined };
+    remember({ search: typed(search), show: filter.value, board: params.board });
+    const variables = { search: typed(search) || undefined, hidden: filter.value ? true : undefined };
     const grid = table('Users', [['User'], ['Id', 'muted'], ['Attributes', 'wide']]);
-    const more = await pagedList(
-      grid.body,
-      async (after) => (await request(USERS, { ...variables, after })).users,
-      (/** @type {import('./client.js').User} */ user) =>
+    const more = await pagedList(grid.body, {
+      pageSize: 25,
+      load: async (first, after) => (await request(USERS, { ...variables, first, after })).users,
+      draw: (/** @type {import('./client.js').User} */ user) =>
         grid.row([userLink(user, params.board), h('code', {}, user.id), row(...userBadges(user))]),
-    );
+    });
     if (turn !== latest) return;
     if (grid.body.hasChildNodes()) fill(results, grid.element, more);
-    else fill(results, emptyState('Nobody found', 'Search matches the start of a name, or a whole id.'));
+    else
+      fill(
+        results,
+        emptyState('Nobody found', 'Search matches the start of any word in a name, or a whole id.'),
+      );
   }
 
-  search.oninput = filter.oninput = () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => attempt(find), TYPING_PAUSE_MS);
-  };
+  search.oninput = filter.oninput = afterPause(() => attempt(find));
   await find();
   return {
     title: 'Users',
@@ -58,7 +58,7 @@ export async function usersView(params, signal) {
       pageHeader(
         'Users',
         'One user can be on any number of boards.',
-        button('New user', () => editUserDialog(), 'primary'),
+        button('New user', newUserDialog, 'primary'),
       ),
       h(
         'section',

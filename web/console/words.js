@@ -1,6 +1,8 @@
 // Settings and times, as a person would say them.
 import { placesUsed, scoreFormatter } from '../shared/format.js';
 
+/** @typedef {import('./client.js').Score | string} Score Text is a plain decimal. */
+
 export const DURATION_UNITS = [
   { name: 'day', seconds: 86_400, pattern: 'P#D' },
   { name: 'hour', seconds: 3600, pattern: 'PT#H' },
@@ -24,23 +26,38 @@ export const ORDERS = { HIGHEST_FIRST: 'Highest first', LOWEST_FIRST: 'Lowest fi
 /** @type {Record<string, string>} */
 export const OPERATORS = { INCREMENT: 'Add', SET: 'Set', BEST: 'Keep best' };
 
+/** @type {Record<string, { name: string, about: string, reach: string }>} `reach` is with no list of boards. */
+export const ROLES = {
+  READER: { name: 'Reader', about: 'Reads rankings. Safe to put in a page.', reach: 'Public boards only' },
+  PLAYER: {
+    name: 'Player',
+    about: 'Reads, and writes one user’s score as boards allow.',
+    reach: 'Public boards only',
+  },
+  WRITER: { name: 'Writer', about: 'For a backend: writes and voids anyone’s scores.', reach: 'Every board' },
+  ADMIN: { name: 'Admin', about: 'Everything, including boards and tokens.', reach: 'Every board' },
+};
+
+/** @param {string} duration ISO 8601. */
+export function secondsOf(duration) {
+  /** @type {Record<string, number>} */
+  const lengths = { W: 604_800, D: 86_400, H: 3600, M: 60, S: 1 };
+  const parts = [...duration.matchAll(/([\d.]+)([WDHMS])/g)];
+  return Math.ceil(parts.reduce((sum, [, count, letter]) => sum + Number(count) * lengths[letter], 0));
+}
+
 /**
  * An ISO 8601 duration, in the largest unit that measures it whole.
  * @param {string} duration
  */
 export function splitDuration(duration) {
-  /** @type {Record<string, number>} */
-  const lengths = { W: 604_800, D: 86_400, H: 3600, M: 60, S: 1 };
-  const parts = [...duration.matchAll(/([\d.]+)([WDHMS])/g)];
-  const seconds = Math.ceil(
-    parts.reduce((sum, [, count, letter]) => sum + Number(count) * lengths[letter], 0),
-  );
+  const seconds = secondsOf(duration);
   const [unit] = DURATION_UNITS.filter((candidate) => seconds % candidate.seconds === 0);
   return { count: seconds / unit.seconds, unit };
 }
 
 /** @param {string} duration */
-function describeDuration(duration) {
+export function describeDuration(duration) {
   const { count, unit } = splitDuration(duration);
   return `${count} ${unit.name}${count === 1 ? '' : 's'}`;
 }
@@ -58,28 +75,70 @@ export function boardName({ title, id }) {
   return title || id;
 }
 
-/**
- * String() would write a small number as 1e-7.
- * @param {string | number} score
- */
-function decimalText(score) {
-  return typeof score === 'string'
-    ? score
-    : score.toLocaleString('en', { useGrouping: false, maximumFractionDigits: 9 });
+/** @param {import('./client.js').Segment[]} segments */
+export function describeSegments(segments) {
+  return segments.map(({ attribute, value }) => `${attribute}: ${value}`).join(', ');
+}
+
+/** @param {Score} score */
+export function decimalText(score) {
+  if (typeof score === 'string') return score;
+  if (typeof score === 'object') return score.rawJSON;
+  // String() would write a small number as 1e-7.
+  return score.toLocaleString('en', { useGrouping: false, maximumFractionDigits: 9 });
 }
 
 /**
- * Formats scores as the board's widgets do, but never rounds a fraction away.
- * @param {import('./client.js').Board} board
- * @param {(string | number)[]} scores
+ * @param {{ metadata: any }} board
+ * @returns {import('./score-text.js').Hints}
+ */
+export function displayHints({ metadata }) {
+  const { format, currency, unit } = metadata ?? {};
+  return { format, currency, unit };
+}
+
+/**
+ * Formats a column of scores as the board's widgets do, but never rounds a fraction away.
+ * @param {{ metadata: any }} board
+ * @param {Score[]} scores
  * @param {boolean} [terse] No places that the scores do not need, even for money.
  */
-export function boardFormatter({ metadata }, scores, terse) {
-  const { format, currency } = metadata ?? {};
+export function boardFormatter(board, scores, terse) {
+  const { format, currency } = displayHints(board);
   const texts = scores.map(decimalText);
   const decimals = format === 'money' && terse ? placesUsed(texts) : undefined;
   const formatText = scoreFormatter({ format, currency, decimals, exact: true }, texts);
-  return (/** @type {string | number} */ score) => formatText(decimalText(score));
+  return (/** @type {Score} */ score) => formatText(decimalText(score));
+}
+
+/**
+ * @param {{ metadata: any }} board
+ * @param {Score} score
+ */
+export function formatScore(board, score) {
+  return boardFormatter(board, [score])(score);
+}
+
+/**
+ * An increment, with its plus or minus.
+ * @param {{ metadata: any }} board
+ * @param {Score} amount
+ */
+export function signed(board, amount) {
+  return (decimalText(amount).startsWith('-') ? '' : '+') + formatScore(board, amount);
+}
+
+/** @param {Score} number A tiebreak or a count, which a board's format does not apply to. */
+export function formatNumber(number) {
+  return formatScore({ metadata: null }, number);
+}
+
+/**
+ * @param {import('./client.js').Board} board
+ * @param {Score[]} tiebreaks
+ */
+export function describeTiebreaks({ tiebreakers }, tiebreaks) {
+  return tiebreaks.map((value, index) => `${tiebreakers[index]?.name}: ${formatNumber(value)}`).join(', ');
 }
 
 const TIMES = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });

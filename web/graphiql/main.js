@@ -1,11 +1,12 @@
 import { ApiError } from '../shared/api.js';
 import { fill, h } from '../shared/dom.js';
 import { fragmentToken } from '../shared/fragment.js';
-import { saveToken, sessionToken } from '../shared/session.js';
+import { saveToken, sessionToken, signOutEverywhere, whenTokenMayChange } from '../shared/session.js';
 import { identify, signInForm } from '../shared/sign-in.js';
 import { EXAMPLES } from './examples.js';
 import { createFetcher } from './fetcher.js';
 import { listFiles, loadFailure, loadFiles } from './libraries.js';
+import { forgetStoredHeaders, storage } from './storage.js';
 
 const gate = /** @type {HTMLElement} */ (document.getElementById('gate'));
 const editor = /** @type {HTMLElement} */ (document.getElementById('graphiql'));
@@ -33,13 +34,20 @@ async function chooseToken() {
   });
 }
 
+/** The editor goes at once, so that nothing can be run or read while the page loads again. */
+function restart() {
+  editor.remove();
+  location.reload();
+}
+
 /** @param {string} token */
 function showEditor(token) {
   const { React, ReactDOM, GraphiQL, graphqlWs } = /** @type {any} */ (window);
   const changeToken = () => {
-    saveToken('');
-    location.reload();
+    if (token) signOutEverywhere();
+    restart();
   };
+  whenTokenMayChange(() => sessionToken() !== token && restart());
   const links = React.createElement(
     GraphiQL.Logo,
     null,
@@ -57,6 +65,7 @@ function showEditor(token) {
     defaultTabs: EXAMPLES.map((query) => ({ query })),
     // That setting would write a token typed as a header to the disk.
     showPersistHeadersSettings: false,
+    storage,
   };
   ReactDOM.createRoot(editor).render(React.createElement(GraphiQL, properties, links));
   gate.hidden = true;
@@ -65,7 +74,8 @@ function showEditor(token) {
 
 // Takes the token out of the address bar before anything can fail, and again if a new one is pasted in.
 sessionToken();
-addEventListener('hashchange', () => fragmentToken() && location.reload());
+addEventListener('hashchange', () => fragmentToken() && restart());
+forgetStoredHeaders();
 
 /** @type {import("./libraries.js").LibraryFile[]} */
 let files = [];

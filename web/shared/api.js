@@ -1,3 +1,6 @@
+import { explain } from './explain.js';
+import { parseJson } from './json.js';
+
 /** The address that the server's routes are under, which a proxy may have given a prefix. */
 export const SERVER = new URL('../../', import.meta.url);
 
@@ -31,20 +34,21 @@ export async function post(token, body, extraHeaders = {}) {
       headers,
       body: JSON.stringify(body),
     });
-    return await reply.json();
+    return parseJson(await reply.text());
   } catch {
     throw new ApiError('OFFLINE', 'The server cannot be reached. Check that it is running, and try again.');
   }
 }
 
 /**
- * Returns an operation's data, or throws its first error.
+ * Returns an operation's data, or throws its first error, in words for a page.
  * @param {string} token
  * @param {string} query
  * @param {Record<string, unknown>} [variables]
  */
 export async function execute(token, query, variables) {
   const { data, errors } = await post(token, { query, variables });
-  if (errors?.length) throw new ApiError(errors[0].extensions?.code ?? 'INTERNAL', errors[0].message);
-  return data;
+  if (!errors?.length) return data;
+  const code = errors[0].extensions?.code ?? 'INTERNAL';
+  throw new ApiError(code, explain({ code, message: errors[0].message }));
 }

@@ -1,15 +1,19 @@
 import { execute } from './api.js';
 import { h } from './dom.js';
 
-/** @typedef {{ role: string, label: string | null, boards: string[] | null }} Viewer */
+/**
+ * @typedef {object} Identity
+ * @property {{ role: string, label: string | null }} viewer
+ * @property {{ manageUsers: boolean, administer: boolean }} access
+ */
 
 /**
  * Who a token is. Throws if the server does not accept it.
  * @param {string} token
- * @returns {Promise<Viewer>}
+ * @returns {Promise<Identity>}
  */
-export async function identify(token) {
-  return (await execute(token, '{ viewer { role label boards } }')).viewer;
+export function identify(token) {
+  return execute(token, '{ viewer { role label } access { manageUsers administer } }');
 }
 
 /**
@@ -32,6 +36,7 @@ export function signInForm({ title, problem = '', onToken, extra }) {
   const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
     const token = input.value.trim().replace(/^Bearer /i, '');
+    if (!token) return;
     try {
       await identify(token);
       onToken(token);

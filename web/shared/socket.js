@@ -4,8 +4,8 @@
 /**
  * @typedef {{ code: string, message: string }} Failure An error code of the API, or OFFLINE.
  * @typedef {object} Watcher
- * @property {string} query
- * @property {Record<string, unknown>} variables
+ * @property {string} [query] Without one, it only keeps the link open, and hears when the token ends.
+ * @property {Record<string, unknown>} [variables]
  * @property {(data: any) => void} onData
  * @property {(failure: Failure) => void} onFailure
  * @typedef {Watcher & { id?: string, failures: number, timer?: number }} Operation
@@ -166,7 +166,7 @@ class Link {
 
   /** @param {Operation} operation */
   #subscribe(operation) {
-    if (!this.#ready) return;
+    if (!this.#ready || !operation.query) return;
     clearTimeout(operation.timer);
     operation.id = String(++this.#lastId);
     const { id, query, variables } = operation;

@@ -1,0 +1,77 @@
+// Offers the users, boards and segments that exist, so that a slip of the hand does not make a new one.
+import { request, session } from './client.js';
+import { suggest, typed } from './fields.js';
+import { afterPause } from './parts.js';
+
+/** @typedef {import('./client.js').Board} Board */
+
+const USERS = 'query ($search: String) { users(search: $search, first: 20) { nodes { id name } } }';
+const LEADERS = 'query ($board: ID) { top(board: $board, first: 200) { nodes { user { id name } } } }';
+const SEGMENTS = `query ($board: ID, $attribute: String!, $scope: RankingScope) {
+  topSegments(board: $board, attribute: $attribute, scope: $scope, first: 200) { nodes { value } }
+}`;
+const BOARDS =
+  '{ boards(first: 1000) { nodes { id title segmentBy windows { key halfLife } access { manageScores } } } }';
+
+/** @returns {Promise<Board[]>} The first thousand, with no more than it takes to name them and their segments. */
+export async function listBoards() {
+  return (await request(BOARDS)).boards.nodes;
+}
+
+/**
+ * A token that may not search users is offered the board's leaders.
+ * @param {HTMLInputElement} control Takes a user's id.
+ * @param {Board} [board]
+ */
+export function suggestUsers(control, board) {
+  /** @returns {Promise<import('./client.js').User[]>} */
+  const find = async () => {
+    if (session.manageUsers) return (await request(USERS, { search: typed(control) })).users.nodes;
+    const { top } = await request(LEADERS, { board: board?.id });
+    return top.nodes.map((/** @type {any} */ entry) => entry.user);
+  };
+  const offer = async () => {
+    const users = await find().catch(() => []);
+    suggest(control, new Map(users.map(({ id, name }) => [id, name])));
+  };
+  control.addEventListener('focus', offer, { once: true });
+  if (session.manageUsers) control.addEventListener('input', afterPause(offer));
+}
+
+/**
+ * The segments of one period, leader first, and then those that only the board's other windows have.
+ * @param {Board} board
+ * @param {string} attribute
+ * @param {{ window?: string, periodsAgo?: number }} [scope]
+ * @returns {Promise<string[]>}
+ */
+export async function knownSegments(board, attribute, scope) {
+  const granted = board.access.segments?.filter((segment) => segment.attribute === attribute);
+  if (granted) return granted.map((segment) => segment.value);
+  // A trending window has no totals to list its segments by.
+  const windows = board.windows.filter((window) => !window.halfLife).map(({ key }) => ({ window: key }));
+  const scopes = windows.some(({ window }) => window === scope?.window) ? [scope, ...windows] : windows;
+  const list = async (/** @type {object | undefined} */ each) => {
+    const reply = await request(SEGMENTS, { board: board.id, attribute, scope: each }).catch(() => undefined);
+    return reply?.topSegments.nodes.map((/** @type {{ value: string }} */ node) => node.value) ?? [];
+  };
+  return [...new Set((await Promise.all(scopes.map(list))).flat())];
+}
+
+/**
+ * Offers the attributes that boards rank by, and the values of the one that is typed.
+ * @param {HTMLInputElement} attribute
+ * @param {HTMLInputElement} value
+ * @param {() => Promise<Board[]>} boards
+ */
+export function suggestAttribute(attribute, value, boards) {
+  const known = () => boards().catch(() => []);
+  attribute.addEventListener('focus', async () => {
+    suggest(attribute, [...new Set((await known()).flatMap((board) => board.segmentBy))]);
+  });
+  value.addEventListener('focus', async () => {
+    const name = typed(attribute);
+    const board = (await known()).find(({ segmentBy }) => segmentBy.includes(name));
+    suggest(value, board ? await knownSegments(board, name) : []);
+  });
+}

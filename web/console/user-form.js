@@ -1,0 +1,99 @@
+// Creates a user, or edits one.
+import { h } from '../shared/dom.js';
+import { findUser, request } from './client.js';
+import { formDialog } from './dialog.js';
+import { differences, reapply } from './edits.js';
+import { field, fieldGrid, input, jsonInput, listInput, typed } from './fields.js';
+import { go, refresh } from './route.js';
+import { listBoards, suggestAttribute } from './suggestions.js';
+
+/**
+ * @typedef {import('./client.js').User} User
+ * @typedef {{ name?: string, metadata: unknown, attributes: Record<string, string> }} Profile
+ */
+
+const SAVE = `mutation ($id: ID!, $user: UserInput!, $only: UserExistence) {
+  saveUser(id: $id, user: $user, only: $only) { id }
+}`;
+
+/**
+ * @param {Partial<User>} user
+ * @returns {Profile}
+ */
+function profileOf({ name, metadata = null, attributes = [] }) {
+  if (new Set(attributes.map((attribute) => attribute.name)).size < attributes.length) {
+    throw new Error('An attribute is listed twice. Remove one of the two.');
+  }
+  return {
+    name,
+    metadata,
+    attributes: Object.fromEntries(attributes.map(({ name, value }) => [name, value])),
+  };
+}
+
+/**
+ * The `UserInput` that turns one profile into the other, and touches nothing else.
+ * @param {Profile} before
+ * @param {Profile} after
+ */
+function patchBetween(before, after) {
+  const attributes = Object.entries(differences(before.attributes, after.attributes));
+  return { ...differences(before, after), attributes: attributes.map(([name, value]) => ({ name, value })) };
+}
+
+export function newUserDialog() {
+  const id = input('', { required: true });
+  const { fields, read } = userFields({}, id);
+  const action = async () => {
+    await request(SAVE, { id: typed(id), user: patchBetween(profileOf({}), read()), only: 'NEW' });
+    go('user', { id: typed(id) });
+  };
+  formDialog({ title: 'New user', submit: 'Save user', action }, ...fields);
+}
+
+/** @param {User} user */
+export function editUserDialog(user) {
+  const { fields, read } = userFields(user, input(user.id, { disabled: true }));
+  const opened = read();
+  const action = async () => {
+    const stored = await findUser(user.id);
+    if (!stored)
+      throw new Error(`${user.name} has been erased since this page opened, so nothing was saved.`);
+    const present = profileOf(stored);
+    const patch = patchBetween(present, reapply(opened, read(), present));
+    await request(SAVE, { id: user.id, user: patch, only: 'EXISTING' });
+    refresh();
+  };
+  formDialog({ title: `Edit ${user.name}`, submit: 'Save user', action }, ...fields);
+}
+
+/**
+ * @param {Partial<User>} user
+ * @param {HTMLInputElement} id
+ */
+function userFields(user, id) {
+  const name = input(user.name, { required: true });
+  const metadata = jsonInput(user.metadata);
+  const attributes = listInput({
+    noun: 'attribute',
+    most: 16,
+    values: user.attributes ?? [],
+    edit(attribute) {
+      const [key, value] = [attribute?.name, attribute?.value].map((text) => input(text, { required: true }));
+      suggestAttribute(key, value, listBoards);
+      return {
+        fields: [field('Attribute', key), field('Value', value)],
+        read: () => ({ name: typed(key), value: typed(value) }),
+      };
+    },
+  });
+  const example = h('span', {}, 'Shown with their entries, such as ', h('code', {}, '{"avatar": "🦊"}'));
+  return {
+    fields: [
+      fieldGrid(field('Id', id), field('Name', name)),
+      field('Metadata', metadata.element, example),
+      attributes.element,
+    ],
+    read: () => profileOf({ name: typed(name), metadata: metadata.read(), attributes: attributes.read() }),
+  };
+}

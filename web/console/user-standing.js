@@ -1,0 +1,120 @@
+// How a user stands on one board: a tile for each window, and a chart. Both are drawn from one reading.
+import { fill, h, setText } from '../shared/dom.js';
+import { sameJson } from '../shared/json.js';
+import { isRefusal } from '../shared/socket.js';
+import { scoreChart } from './chart.js';
+import { live, request, USER_FIELDS } from './client.js';
+import { afterPause } from './parts.js';
+import { refresh } from './route.js';
+import { describeTiebreaks, describeWindow, formatScore } from './words.js';
+
+/**
+ * @typedef {import('./client.js').Board} Board
+ * @typedef {import('./client.js').User} User
+ */
+
+const STANDING = `query ($board: ID, $id: ID!) {
+  user(id: $id) { ${USER_FIELDS} }
+  scoresOf(board: $board, userId: $id) { window exactScore tiebreaks }
+  scoreEvents(board: $board, userId: $id, last: 500) { nodes { at exactScore } }
+}`;
+const RANK = `subscription ($board: ID, $id: ID!, $scope: RankingScope) {
+  rank(board: $board, userId: $id, scope: $scope) { rank topPercent exactScore user { ${USER_FIELDS} } }
+}`;
+const EVENTS = 'subscription ($board: ID, $id: ID) { scoreEvents(board: $board, userId: $id) { id } }';
+/** No live query follows a hidden user's scores as periods end and increments fade. */
+const HIDDEN_USER_POLL_MS = 10_000;
+
+/**
+ * @param {Board} board
+ * @param {User} user
+ * @param {AbortSignal} signal
+ */
+export async function userStanding(board, user, signal) {
+  const variables = { board: board.id, id: user.id };
+  const chart = h('div');
+  let readings = 0;
+
+  async function read() {
+    const reading = ++readings;
+    const { user: present, scoresOf, scoreEvents } = await request(STANDING, variables);
+    if (reading !== readings || signal.aborted) return;
+    if (!sameJson(present, user)) return refresh();
+    for (const tile of tiles) tile.showScore(scoresOf);
+    const inFirstWindow = scoresOf.find((/** @type {any} */ own) => own.window === board.windows[0].key);
+    fill(chart, scoreChart(board, scoreEvents.nodes, inFirstWindow?.exactScore));
+  }
+  // After a failure the tiles say that they are offline, and the next message starts another reading.
+  const readSoon = afterPause(() => read().catch(() => {}), { isPostponed: false });
+
+  const tiles = board.windows.map((window) =>
+    standingTile(board, window, user, { signal, onChange: readSoon }),
+  );
+  live(signal, { query: EVENTS, variables, onData: readSoon, onFailure() {} });
+  const poll = user.hidden ? setInterval(readSoon, HIDDEN_USER_POLL_MS) : undefined;
+  signal.addEventListener('abort', () => clearInterval(poll));
+  await read();
+  return [h('div', { class: 'tiles' }, ...tiles.map((tile) => tile.element)), chart];
+}
+
+/**
+ * @typedef {{ signal: AbortSignal, onChange: () => void }} Watching `onChange` is for a new score or profile.
+ *
+ * @param {Board} board
+ * @param {import('./client.js').BoardWindow} window
+ * @param {User} user
+ * @param {Watching} watching
+ */
+function standingTile(board, window, user, watching) {
+  const score = h('strong', {}, '–');
+  const tiebreaks = h('span');
+  const attributes = user.hidden
+    ? []
+    : (user.attributes ?? []).filter(({ name }) => board.segmentBy.includes(name));
+  const segments = [undefined, ...attributes.map(({ name, value }) => ({ attribute: name, value }))];
+  const ranks = segments.map((segment) => liveRank(board, user, { window: window.key, segment }, watching));
+  const title = h('span', { class: 'muted' }, describeWindow(window));
+  return {
+    element: h('div', { class: 'tile' }, title, score, tiebreaks, ...ranks),
+    /** @param {{ window: string, exactScore: string, tiebreaks: import('../shared/json.js').ExactNumber[] }[]} scores */
+    showScore(scores) {
+      const own = scores.find((each) => each.window === window.key);
+      setText(score, own ? formatScore(board, own.exactScore) : '–');
+      setText(tiebreaks, describeTiebreaks(board, own?.tiebreaks ?? []));
+    },
+  };
+}
+
+/**
+ * @param {Board} board
+ * @param {User} user
+ * @param {{ window: string, segment?: import('./client.js').Segment }} scope
+ * @param {Watching} watching
+ */
+function liveRank(board, user, scope, { signal, onChange }) {
+  const { segment } = scope;
+  const line = h('span', { class: 'muted' });
+  /** @type {object | undefined} */
+  let seen;
+  const describe = (/** @type {any} */ entry) => {
+    if (!entry) return segment ? '' : user.hidden ? 'Hidden, so not ranked' : 'Not ranked';
+    const percent = entry.topPercent.toLocaleString(undefined, { maximumSignificantDigits: 2 });
+    return `Rank ${entry.rank.toLocaleString()} ${segment ? `in ${segment.value}` : `· top ${percent}%`}`;
+  };
+  live(signal, {
+    query: RANK,
+    variables: { board: board.id, id: user.id, scope },
+    onData({ rank: entry }) {
+      setText(line, describe(entry));
+      // Others' writes move the rank all the time, and need no new reading.
+      const own = { score: entry?.exactScore, user: entry?.user };
+      if (!sameJson(own, seen)) onChange();
+      seen = own;
+    },
+    onFailure(failure) {
+      seen = undefined;
+      setText(line, segment ? '' : isRefusal(failure) ? failure.message : 'Reconnecting…');
+    },
+  });
+  return line;
+}
