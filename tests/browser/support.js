@@ -1,31 +1,26 @@
-// Headless Chromium, a Rankwire server, and a site on another origin to put widgets on.
+// Headless browsers, a Rankwire server, and a site on another origin to put widgets on.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
-import { after, before } from 'node:test';
-import { chromium } from 'playwright-core';
+import { after, before, test } from 'node:test';
 import { eventually } from '../support/process.js';
 import { ROOT, startServer } from '../support/server.js';
+import { launchChromium, launchFirefox } from './browsers.js';
 
 export const NODE_MODULES = path.join(ROOT, 'node_modules');
 export const HOSTILE = '<img src=x onerror="window.hacked=1">&amp;</b>';
 
-function launchChromium() {
-  const candidates = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, 'chromium'));
-  const executablePath = process.env.RANKWIRE_TEST_CHROMIUM ?? candidates.find(existsSync);
-  assert.ok(executablePath, 'Put chromium on PATH, or name a Chrome binary in RANKWIRE_TEST_CHROMIUM.');
-  // No name resolves, so that no test can come to depend on the network.
-  return chromium.launch({
-    executablePath,
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-  });
-}
+/** Firefox logs a lost websocket as it does an uncaught error. */
+const FIREFOX_SOCKET_LOG = /^(Firefox can’t establish a connection|The connection to ws:\S+ was interrupted)/;
+const firefoxTests = new WeakSet();
 
 /** What the tests of one file share. */
 class World {
   #boards = 0;
+  /** Started by the first test that needs it. */
+  #firefox;
   /** @type {Map<string, { body: string | Buffer, headers: object }>} */
   #files = new Map();
   #site = http.createServer((request, response) => {
@@ -43,15 +38,17 @@ class World {
     await this.browser?.close();
     await this.server?.stop();
     this.#site.close();
+    await (await this.#firefox)?.close();
   }
 
   /** A new tab. An uncaught error or a breach of the content security policy in it fails the test. */
   async newPage(t, options) {
-    const context = await this.browser.newContext({ locale: 'en-US', timezoneId: 'UTC', ...options });
+    const browser = firefoxTests.has(t) ? await (this.#firefox ??= launchFirefox()) : this.browser;
+    const context = await browser.newContext({ locale: 'en-US', timezoneId: 'UTC', ...options });
     context.setDefaultTimeout(30_000);
     const page = await context.newPage();
     const faults = [];
-    page.on('pageerror', (error) => faults.push(error.stack));
+    page.on('pageerror', (error) => FIREFOX_SOCKET_LOG.test(error.stack) || faults.push(error.stack));
     page.on(
       'console',
       (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
@@ -79,6 +76,13 @@ class World {
   async visit(page, html, headers) {
     const script = `<script src="${this.server.url}/widget.js"></script>`;
     await page.goto(this.host(`<!doctype html><html lang="en">${script}${html}`, 'text/html', headers));
+  }
+
+  /** A new tab with one widget. `attributes` is HTML, and `options` are those of `newPage`. */
+  async openWidget(t, board, attributes = '', options = {}) {
+    const page = await this.newPage(t, options);
+    await this.visit(page, `<rankwire-board board="${board}" ${attributes}></rankwire-board>`);
+    return page;
   }
 
   /** A new public board, with users whose ids and names are the keys of `scores`. */
@@ -123,6 +127,18 @@ export function useWorld(settings) {
   return world;
 }
 
+/**
+ * Declares a test twice: its pages open in Chromium, and then in Firefox. There Playwright reports no
+ * websockets, and emulates no colour scheme or reduced motion.
+ */
+export function testInBoth(name, body) {
+  test(name, body);
+  test(`in Firefox, ${name}`, (t) => {
+    firefoxTests.add(t);
+    return body(t);
+  });
+}
+
 /** Waits until `read` gives `expected`, and fails with the difference if it never does. */
 export function becomes(read, expected) {
   return eventually(async () => assert.deepEqual(await read(), expected));
@@ -157,6 +173,39 @@ export function setAttributes(page, attributes) {
         else widget.setAttribute(name, value);
       }
     }, Object.entries(attributes));
+}
+
+/**
+ * Gives each later page `sockets`, its websockets, and `hold(field)`, which keeps back the results of a
+ * live query until `release()`. The fields of all that arrive are noted in `received`.
+ */
+export function tapSockets(page) {
+  return page.addInitScript(() => {
+    let heldField;
+    const held = [];
+    window.sockets = [];
+    window.received = [];
+    window.hold = (field) => (heldField = field);
+    window.release = () => {
+      heldField = undefined;
+      for (const [socket, data] of held.splice(0))
+        socket.dispatchEvent(new MessageEvent('message', { data }));
+    };
+    window.WebSocket = class extends WebSocket {
+      constructor(...address) {
+        super(...address);
+        window.sockets.push(this);
+        this.addEventListener('message', (event) => {
+          const [field] = Object.keys(JSON.parse(event.data).payload?.data ?? {});
+          if (!field) return;
+          window.received.push(field);
+          if (field !== heldField) return;
+          event.stopImmediatePropagation();
+          held.push([this, event.data]);
+        });
+      }
+    };
+  });
 }
 
 export function press(scope, name) {
