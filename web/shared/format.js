@@ -25,9 +25,23 @@ export function scoreFormatter({ format, currency = 'USD', decimals, unit, local
   /** @type {Intl.NumberFormatOptions | false} */
   const money = format === 'money' && /^[a-z]{3}$/i.test(currency) && { style: 'currency', currency };
   const usual = money ? numberFormat(locale, money).resolvedOptions().maximumFractionDigits : used;
-  const numbers = numberFormat(locale, { ...money, ...places(chosen ?? Math.max(usual ?? 0, needed)) });
-  const suffix = typeof unit === 'string' && unit ? ` ${unit}` : '';
+  const numbers = numberFormat(locale, {
+    ...money,
+    ...places(chosen ?? Math.max(usual ?? 0, needed)),
+    // A loss that rounds to zero gets no sign.
+    signDisplay: 'negative',
+  });
+  const suffix = unitSuffix({ format, unit });
   return (score) => numbers.format(/** @type {`${number}`} */ (score)) + suffix;
+}
+
+/**
+ * What follows the number in a score. A time has no unit.
+ * @param {Display} display
+ */
+export function unitSuffix({ format, unit }) {
+  const isTime = format === 'time' || format === 'time-ms';
+  return typeof unit === 'string' && unit && !isTime ? ` ${unit}` : '';
 }
 
 /**
@@ -41,14 +55,21 @@ export function placesUsed(scores) {
 /**
  * A mistyped locale reads as the reader's own, so that it never costs them the board.
  * @param {string} [locale]
+ */
+export function usableLocale(locale) {
+  try {
+    return Intl.getCanonicalLocales(locale)[0];
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} [locale]
  * @param {Intl.NumberFormatOptions} [options]
  */
 export function numberFormat(locale, options) {
-  try {
-    return new Intl.NumberFormat(locale, options);
-  } catch {
-    return new Intl.NumberFormat(undefined, options);
-  }
+  return new Intl.NumberFormat(usableLocale(locale), options);
 }
 
 /** @param {number | undefined} count */
@@ -66,9 +87,12 @@ function clock(seconds, decimals, locale) {
   // Rounded first, or 59.96 would read 0:60.0.
   const total = Number(Math.abs(seconds).toFixed(decimals));
   const hours = Math.floor(total / 3600);
-  const minutes = String(Math.floor(total / 60) % 60);
-  const rest = numberFormat(locale, { minimumIntegerDigits: 2, ...places(decimals) }).format(total % 60);
-  return `${seconds < 0 ? '-' : ''}${hours ? `${hours}:${minutes.padStart(2, '0')}` : minutes}:${rest}`;
+  const minutes = Math.floor(total / 60) % 60;
+  const digits = (/** @type {number} */ least, fraction = 0) =>
+    numberFormat(locale, { minimumIntegerDigits: least, useGrouping: false, ...places(fraction) });
+  const sign = seconds < 0 && total > 0 ? '-' : '';
+  const start = hours ? `${digits(1).format(hours)}:${digits(2).format(minutes)}` : digits(1).format(minutes);
+  return `${sign}${start}:${digits(2, decimals).format(total % 60)}`;
 }
 
 /**
