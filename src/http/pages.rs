@@ -41,9 +41,13 @@ const WIDGET: &[&str] = &[
     "shared/format.js",
     "shared/socket.js",
     "widget/styles.js",
+    "widget/words.js",
+    "widget/period.js",
     "widget/feed.js",
+    "widget/standings.js",
     "widget/rows.js",
     "widget/card.js",
+    "widget/reporter.js",
     "widget/element.js",
 ];
 
@@ -64,7 +68,8 @@ pub fn routes(graphiql_assets: Option<PathBuf>) -> anyhow::Result<Router> {
     let mut router = graphiql_routes(graphiql_assets.as_deref())?
         .route("/", page(web_file("console/index.html")?, CONSOLE_POLICY)?)
         .route("/embed/{board}", page(web_file("embed/index.html")?, EMBED_POLICY)?)
-        .route("/widget.js", File::new("widget.js", widget_script()?)?.route());
+        .route("/widget.js", File::new("widget.js", widget_script()?)?.route())
+        .route("/widget.d.ts", File::new("widget.d.ts", web_file("widget/widget.d.ts")?)?.route());
     for path in Web::iter().filter(|path| is_asset(path)) {
         router = router.route(&format!("/assets/{path}"), File::new(&path, web_file(&path)?)?.route());
     }
@@ -114,8 +119,9 @@ fn graphiql_routes(node_modules: Option<&Path>) -> anyhow::Result<Router> {
     ))
 }
 
-/// Joins the widget's modules into one classic script, without imports, comments or indentation.
-/// This works on text, so those modules have no `/*` inside a string.
+/// Joins the widget's modules into one classic script, without imports, comments or needless spaces.
+/// This works on text, so those modules have no `/*` inside a string, and no prose in a template that is
+/// nested or spans lines. A browser test checks that their strings come through unchanged.
 fn widget_script() -> anyhow::Result<String> {
     let mut script = String::from("// Rankwire widget. MIT OR Apache-2.0.\n(() => {\n\"use strict\";\n");
     for path in WIDGET {
@@ -124,12 +130,37 @@ fn widget_script() -> anyhow::Result<String> {
             module.split("/*").map(|piece| piece.split_once("*/").map_or(piece, |(_, code)| code)).collect();
         for line in code.lines().map(str::trim) {
             if !(line.is_empty() || line.starts_with("//") || line.starts_with("import ")) {
-                script.push_str(line.strip_prefix("export ").unwrap_or(line));
-                script.push('\n');
+                script.push_str(&squeeze(line.strip_prefix("export ").unwrap_or(line)));
+                if !script.ends_with(['{', '(', ',', ';']) {
+                    script.push('\n');
+                }
             }
         }
     }
     Ok(script + "})();\n")
+}
+
+/// Drops the spaces beside punctuation, except between quotes.
+fn squeeze(line: &str) -> String {
+    const PUNCTUATION: [char; 8] = ['{', '}', ';', ',', '=', '?', '|', '&'];
+    let mut squeezed = String::new();
+    let mut open_quote = None;
+    for (index, letter) in line.char_indices() {
+        if open_quote == Some(letter) {
+            open_quote = None;
+        } else if open_quote.is_none() && matches!(letter, '\'' | '"' | '`') {
+            open_quote = Some(letter);
+        }
+        let is_needless = letter == ' '
+            && open_quote.is_none()
+            && (squeezed.ends_with(PUNCTUATION)
+                || squeezed.ends_with(':')
+                || line[index + 1..].starts_with(PUNCTUATION));
+        if !is_needless {
+            squeezed.push(letter);
+        }
+    }
+    squeezed
 }
 
 fn page(html: String, policy: &str) -> anyhow::Result<MethodRouter> {
@@ -157,6 +188,7 @@ impl File {
             Some("js") => "text/javascript; charset=utf-8",
             Some("css") => "text/css; charset=utf-8",
             Some("json") => "application/json",
+            Some("ts") => "text/plain; charset=utf-8",
             Some("svg") => "image/svg+xml",
             _ => anyhow::bail!("no content type is known for {name}"),
         };

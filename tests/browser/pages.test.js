@@ -1,9 +1,10 @@
 // How the files are served, and the embed page.
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { Script } from 'node:vm';
+import { tokenize } from 'espree';
 import { ROOT } from '../support/server.js';
 import { becomes, HOSTILE, reachesState, showsRows, useWorld } from './support.js';
 
@@ -19,6 +20,21 @@ test('the widget is a classic script of at most 12 KB gzipped', async (t) => {
   assert.ok(size > 0 && size <= 12_000, `${size} bytes`);
   const source = await response.text();
   assert.doesNotThrow(() => new Script(source));
+});
+
+test('joining the widget’s modules changes none of their strings or patterns', async () => {
+  const script = await (await get('widget.js')).text();
+  const list = readFileSync(path.join(ROOT, 'src/http/pages.rs'), 'utf8');
+  const modules = list.match(/(?<=")(shared|widget)\/\w+\.js(?=",)/g);
+  assert.ok(modules.includes('widget/words.js'));
+  for (const module of modules) {
+    const source = readFileSync(path.join(ROOT, 'web', module), 'utf8').replace(/^import .*/gm, '');
+    for (const { type, value } of tokenize(source, { ecmaVersion: 'latest' })) {
+      // Templates that span lines hold CSS or GraphQL, which may lose spaces.
+      if (['String', 'RegularExpression', 'Template'].includes(type) && !value.includes('\n'))
+        assert.ok(script.includes(value), `${module}: ${value}`);
+    }
+  }
 });
 
 test('a file is gzipped only on request, and not sent again while it is unchanged', async () => {

@@ -1,9 +1,22 @@
 // The widget's states, and how it gets through outages and refusals.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import http from 'node:http';
+import net from 'node:net';
+import { pipeline } from 'node:stream';
 import { test } from 'node:test';
 import { eventually } from '../support/process.js';
 import { TcpProxy } from '../support/proxy.js';
-import { becomes, hasTexts, reachesState, setAttributes, showsRows, useWorld } from './support.js';
+import {
+  becomes,
+  hasTexts,
+  reachesState,
+  setAttributes,
+  showsRows,
+  tapSockets,
+  testInBoth,
+  useWorld,
+} from './support.js';
 
 const world = useWorld();
 
@@ -30,7 +43,7 @@ function hurryTo(page, state) {
   );
 }
 
-test('it keeps its rows through a server restart, and catches up', async (t) => {
+testInBoth('it keeps its rows through a server restart, and catches up', async (t) => {
   const board = await world.board({ mia: 30, zoe: 20 });
   const page = await world.newPage(t);
   await world.visit(page, `<rankwire-board board="${board}"></rankwire-board>`);
@@ -47,7 +60,7 @@ test('it keeps its rows through a server restart, and catches up', async (t) => 
   await reachesState(page, 'live');
 });
 
-test('it goes from loading to empty to live', async (t) => {
+testInBoth('it goes from loading to empty to live', async (t) => {
   const board = await world.board();
   const { page, proxy } = await openBehindProxy(t, board, (link) => link.stall());
   await hasTexts(page.locator('[part=status]'), ['Loading']);
@@ -61,7 +74,7 @@ test('it goes from loading to empty to live', async (t) => {
   await hasTexts(page.locator('[part=notice]'), ['']);
 });
 
-test('it notices a link that went silent, and shows what it missed', async (t) => {
+testInBoth('it notices a link that went silent, and shows what it missed', async (t) => {
   const board = await world.board({ mia: 30, zoe: 20 });
   const { page, proxy } = await openBehindProxy(t, board);
   await reachesState(page, 'live');
@@ -98,7 +111,7 @@ test('it waits longer after each failure to connect', async (t) => {
   await hasTexts(page.locator('[part=notice]'), ['Can’t reach the leaderboard']);
 });
 
-test('a private board needs a token, and its rows go when that is revoked', async (t) => {
+testInBoth('a private board needs a token, and its rows go when that is revoked', async (t) => {
   const board = await world.board({ mia: 30 }, { visibility: 'PRIVATE' });
   const token = await world.token({ role: 'READER', boards: [board] });
   const page = await world.newPage(t);
@@ -138,6 +151,104 @@ test('a page that renews its token is asked again after a failure, with pauses',
   assert.ok(asked[1] - asked[0] > 900 && asked[2] - asked[1] > 900, `asked at ${asked}`);
 });
 
+/** A widget on a page whose clock the test can move, and that lists in `codes` the failures it hears of. */
+async function openListening(t, attributes) {
+  const page = await world.newPage(t);
+  await page.clock.install();
+  const listener = `<script>
+    window.codes = [];
+    addEventListener('rankwire-state', ({ detail }) => detail.code && codes.push(detail.code));
+  </script>`;
+  await world.visit(page, `${listener}<rankwire-board ${attributes}></rankwire-board><aside></aside>`);
+  await reachesState(page, 'refused');
+  return page;
+}
+
+/** Moves the page's clock on, calling `meanwhile` at each step, until it hears of `code` once more. */
+async function hearsAgain(page, code, meanwhile = () => {}) {
+  await page.evaluate('codes.length = 0');
+  await eventually(async () => {
+    await meanwhile();
+    await page.clock.runFor(500);
+    return (await page.evaluate('codes')).includes(code);
+  });
+}
+
+testInBoth('it asks for a token however often it is moved, until it is removed', async (t) => {
+  const page = await openListening(t, `board="${await world.board()}" token="wrong"`);
+  const widget = await page.locator('rankwire-board').elementHandle();
+  const move = () => widget.evaluate((element) => document.querySelector('aside').append(element));
+  await hearsAgain(page, 'UNAUTHENTICATED', move);
+  await move();
+  await hearsAgain(page, 'UNAUTHENTICATED');
+
+  await widget.evaluate((element) => {
+    element.remove();
+    window.codes.length = 0;
+    element.addEventListener('rankwire-state', ({ detail }) => window.codes.push(detail.code));
+  });
+  await page.clock.runFor(60_000);
+  assert.deepEqual(await page.evaluate('codes'), []);
+});
+
+test('it asks for a token that ends while it is refused for another reason', async (t) => {
+  const board = await world.board({ mia: 30 }, { visibility: 'PRIVATE' });
+  const token = await world.token({ role: 'READER', boards: [board] });
+  const page = await openListening(t, `board="${board}" window="none" token="${token.secret}"`);
+  await becomes(() => page.evaluate('codes'), ['BAD_USER_INPUT']);
+
+  await token.revoke();
+  await becomes(() => page.evaluate('codes.slice(0, 2)'), ['BAD_USER_INPUT', 'UNAUTHENTICATED']);
+  await hearsAgain(page, 'UNAUTHENTICATED');
+});
+
+test('it stops asking for a token when it is refused for another reason', async (t) => {
+  const board = await world.board({ mia: 30 }, { visibility: 'PRIVATE' });
+  const page = await openListening(t, `board="${board}" window="none"`);
+  const makePublic =
+    'mutation ($board: ID!) { updateBoard(id: $board, settings: { visibility: PUBLIC }) { id } }';
+  await hearsAgain(page, 'BAD_USER_INPUT', () => world.server.query(makePublic, { board }));
+
+  await page.evaluate('codes.length = 0');
+  await page.clock.runFor(20_000);
+  assert.ok(!(await page.evaluate('codes')).includes('UNAUTHENTICATED'));
+});
+
+/** Serves the server under a path, and nothing outside that, as a reverse proxy does. Returns the address. */
+async function underPrefix(t, prefix) {
+  const { hostname: host, port } = new URL(world.server.url);
+  const inside = ({ url }) => (url.startsWith(`${prefix}/`) ? url.slice(prefix.length) : '/nowhere');
+  const proxy = http.createServer((request, response) => {
+    http.get({ host, port, path: inside(request) }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    );
+  });
+  proxy.on('upgrade', (request, client) => {
+    const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}\r\n`);
+    const server = net.connect({ host, port });
+    server.write(`GET ${inside(request)} HTTP/1.1\r\n${headers.join('')}\r\n`);
+    pipeline(client, server, client, () => server.destroy());
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => proxy.close().closeAllConnections());
+  return `http://127.0.0.1:${proxy.address().port}${prefix}`;
+}
+
+testInBoth('it dials the server that it came from, under a prefix, however it is loaded', async (t) => {
+  const board = await world.board({ mia: 30 });
+  const script = `${await underPrefix(t, '/scores(eu)/v:1')}/widget.js?v=2`;
+  const page = await world.newPage(t);
+  for (const loader of [
+    `<script src="${script}"></script>`,
+    `<script type="module" src="${script}"></script>`,
+    `<script type="module">import '${script}';</script>`,
+    `<script>import('${script}');</script>`,
+  ]) {
+    await page.goto(world.host(`${loader}<rankwire-board board="${board}"></rankwire-board>`, 'text/html'));
+    await showsRows(page, ['1 mia 30']);
+  }
+});
+
 test('a refused widget says why, and recovers when its board is made public', async (t) => {
   const board = await world.board({ mia: 30 }, { visibility: 'PRIVATE' });
   const { page } = await openBehindProxy(t, board);
@@ -153,11 +264,10 @@ test('a refused widget says why, and recovers when its board is made public', as
   await showsRows(page, ['1 mia 30']);
 });
 
-test('widgets share a socket until it is full, and a refused one harms no other', async (t) => {
+testInBoth('widgets share a socket until it is full, and a refused one harms no other', async (t) => {
   const board = await world.board({ mia: 30 });
   const page = await world.newPage(t);
-  let sockets = 0;
-  page.on('websocket', () => sockets++);
+  await tapSockets(page);
   const widget = `<rankwire-board board="${board}"></rankwire-board>`;
   await world.visit(
     page,
@@ -166,10 +276,10 @@ test('widgets share a socket until it is full, and a refused one harms no other'
   const states = () =>
     page.locator('rankwire-board').evaluateAll((all) => all.map((one) => one.getAttribute('state')));
   await becomes(states, ['refused', 'live', 'live', 'live']);
-  assert.equal(sockets, 1);
+  assert.equal(await page.evaluate('sockets.length'), 1);
 
   await page.evaluate((html) => document.body.insertAdjacentHTML('beforeend', html), widget.repeat(57));
   await world.add(board, 'mia', 1);
   await showsRows(page, Array(60).fill('1 mia 31'));
-  assert.equal(sockets, 2);
+  assert.equal(await page.evaluate('sockets.length'), 2);
 });

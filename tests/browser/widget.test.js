@@ -1,6 +1,7 @@
 // What the widget shows, on a page of another origin.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { eventually } from '../support/process.js';
 import {
   becomes,
   hasTexts,
@@ -9,17 +10,13 @@ import {
   reachesState,
   setAttributes,
   showsRows,
+  tapSockets,
+  testInBoth,
   useWorld,
 } from './support.js';
 
 const world = useWorld();
 const EIGHT = { a: 80, b: 70, c: 60, d: 50, e: 40, f: 30, g: 20, h: 10 };
-
-async function open(t, board, attributes = '', options = {}) {
-  const page = await world.newPage(t, options);
-  await world.visit(page, `<rankwire-board board="${board}" ${attributes}></rankwire-board>`);
-  return page;
-}
 
 /** Notes every glide and arrow from now on: both are over too soon to be waited for. */
 function recordMoves(page) {
@@ -40,9 +37,9 @@ function recordMoves(page) {
   });
 }
 
-test('rows glide to their new places, with a brief arrow', async (t) => {
+testInBoth('rows glide to their new places, with a brief arrow', async (t) => {
   const board = await world.board({ mia: 30, zoe: 20, kai: 10 }, { title: 'Arcade' });
-  const page = await open(t, board);
+  const page = await world.openWidget(t, board);
   await showsRows(page, ['1 mia 30', '2 zoe 20', '3 kai 10']);
   await hasTexts(page.locator('[part=heading], [part=count], [part~=gold]'), ['Arcade', '1', '3 ranked']);
   await recordMoves(page);
@@ -59,7 +56,7 @@ test('rows glide to their new places, with a brief arrow', async (t) => {
 
 test('nothing glides under reduced motion', async (t) => {
   const board = await world.board({ mia: 30, zoe: 20 });
-  const page = await open(t, board, '', { reducedMotion: 'reduce' });
+  const page = await world.openWidget(t, board, '', { reducedMotion: 'reduce' });
   await showsRows(page, ['1 mia 30', '2 zoe 20']);
   await recordMoves(page);
 
@@ -69,9 +66,9 @@ test('nothing glides under reduced motion', async (t) => {
   assert.deepEqual(await page.evaluate('moves'), { glides: [], arrows: { zoe: 'up', mia: 'down' } });
 });
 
-test('a highlighted user is pinned with their neighbours, and no row shows twice', async (t) => {
+testInBoth('a highlighted user is pinned with their neighbours, and no row shows twice', async (t) => {
   const board = await world.board(EIGHT);
-  const page = await open(t, board, 'rows="2" highlight="g"');
+  const page = await world.openWidget(t, board, 'rows="2" highlight="g"');
   await showsRows(page, ['1 a 80', '2 b 70', '6 f 30', '7 g 20', '8 h 10']);
   await hasTexts(page.locator('[aria-current] [part=name]'), ['g']);
   await hasTexts(page.locator('.gap [part=name]'), ['f']);
@@ -95,7 +92,7 @@ test('a highlighted user is pinned with their neighbours, and no row shows twice
 });
 
 test('rows left out among equal ranks still show as a gap', async (t) => {
-  const page = await open(
+  const page = await world.openWidget(
     t,
     await world.board({ a: 5, b: 5, c: 5, d: 5, e: 5 }, { ties: 'SHARED' }),
     'rows="2" highlight="e"',
@@ -104,7 +101,7 @@ test('rows left out among equal ranks still show as a gap', async (t) => {
   await hasTexts(page.locator('.gap [part=name]'), ['d']);
 });
 
-test('attributes choose the window, period, segment and totals while it runs', async (t) => {
+testInBoth('attributes choose the window, period, segment and totals while it runs', async (t) => {
   const board = await world.board(
     {},
     { segmentBy: ['region'], windows: [{ key: 'all' }, { key: 'year', every: 'YEAR' }] },
@@ -113,7 +110,7 @@ test('attributes choose the window, period, segment and totals while it runs', a
   await world.add(board, 'ana', 10, inRegion('Ana', 'east:1'));
   await world.add(board, 'bo', 20, { ...inRegion('Bo', 'east:1'), at: lastYear });
   await world.add(board, 'cy', 25, inRegion('Cy', 'west'));
-  const page = await open(t, board);
+  const page = await world.openWidget(t, board);
   await showsRows(page, ['1 Cy 25', '2 Bo 20', '3 Ana 10']);
 
   await setAttributes(page, { segment: 'region:east:1' });
@@ -132,12 +129,12 @@ test('attributes choose the window, period, segment and totals while it runs', a
   await hasTexts(page.locator('[part=countdown]'), ['Ended']);
 });
 
-test('scores read in the locale, as money or as a time, and keep every digit', async (t) => {
+testInBoth('scores read in the locale, as money or as a time, and keep every digit', async (t) => {
   const board = await world.board(
     { mia: '3723.5', zoe: '59.96' },
     { metadata: { format: 'money', currency: 'EUR' } },
   );
-  const page = await open(t, board, '', { locale: 'de-DE' });
+  const page = await world.openWidget(t, board, '', { locale: 'de-DE' });
   const scores = page.locator('[part=score]');
   await hasTexts(scores, ['3.723,50\u00a0€', '59,96\u00a0€']);
 
@@ -157,7 +154,45 @@ test('scores read in the locale, as money or as a time, and keep every digit', a
   }
 });
 
-test('names, titles and metadata are only ever text', async (t) => {
+test('a loss that rounds to nothing has no sign', async (t) => {
+  const page = await world.openWidget(t, await world.board({ mia: '-0.004', zoe: '-61' }), 'decimals="2"');
+  for (const [format, expected] of Object.entries({
+    money: ['$0.00', '-$61.00'],
+    number: ['0.00', '-61.00'],
+    time: ['0:00.00', '-1:01.00'],
+    'time-ms': ['0:00.00', '-0:00.06'],
+  })) {
+    await setAttributes(page, { format });
+    await hasTexts(page.locator('[part=score]'), expected);
+  }
+});
+
+testInBoth('a past period shows its dates, by the calendar of its board', async (t) => {
+  const units = ['YEAR', 'QUARTER', 'MONTH', 'WEEK', 'DAY', 'HOUR'];
+  const windows = units.map((every) => ({ key: every.toLowerCase(), every }));
+  const board = await world.board({}, { timeZone: 'Asia/Tokyo', windows });
+  const page = await world.newPage(t, { timezoneId: 'America/New_York' });
+  await world.visit(page, `<rankwire-board board="${board}" periods-ago="1"></rankwire-board>`);
+  const scope = async () => (await page.locator('[part=scope]').textContent()).replace(/\s/g, ' ');
+  const shows = (pattern) => eventually(async () => assert.match(await scope(), pattern));
+
+  // Read in New York, each of Tokyo's periods would begin a day early, and so span two of its units.
+  await shows(/^\d{4}$/);
+  for (const [window, pattern] of Object.entries({
+    quarter: /^quarter · (Jan – Mar|Apr – Jun|Jul – Sep|Oct – Dec) \d{4}$/,
+    month: /^month · [A-Z][a-z]+ \d{4}$/,
+    week: /^week · \w{3} \d+(, \d{4})? – (\w{3} )?\d+, \d{4}$/,
+    day: /^day · \w{3} \d+, \d{4}$/,
+    hour: /^hour · \w{3} \d+, \d{4}, \d+:00.* – .*\d+:00 [AP]M$/,
+  })) {
+    await setAttributes(page, { window });
+    await shows(pattern);
+  }
+  await setAttributes(page, { 'periods-ago': null });
+  await shows(/^hour$/);
+});
+
+testInBoth('names, titles and metadata are only ever text', async (t) => {
   const board = await world.board(
     {},
     { title: HOSTILE, metadata: { unit: HOSTILE, format: 'money', currency: [HOSTILE] } },
@@ -166,7 +201,7 @@ test('names, titles and metadata are only ever text', async (t) => {
     user: { name: HOSTILE, metadata: { avatar: 'javascript:window.hacked=1' } },
   });
   await world.add(board, '__proto__', 1, { user: { name: '雪碧 🥤', metadata: { avatar: { length: 1 } } } });
-  const page = await open(t, board);
+  const page = await world.openWidget(t, board);
 
   await showsRows(page, [`1 ${HOSTILE} 2 ${HOSTILE}`, `2 雪碧 🥤 1 ${HOSTILE}`]);
   await hasTexts(page.locator('[part=heading]'), [HOSTILE]);
@@ -174,7 +209,7 @@ test('names, titles and metadata are only ever text', async (t) => {
   assert.equal(await page.evaluate('window.hacked'), undefined);
 });
 
-test('an avatar is an image, an emoji, or else initials', async (t) => {
+testInBoth('an avatar is an image, an emoji, or else initials', async (t) => {
   const image = world.host('<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"/>', 'image/svg+xml');
   const board = await world.board();
   for (const [index, avatar] of [image, '🦊', `${image}-missing`, undefined].entries()) {
@@ -182,7 +217,7 @@ test('an avatar is an image, an emoji, or else initials', async (t) => {
       user: { name: 'ada de Vries', metadata: { avatar } },
     });
   }
-  const page = await open(t, board);
+  const page = await world.openWidget(t, board);
   await hasTexts(page.locator('[part=avatar]'), ['', '🦊', 'AD', 'AD']);
   await becomes(() => page.locator('img').evaluate((element) => element.naturalWidth), 8);
 
@@ -190,23 +225,27 @@ test('an avatar is an image, an emoji, or else initials', async (t) => {
   await hasTexts(page.locator('[part=avatar]'), ['AD', 'AD', 'AD', 'AD']);
 });
 
-test('a screen reader finds a table, and hears the highlighted rank', async (t) => {
-  const page = await open(t, await world.board({ mia: 30, zoe: 20 }, { title: 'Arcade' }), 'highlight="zoe"');
+testInBoth('a screen reader finds a table, and hears the highlighted rank', async (t) => {
+  const page = await world.openWidget(
+    t,
+    await world.board({ mia: 30, zoe: 20 }, { title: 'Arcade' }),
+    'highlight="zoe"',
+  );
   const table = page.getByRole('table', { name: 'Arcade' });
   await hasTexts(table.getByRole('columnheader'), ['Rank', 'Name', 'Score']);
   await table.getByRole('row', { name: '2 zoe 20', exact: true }).waitFor();
   await hasTexts(page.locator('[aria-live]'), ['zoe: rank 2']);
 });
 
-test('themes, variables and parts style it, under a strict policy and on a phone', async (t) => {
+testInBoth('themes, variables and parts style it, under a strict policy and on a phone', async (t) => {
   const board = await world.board({ ['Wolfeschlegelsteinhausen'.repeat(5)]: 1_234_567_890 });
-  const page = await world.newPage(t, { colorScheme: 'dark', viewport: { width: 320, height: 600 } });
+  const page = await world.newPage(t, { viewport: { width: 320, height: 600 } });
   const css = world.host(
     '.own { --rankwire-background: rgb(1, 2, 3) } .own::part(name) { color: rgb(4, 5, 6) }',
     'text/css',
   );
   const policy = `default-src 'self'; script-src ${world.server.url}; connect-src ${world.server.socketUrl}; require-trusted-types-for 'script'`;
-  const html = `<link rel="stylesheet" href="${css}"><rankwire-board board="${board}"></rankwire-board>`;
+  const html = `<link rel="stylesheet" href="${css}"><rankwire-board board="${board}" theme="dark"></rankwire-board>`;
   await world.visit(page, html, { 'content-security-policy': policy });
   const style = (part, name) =>
     page.locator(`[part=${part}]`).evaluate((element, key) => getComputedStyle(element)[key], name);
@@ -222,6 +261,15 @@ test('themes, variables and parts style it, under a strict policy and on a phone
   assert.equal(await style('name', 'color'), 'rgb(4, 5, 6)');
 });
 
+test('it is dark for a reader who prefers that, unless its theme is light', async (t) => {
+  const page = await world.openWidget(t, await world.board({ mia: 1 }), '', { colorScheme: 'dark' });
+  const background = () =>
+    page.locator('[part=card]').evaluate((card) => getComputedStyle(card).backgroundColor);
+  assert.equal(await background(), 'rgb(22, 25, 35)');
+  await setAttributes(page, { theme: 'light' });
+  assert.equal(await background(), 'rgb(255, 255, 255)');
+});
+
 /** Each renders a widget from `render(attributes)`. */
 const FRAMEWORKS = {
   React: () => `${world.library('react/umd/react.production.min.js')}
@@ -235,11 +283,10 @@ const FRAMEWORKS = {
 };
 
 for (const [name, scripts] of Object.entries(FRAMEWORKS)) {
-  test(`inside ${name} it follows its props, and hangs up when unmounted`, async (t) => {
+  testInBoth(`inside ${name} it follows its props, and hangs up when unmounted`, async (t) => {
     const [board, other] = [await world.board(EIGHT), await world.board({ mia: 1 })];
     const page = await world.newPage(t);
-    const sockets = [];
-    page.on('websocket', (socket) => sockets.push(socket));
+    await tapSockets(page);
     await world.visit(page, `<div id="app"></div>${scripts()}`);
     const render = (attributes) => page.evaluate((given) => window.render(given), attributes);
 
@@ -250,6 +297,9 @@ for (const [name, scripts] of Object.entries(FRAMEWORKS)) {
     await render({ board: other });
     await showsRows(page, ['1 mia 1']);
     await render(null);
-    await becomes(() => sockets.map((socket) => socket.isClosed()), [true]);
+    await becomes(
+      () => page.evaluate('sockets.map((socket) => socket.readyState === WebSocket.CLOSED)'),
+      [true],
+    );
   });
 }

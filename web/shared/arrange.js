@@ -8,7 +8,7 @@ const GLIDE = { duration: 600, easing: 'cubic-bezier(.3,.9,.3,1)' };
  */
 export function arrange(parent, children, glide) {
   const moving = glide && !matchMedia('(prefers-reduced-motion: reduce)').matches ? children : [];
-  const before = moving.map((child) => (child.parentNode ? child.offsetTop : NaN));
+  const before = moving.map((child) => (child.parentNode ? placeOf(child) : undefined));
 
   const wanted = new Set(/** @type {Element[]} */ (children));
   for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
@@ -20,11 +20,19 @@ export function arrange(parent, children, glide) {
     } else if (occupant !== child) parent.insertBefore(child, occupant ?? null);
   });
 
-  const distances = moving.map((child, index) => before[index] - child.offsetTop);
-  distances.forEach((distance, index) => {
-    const transform = [`translateY(${distance}px)`, 'none'];
-    if (Number.isNaN(distance)) moving[index].animate({ opacity: [0, 1] }, GLIDE);
-    // Added to any glide under way, so that a row which moves again does not jump.
-    else if (distance) moving[index].animate({ transform }, { ...GLIDE, composite: 'add' });
+  // All are measured before any moves, so that the page is laid out once.
+  moving.map(placeOf).forEach((to, index) => {
+    const from = before[index];
+    if (!from) moving[index].animate({ opacity: [0, 1] }, GLIDE);
+    else if (from.x !== to.x || from.y !== to.y) {
+      const transform = [`translate(${from.x - to.x}px, ${from.y - to.y}px)`, 'none'];
+      // Added to any glide under way, so that a row which moves again does not jump.
+      moving[index].animate({ transform }, { ...GLIDE, composite: 'add' });
+    }
   });
+}
+
+/** @param {HTMLElement} element */
+function placeOf(element) {
+  return { x: element.offsetLeft, y: element.offsetTop };
 }

@@ -1,35 +1,39 @@
 // Everything in a widget around its rows: heading, time left, notices and footer.
 import { assign, fill, h, setText } from '../shared/dom.js';
-import { numberFormat, timeSpan } from '../shared/format.js';
-import { rowCount, rowsOf, segmentOf } from './feed.js';
+import { timeSpan } from '../shared/format.js';
+import { rowCount, segmentOf, windowOf } from './feed.js';
+import { periodDates } from './period.js';
 import { RowList } from './rows.js';
+import { wordsFor } from './words.js';
 
 /**
  * @typedef {"loading" | "live" | "empty" | "offline" | "refused"} State
  * @typedef {import("./feed.js").Options} Options
- * @typedef {import("./feed.js").Results} Results
+ * @typedef {import("./words.js").Word} Word
+ * @typedef {object} View What there is to show.
+ * @property {State} state
+ * @property {import("./feed.js").Board | null} [board]
+ * @property {import("./standings.js").Standings} [standings]
+ * @property {import("./feed.js").Failure} [refusal]
+ * @property {boolean} moved Whether the rows follow from the last ones, and are not another ranking.
  */
 
-const STATUS = { loading: 'Loading', live: 'Live', empty: 'Live', offline: 'Reconnecting…', refused: '' };
 const ANNOUNCE_EVERY_MS = 10_000;
-
-/** @type {Record<string, string>} */
-const NOTICES = {
-  empty: 'No scores yet',
-  offline: 'Can’t reach the leaderboard',
-  refused: 'This leaderboard isn’t available',
-};
+/** @type {Word[]} */
+const COLUMNS = ['rank', 'name', 'score'];
+/** @type {Partial<Record<State, Word>>} */
+const STATUS = { loading: 'loading', live: 'live', empty: 'live', offline: 'reconnecting' };
 
 /**
  * The server's words for these speak of HTTP headers, which a page's author never sees.
- * @type {Record<string, string>}
+ * @type {Record<string, Word>}
  */
-const REASONS = { UNAUTHENTICATED: 'It needs a valid token.', FORBIDDEN: 'This token may not read it.' };
+const REASONS = { UNAUTHENTICATED: 'needsToken', FORBIDDEN: 'forbidden' };
 
 export class Card {
   #title = h('div', { part: 'heading', id: 'heading', dir: 'auto' });
-  #scope = h('div', { part: 'scope' });
-  #countdown = h('span', { part: 'countdown', role: 'timer' });
+  #scope = h('div', { part: 'scope', dir: 'auto' });
+  #countdown = h('bdi', { part: 'countdown', role: 'timer' });
   #header = h(
     'div',
     { part: 'header' },
@@ -37,19 +41,16 @@ export class Card {
     this.#countdown,
   );
   #rows = new RowList();
+  #columns = COLUMNS.map(() => h('span', { role: 'columnheader' }));
   #table = h(
     'div',
     { role: 'table', 'aria-labelledby': 'heading' },
-    h(
-      'div',
-      { role: 'row', class: 'unseen' },
-      ...['Rank', 'Name', 'Score'].map((name) => h('span', { role: 'columnheader' }, name)),
-    ),
+    h('div', { role: 'row', class: 'unseen' }, ...this.#columns),
     this.#rows.element,
   );
   #notice = h('div', { part: 'notice', role: 'status' });
-  #count = h('span', { part: 'count' });
-  #status = h('span', { part: 'status', role: 'status' });
+  #count = h('bdi', { part: 'count' });
+  #status = h('bdi', { part: 'status', role: 'status' });
   #announcement = h('div', { class: 'unseen', 'aria-live': 'polite' });
   element = h(
     'div',
@@ -57,83 +58,105 @@ export class Card {
     this.#header,
     this.#table,
     this.#notice,
-    h('div', { part: 'footer' }, this.#count, this.#status),
+    h('div', { part: 'footer' }, this.#count, h('span', { class: 'spacer' }), this.#status),
     this.#announcement,
   );
+  /** @type {View} */
+  #view = { state: 'loading', moved: false };
+  /** @type {Options} */
+  #options = {};
+  #say = wordsFor({});
   #noticeShown = '';
   #announcedAt = 0;
   #announceTimer = 0;
 
   /**
-   * @param {State} state
-   * @param {Results} results
+   * @param {View} view
    * @param {Options} attributes
-   * @param {{ moved: boolean, refusal?: import('./feed.js').Failure }} change
    */
-  draw(state, results, attributes, { moved, refusal }) {
-    const { format, currency, decimals, unit } = results.board?.metadata ?? {};
+  draw(view, attributes) {
+    const { state, board, standings, moved } = view;
+    const { format, currency, decimals, unit } = board?.metadata ?? {};
     /** @type {Options} */
     const options = { format, currency, decimals, unit, ...attributes };
-    const rows = rowsOf(results, options);
-    const total = results.top?.totalCount;
+    if (options.words !== this.#options.words || options.locale !== this.#options.locale)
+      this.#say = wordsFor(options);
+    this.#view = view;
+    this.#options = options;
+    const say = this.#say;
+    const rows = standings?.rows ?? [];
 
     assign(this.element, { 'data-state': state });
-    assign(this.#header, { hidden: options.heading === '' });
     assign(this.#table, { hidden: !rows.length });
-    setText(
-      this.#title,
-      options.heading ||
-        results.board?.title ||
-        (options.board !== 'default' && options.board) ||
-        'Leaderboard',
-    );
-    const scope = [options.window, options.totals ? `By ${options.totals}` : segmentOf(options)?.value];
-    setText(this.#scope, scope.filter(Boolean).join(' · '));
-    setText(this.#count, total ? `${numberFormat(options.locale).format(total)} ranked` : '');
-    setText(this.#status, STATUS[state]);
-    const reason = refusal ? (REASONS[refusal.code] ?? refusal.message) : '';
-    this.#drawNotice(rows.length ? '' : state, reason, rowCount(options));
-    this.#rows.draw(rows, options, moved);
+    COLUMNS.forEach((word, index) => setText(this.#columns[index], say(word)));
+    setText(this.#count, standings?.count ? say('ranked', { count: standings.count }) : '');
+    setText(this.#status, STATUS[state] ? say(STATUS[state]) : '');
+    this.#drawHeader();
+    this.#drawNotice();
+    this.#rows.draw(rows, options, say, moved);
     this.#announce(rows.find((row) => row.id === options.highlight));
-    this.tick(results, options.locale);
   }
 
-  /**
-   * Draws the time until the board opens, or until its period ends or it closes.
-   * @param {Results} results
-   * @param {string} [locale]
-   */
-  tick({ board, top }, locale) {
+  /** Draws the time until the board opens, or until its period ends or it closes. */
+  tick() {
+    const { board, standings } = this.#view;
     const until = (/** @type {string | null | undefined} */ time) =>
       time ? Date.parse(time) - Date.now() : Infinity;
     const opens = until(board?.opensAt);
-    const left = Math.min(until(top?.period?.endsAt), until(board?.closesAt));
+    const left = Math.min(until(standings?.period?.endsAt), until(board?.closesAt));
+    const { locale } = this.#options;
     let text = '';
-    if (opens > 0 && opens < Infinity) text = `Opens in ${timeSpan(opens, locale)}`;
-    else if (left < Infinity) text = left > 0 ? `${timeSpan(left, locale)} left` : 'Ended';
+    if (opens > 0 && opens < Infinity) text = this.#say('opensIn', { time: timeSpan(opens, locale) });
+    else if (left <= 0) text = this.#say('ended');
+    else if (left < Infinity) text = this.#say('timeLeft', { time: timeSpan(left, locale) });
     setText(this.#countdown, text);
   }
 
-  /**
-   * @param {State | ""} state
-   * @param {string} reason
-   * @param {number} count
-   */
-  #drawNotice(state, reason, count) {
-    if (this.#noticeShown === state + reason) return;
-    this.#noticeShown = state + reason;
-    // Blank rows hold the widget's height, so that the page does not jump when the real ones come.
-    if (state === 'loading')
-      fill(this.#notice, ...Array.from({ length: Math.min(count, 25) }, () => h('div', { class: 'blank' })));
-    else fill(this.#notice, !!state && h('slot', { name: state }, h('b', {}, NOTICES[state]), reason));
+  #drawHeader() {
+    const { board, standings } = this.#view;
+    const options = this.#options;
+    const title =
+      options.heading ||
+      board?.title ||
+      (options.board !== 'default' && options.board) ||
+      this.#say('leaderboard');
+    const pastPeriod = Number(options['periods-ago']) > 0 && standings?.period;
+    const scope = [
+      options.window && this.#say('window', { key: options.window }),
+      pastPeriod && periodDates(pastPeriod, windowOf(board, options)?.every, board?.timeZone, options.locale),
+      options.totals ? this.#say('totals', { attribute: options.totals }) : segmentOf(options)?.value,
+    ];
+    assign(this.#header, { hidden: options.heading === '' });
+    assign(this.#title, { title });
+    setText(this.#title, title);
+    setText(this.#scope, scope.filter(Boolean).join(' · '));
+    this.tick();
+  }
+
+  #drawNotice() {
+    const { state, standings, refusal } = this.#view;
+    const hasNotice = state !== 'loading' && state !== 'live' && !standings?.rows.length;
+    const headline = hasNotice ? this.#say(state) : '';
+    const reason = refusal ? this.#say(REASONS[refusal.code] ?? 'reason', { message: refusal.message }) : '';
+    const shown = [state, hasNotice, headline, reason].join();
+    if (this.#noticeShown === shown) return;
+    this.#noticeShown = shown;
+    if (state === 'loading') {
+      // Blank rows hold the widget's height, so that the page does not jump when the real ones come.
+      const length = Math.min(rowCount(this.#options), 25);
+      fill(this.#notice, ...Array.from({ length }, () => h('div', { class: 'blank' })));
+    } else {
+      const lines = [h('b', { dir: 'auto' }, headline), reason && h('bdi', {}, reason)];
+      fill(this.#notice, hasNotice && h('slot', { name: state }, ...lines));
+    }
   }
 
   /**
    * A screen reader hears only of the highlighted user, and not often: a busy board would drown the page.
-   * @param {import("./feed.js").Row} [row]
+   * @param {import("./standings.js").Row} [row]
    */
   #announce(row) {
-    const text = row ? `${row.name}: rank ${row.rank}` : '';
+    const text = row ? this.#say('announcement', { name: row.name, rank: row.rank }) : '';
     clearTimeout(this.#announceTimer);
     if (text === this.#announcement.textContent) return;
     this.#announceTimer = setTimeout(

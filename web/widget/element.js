@@ -1,18 +1,38 @@
 // <rankwire-board>. The server joins this module and those that it imports into /widget.js, so their
 // top-level names must differ and each import must fit one line.
-import { isRefusal, pause } from '../shared/socket.js';
+import { isRefusal } from '../shared/socket.js';
 import { Card } from './card.js';
 import { openFeed } from './feed.js';
+import { Reporter } from './reporter.js';
+import { standingsOf } from './standings.js';
 import { STYLES } from './styles.js';
 
 /** These choose the ranking: when one changes, the rows on show are wrong. */
-const RANKING_ATTRIBUTES = ['server', 'board', 'window', 'periods-ago', 'segment', 'totals'];
+const RANKING_ATTRIBUTES = ['server', 'board', 'window', 'periods-ago', 'segment', 'totals', 'zeros'];
 const FEED_ATTRIBUTES = [...RANKING_ATTRIBUTES, 'token', 'rows', 'highlight', 'neighbours'];
-const DISPLAY_ATTRIBUTES = ['heading', 'avatars', 'format', 'currency', 'decimals', 'unit', 'locale'];
+const DISPLAY_ATTRIBUTES = [
+  'heading',
+  'avatars',
+  'format',
+  'currency',
+  'decimals',
+  'unit',
+  'locale',
+  'words',
+];
 /** Long enough for the results of one write to be drawn together. */
 const GATHER_MS = 30;
+/** How long the last rows stay while one result waits for another to catch up. */
+const CATCH_UP_MS = 500;
 
-const scriptUrl = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src || location.origin;
+/** A module has no `currentScript`, and a classic script may not mention `import.meta`: both have a stack. */
+function findScriptUrl() {
+  const script = /** @type {HTMLScriptElement | null} */ (document.currentScript);
+  const url = script ? script.src : /(https?:\/\/\S+):\d+:\d+/.exec(new Error().stack ?? '')?.[1];
+  return url || location.origin;
+}
+
+const scriptUrl = findScriptUrl();
 // Unlike a style element, a constructed sheet needs no exception in the page's content security policy.
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(STYLES);
@@ -21,6 +41,7 @@ class RankwireBoard extends HTMLElement {
   static observedAttributes = [...FEED_ATTRIBUTES, ...DISPLAY_ATTRIBUTES];
 
   #card = new Card();
+  #reporter = new Reporter(this);
   /** @type {import("./feed.js").Options} */
   #options = {};
   /** @type {import("./feed.js").Results} */
@@ -34,10 +55,9 @@ class RankwireBoard extends HTMLElement {
   #feeds = 0;
   #topFeed = 0;
   #drawTimer = 0;
+  /** When the oldest result that is yet to be drawn came. */
+  #undrawnSince = 0;
   #clock = 0;
-  /** How often the page has been asked for a token since one last worked. */
-  #asked = 0;
-  #askTimer = 0;
 
   constructor() {
     super();
@@ -47,13 +67,14 @@ class RankwireBoard extends HTMLElement {
   }
 
   connectedCallback() {
-    this.#clock = setInterval(() => this.#card.tick(this.#results, this.#options.locale), 1000);
+    this.#clock = setInterval(() => this.#card.tick(), 1000);
     this.attributeChangedCallback();
   }
 
   disconnectedCallback() {
     clearInterval(this.#clock);
-    clearTimeout(this.#askTimer);
+    clearTimeout(this.#drawTimer);
+    this.#reporter.stop();
     this.#closeFeed?.();
     this.#closeFeed = undefined;
   }
@@ -87,7 +108,7 @@ class RankwireBoard extends HTMLElement {
         else this.#failures.delete(name);
         if (!failure || isRefusal(failure)) this.#results[name] = result;
         if (name === 'top') this.#topFeed = this.#feeds;
-        this.#drawTimer ||= setTimeout(() => this.#draw(), GATHER_MS);
+        this.#drawSoon();
       });
     } catch (error) {
       // A bad attribute, or a URL that the browser forbids, such as plain HTTP from a secure page.
@@ -95,46 +116,31 @@ class RankwireBoard extends HTMLElement {
     }
   }
 
+  #drawSoon() {
+    this.#undrawnSince ||= performance.now();
+    const patience = standingsOf(this.#results, this.#options)?.outOfStep ? CATCH_UP_MS : GATHER_MS;
+    clearTimeout(this.#drawTimer);
+    this.#drawTimer = setTimeout(() => this.#draw(), this.#undrawnSince + patience - performance.now());
+  }
+
   #draw() {
     clearTimeout(this.#drawTimer);
-    this.#drawTimer = 0;
+    this.#undrawnSince = 0;
     const failures = [this.#failures.get('top') ?? [], ...this.#failures.values()].flat();
     const refusal = failures.find(isRefusal);
     const failure = refusal ?? failures[0];
-    // Rows wait for the board's display hints, or they would show in one format and then another.
-    const results = refusal || this.#results.board === undefined ? {} : this.#results;
+    const results = refusal ? {} : this.#results;
+    const standings = standingsOf(results, this.#options);
     /** @type {import("./card.js").State} */
-    let state = results.top?.nodes.length ? 'live' : 'empty';
+    let state = standings?.rows.length ? 'live' : 'empty';
     if (failure) state = refusal ? 'refused' : 'offline';
-    else if (!results.top) state = 'loading';
+    else if (!standings) state = 'loading';
 
-    const drawn = results.top ? `${this.#topFeed} ${results.top.period?.startsAt}` : '';
-    this.#card.draw(state, results, this.#options, {
-      moved: !!drawn && drawn === this.#drawn,
-      refusal,
-    });
+    const drawn = standings ? `${this.#topFeed} ${standings.period?.startsAt}` : '';
+    const moved = !!drawn && drawn === this.#drawn;
     this.#drawn = drawn;
-    if (state === this.getAttribute('state')) return;
-    this.setAttribute('state', state);
-    clearTimeout(this.#askTimer);
-    if (results.top) this.#asked = 0;
-    const detail = { state, ...failure };
-    if (detail.code === 'UNAUTHENTICATED' && this.#asked) this.#askLater(detail);
-    else this.#tell(detail);
-  }
-
-  /** @param {{ state: string, code?: string }} detail */
-  #tell(detail) {
-    if (detail.code === 'UNAUTHENTICATED') this.#askLater(detail);
-    this.dispatchEvent(new CustomEvent('rankwire-state', { bubbles: true, detail }));
-  }
-
-  /**
-   * Pages renew their token on this event, so it backs off, and repeats until one works.
-   * @param {{ state: string, code?: string }} detail
-   */
-  #askLater(detail) {
-    this.#askTimer = setTimeout(() => this.#tell(detail), pause(2 + this.#asked++));
+    this.#card.draw({ state, board: results.board, standings, refusal, moved }, this.#options);
+    this.#reporter.report({ state, ...failure });
   }
 }
 

@@ -1,17 +1,8 @@
-// The live queries behind one widget, and the rows that they add up to.
+// The live queries behind one widget.
 import { watch } from '../shared/socket.js';
 
 /**
  * @typedef {Record<string, string | undefined>} Options A widget's attributes.
- * @typedef {object} Row
- * @property {string} id
- * @property {string} name
- * @property {number} rank
- * @property {string} score
- * @property {unknown} [avatar]
- * @property {number} [members]
- * @property {boolean} [pinned] Shown below the top, for being near the highlighted user.
- * @property {boolean} [gap] Whether rows are left out above this one.
  * @typedef {{ startsAt: string, endsAt: string }} Period
  * @typedef {{ nodes: any[], totalCount: number, period: Period | null }} Page
  * @typedef {object} Board
@@ -19,17 +10,30 @@ import { watch } from '../shared/socket.js';
  * @property {any} metadata
  * @property {string | null} opensAt
  * @property {string | null} closesAt
- * @typedef {{ board?: Board | null, top?: Page, around?: Page }} Results
+ * @property {string} order
+ * @property {string} ties
+ * @property {number} decimals
+ * @property {string} timeZone
+ * @property {{ key: string, every: string | null, halfLife: string | null }[]} windows
+ * @typedef {object} Results
+ * @property {Board | null} [board]
+ * @property {Page} [top] The leaders; when users' zeros are left out, those above zero.
+ * @property {Page} [negative] When users' zeros are left out, the leaders below zero.
+ * @property {Page} [around]
  * @typedef {import("../shared/socket.js").Failure} Failure
  */
 
-const ENTRIES = 'nodes{rank exactScore user{id name metadata}}';
+const MOST_ROWS = 1000;
+const ENTRIES = 'nodes{rank exactScore tiebreaks user{id name metadata}}';
 const SUMMARY = 'totalCount period{startsAt endsAt}';
 const SCOPE = '$board:ID,$scope:RankingScope';
-const BOARD_QUERY = 'subscription($board:ID){board(id:$board){title metadata opensAt closesAt}}';
+const BOARD_QUERY = `subscription($board:ID){board(id:$board){
+  title metadata opensAt closesAt order ties decimals timeZone windows{key every halfLife}}}`;
 const TOP_QUERY = `subscription(${SCOPE},$first:Int){top(board:$board,scope:$scope,first:$first){${ENTRIES} ${SUMMARY}}}`;
+const RANGE_QUERY = `subscription(${SCOPE},$first:Int,$min:Score,$max:Score){
+  scoreRange(board:$board,scope:$scope,first:$first,min:$min,max:$max){${ENTRIES} ${SUMMARY}}}`;
 const TOTALS_QUERY = `subscription(${SCOPE},$first:Int,$attribute:String!){
-  top:topSegments(board:$board,scope:$scope,first:$first,attribute:$attribute){
+  topSegments(board:$board,scope:$scope,first:$first,attribute:$attribute){
     nodes{rank exactScore value memberCount} ${SUMMARY}}}`;
 const AROUND_QUERY = `subscription(${SCOPE},$userId:ID!,$radius:Int){
   around(board:$board,scope:$scope,userId:$userId,radius:$radius){${ENTRIES}}}`;
@@ -46,12 +50,25 @@ function wholeNumber(text, fallback, least, most) {
 
 /** @param {Options} options */
 export function rowCount(options) {
-  return wholeNumber(options.rows, 10, 1, 1000);
+  return wholeNumber(options.rows, 10, 1, MOST_ROWS);
 }
 
 /** @param {Options} options */
-function neighbourCount(options) {
+export function neighbourCount(options) {
   return wholeNumber(options.neighbours, 1, 0, 10);
+}
+
+/** @param {Options} options */
+export function hidesZeros(options) {
+  return options.zeros === 'hide';
+}
+
+/**
+ * @param {Board | null | undefined} board
+ * @param {Options} options
+ */
+export function windowOf(board, options) {
+  return board?.windows.find(({ key }) => !options.window || key === options.window);
 }
 
 /**
@@ -79,60 +96,55 @@ export function openFeed(server, options, report) {
     periodsAgo: wholeNumber(options['periods-ago'], 0, 0, 1e6) || undefined,
     segment: totals ? undefined : segmentOf(options),
   };
-  /** @type {(name: keyof Results, query: string, variables: object) => () => void} */
-  const start = (name, query, variables) =>
-    watch(server, options.token ?? '', {
+  const first = rowCount(options);
+  /** @type {Map<keyof Results, () => void>} */
+  const stops = new Map();
+  /** @type {number | undefined} */
+  let rangeDecimals;
+
+  /**
+   * @param {keyof Results} name
+   * @param {string} query
+   * @param {object} variables
+   * @param {(result: any) => void} [onResult]
+   */
+  function start(name, query, variables, onResult) {
+    stops.get(name)?.();
+    const stop = watch(server, options.token ?? '', {
       query,
       variables: { board, ...variables },
-      onData: (data) => report(name, data[name]),
+      onData: (data) => {
+        const [result] = Object.values(data);
+        onResult?.(result);
+        report(name, result);
+      },
       onFailure: (failure) => report(name, undefined, failure),
     });
+    stops.set(name, stop);
+  }
 
-  const stops = [
-    start('board', BOARD_QUERY, {}),
-    start('top', totals ? TOTALS_QUERY : TOP_QUERY, {
-      scope,
-      first: rowCount(options),
-      attribute: totals || undefined,
-    }),
-  ];
+  /**
+   * Zeros can lead, or stand between gains and losses, so each side of them is asked for. The bounds are
+   * the smallest scores that the board can hold.
+   * @param {Board | null} found
+   */
+  function startRanges(found) {
+    const decimals = found?.decimals ?? 0;
+    if (decimals === rangeDecimals) return;
+    rangeDecimals = decimals;
+    const least = (10 ** -decimals).toFixed(decimals);
+    start('top', RANGE_QUERY, { scope, first, min: least });
+    start('negative', RANGE_QUERY, { scope, first, max: `-${least}` });
+  }
+
+  start('board', BOARD_QUERY, {}, hidesZeros(options) && !totals ? startRanges : undefined);
+  if (totals) {
+    // Totals have no query by range, so their zeros are left out after they arrive.
+    start('top', TOTALS_QUERY, { scope, first: hidesZeros(options) ? MOST_ROWS : first, attribute: totals });
+  } else if (!hidesZeros(options)) start('top', TOP_QUERY, { scope, first });
   if (highlight && !totals) {
     // One more than is shown, to tell whether the pinned rows join the top: shared ranks cannot.
-    stops.push(
-      start('around', AROUND_QUERY, { scope, userId: highlight, radius: neighbourCount(options) + 1 }),
-    );
+    start('around', AROUND_QUERY, { scope, userId: highlight, radius: neighbourCount(options) + 1 });
   }
   return () => stops.forEach((stop) => stop());
-}
-
-/**
- * @param {any} node An Entry or a SegmentEntry.
- * @returns {Row}
- */
-function toRow({ rank, exactScore, user, value, memberCount }) {
-  const who = user
-    ? { id: user.id, name: user.name, avatar: user.metadata?.avatar }
-    : { id: value, name: value };
-  return { ...who, rank, score: exactScore, members: memberCount };
-}
-
-/**
- * The top, then the highlighted user with their neighbours. The two results arrive separately and may
- * overlap, so the top has the last word on anyone who is in both.
- * @param {Results} results
- * @param {Options} options
- */
-export function rowsOf({ top, around }, options) {
-  const leaders = top?.nodes.map(toRow) ?? [];
-  const near = around?.nodes.map(toRow) ?? [];
-  const shown = new Set(leaders.map((row) => row.id));
-  const place = near.findIndex((row) => row.id === options.highlight);
-  if (place < 0 || shown.has(near[place].id) || leaders.length < rowCount(options)) return leaders;
-
-  const pinned = near.filter(
-    (row, index) => Math.abs(index - place) <= neighbourCount(options) && !shown.has(row.id),
-  );
-  const above = near[near.indexOf(pinned[0]) - 1];
-  const gap = above && !shown.has(above.id);
-  return [...leaders, ...pinned.map((row, index) => ({ ...row, pinned: true, gap: gap && index === 0 }))];
 }

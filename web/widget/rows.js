@@ -2,20 +2,25 @@
 import { arrange } from '../shared/arrange.js';
 import { drawAvatar } from '../shared/avatar.js';
 import { assign, h, setText } from '../shared/dom.js';
-import { numberFormat, scoreFormatter } from '../shared/format.js';
+import { numberFormat, scoreFormatter, unitSuffix } from '../shared/format.js';
 
-/** @typedef {import("./feed.js").Row} Row */
+/** @typedef {import("./standings.js").Row} Row */
 
 const ARROW_MS = 2500;
+/** A name that is cut to less than this is too short to recognise. */
+const LEAST_NAME_EM = 8;
 const MEDALS = ['', ' gold', ' silver', ' bronze'];
 
 class RowView {
   rank = h('span');
   avatar = h('span', { part: 'avatar', 'aria-hidden': 'true' });
   name = h('bdi', { part: 'name' });
-  detail = h('span', { part: 'detail' });
+  detail = h('bdi', { part: 'detail' });
   move = h('span', { part: 'move', 'aria-hidden': 'true' });
-  score = h('span', { part: 'score', role: 'cell' });
+  // The number keeps its own direction, or -14 would read 14- beside right-to-left text.
+  number = h('bdi');
+  unit = h('span');
+  score = h('span', { part: 'score', role: 'cell', dir: 'auto' }, this.number, this.unit);
   element = h(
     'div',
     { role: 'row' },
@@ -44,15 +49,20 @@ export class RowList {
   /** @type {Map<string, RowView>} */
   #views = new Map();
 
+  constructor() {
+    new ResizeObserver(() => requestAnimationFrame(() => this.#makeRoomForNames())).observe(this.element);
+  }
+
   /**
    * @param {Row[]} rows
    * @param {import("./feed.js").Options} options
+   * @param {import("./words.js").Say} say
    * @param {boolean} moved Whether these rows follow from the last ones, and are not another ranking.
    */
-  draw(rows, options, moved) {
+  draw(rows, options, say, moved) {
     const before = this.#views;
     const formatScore = scoreFormatter(
-      options,
+      { ...options, unit: undefined },
       rows.map((row) => row.score),
     );
     const counts = numberFormat(options.locale);
@@ -71,13 +81,12 @@ export class RowList {
       });
       assign(view.rank, { part: `rank${MEDALS[row.rank] ?? ''}` });
       assign(view.avatar, { hidden: options.avatars === 'off' });
+      assign(view.name, { title: row.name });
       setText(view.rank, counts.format(row.rank));
       setText(view.name, row.name);
-      setText(
-        view.detail,
-        row.members ? `${counts.format(row.members)} member${row.members > 1 ? 's' : ''}` : '',
-      );
-      setText(view.score, formatScore(row.score));
+      setText(view.detail, row.members ? say('members', { count: row.members }) : '');
+      setText(view.number, formatScore(row.score));
+      setText(view.unit, unitSuffix(options));
       drawAvatar(
         view.avatar,
         row.id,
@@ -89,5 +98,16 @@ export class RowList {
     this.element.style.setProperty('--digits', String(counts.format(rows.at(-1)?.rank ?? 1).length));
     const elements = [...this.#views.values()].map((view) => view.element);
     arrange(this.element, elements, moved);
+    this.#makeRoomForNames();
+  }
+
+  /** Where names are cut too short, the avatars go; if that is not enough, scores move under the names. */
+  #makeRoomForNames() {
+    const em = parseFloat(getComputedStyle(this.element).fontSize);
+    const isCutBelow = (/** @type {number} */ width) =>
+      [...this.#views.values()].some(({ name }) => name.clientWidth < Math.min(name.scrollWidth, width));
+    this.element.className = '';
+    if (isCutBelow(LEAST_NAME_EM * em)) this.element.className = 'tight';
+    if (isCutBelow((LEAST_NAME_EM * em) / 2)) this.element.className = 'tight stacked';
   }
 }

@@ -63,11 +63,14 @@ export const STYLES = `
   --height: var(--rankwire-row-height, 2.875em);
 }
 [part=header], [part=footer], [part~=row], .who, [part=status] { display: flex; align-items: center; gap: .65em; }
-[part=heading], [part=scope], [part=name] { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+[part=heading], [part=name] { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+[part=header], [part=footer] { flex-wrap: wrap; row-gap: .3em; }
 [part=header] { min-height: 1.65em; padding: .6em .65em .75em; }
 .titles, .who { flex: 1; min-width: 0; }
-[part=heading] { width: fit-content; max-width: 100%; font-size: 1.125em; font-weight: 700; letter-spacing: -.01em; }
-[part=scope], [part=detail], [part=footer], [part=countdown] { color: var(--muted); font-size: .8125em; white-space: nowrap; }
+.titles { flex-basis: 8em; }
+[part=heading], [part=scope] { width: fit-content; max-width: 100%; }
+[part=heading] { font-size: 1.125em; font-weight: 700; letter-spacing: -.01em; }
+[part=scope], [part=detail], [part=footer], [part=countdown] { color: var(--muted); font-size: .8125em; overflow-wrap: anywhere; }
 [part=scope]::first-letter { text-transform: uppercase; }
 [part=countdown] { padding: .3em .75em; border: 1px solid var(--border); border-radius: 2em; font-weight: 500; }
 
@@ -118,7 +121,7 @@ export const STYLES = `
 [part=avatar] .emoji { font: 1.125em 'Apple Color Emoji', 'Segoe UI Emoji', 'Noto Color Emoji', emoji; }
 img { width: 2em; height: 2em; object-fit: cover; }
 [part=name] { font-weight: 500; }
-[part=detail] { flex: 0 999 auto; overflow: hidden; text-overflow: ellipsis; }
+[part=detail] { flex: 0 999 auto; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 [part=score] { font-weight: 650; white-space: nowrap; }
 [part=move] {
   flex: none;
@@ -132,6 +135,16 @@ img { width: 2em; height: 2em; object-fit: cover; }
 }
 [part=move].down { background: var(--down); transform: scaleY(-1); }
 [part=move].shown { opacity: 1; }
+.tight [part=avatar], .tight [part=detail] { display: none; }
+.stacked [part~=row] {
+  display: grid;
+  grid-template-columns: auto minmax(0, 1fr);
+  row-gap: 0;
+  height: auto;
+  padding-block: .3em;
+}
+.stacked .place { grid-row: span 2; }
+.stacked [part=score] { justify-self: start; white-space: normal; }
 
 slot { display: grid; gap: .35em; padding: 2.5em 1.5em; color: var(--muted); font-size: .875em; text-align: center; overflow-wrap: anywhere; }
 b { color: var(--text); font-size: 1.1em; font-weight: 600; }
@@ -141,9 +154,11 @@ b { color: var(--text); font-size: 1.1em; font-weight: 600; }
     radial-gradient(circle at 1.375em 50%, var(--border) .7em, #0000 .74em);
   animation: pulse 1s infinite alternate;
 }
+.blank:dir(rtl) { scale: -1 1; }
 [part=footer] { padding: .75em .9em .4em; }
-[part=status] { gap: .45em; margin-inline-start: auto; }
-[part=status]::before { content: ""; width: .55em; height: .55em; border-radius: 50%; background: var(--up); }
+.spacer { flex: 1; }
+[part=status] { gap: .45em; }
+[part=status]::before { content: ""; flex: none; width: .55em; height: .55em; border-radius: 50%; background: var(--up); }
 [data-state=loading] [part=status]::before { background: var(--muted); }
 [data-state=offline] [part=status]::before { background: #e8a013; animation: pulse .7s infinite alternate; }
 .unseen { position: absolute; overflow: hidden; width: 1px; height: 1px; clip-path: inset(50%); white-space: nowrap; }
