@@ -1,11 +1,12 @@
 // /embed/{board}: one widget, with its attributes in the query string and its token in the fragment.
 import { assign } from '../shared/dom.js';
 import { fragmentToken } from '../shared/fragment.js';
+import { keepFitted } from './fit.js';
 
 // Not `server`, which would let a link show another server's content here; not `token`, which would be logged.
 const ATTRIBUTES = [
-  ...['rows', 'window', 'periods-ago', 'segment', 'totals', 'highlight', 'neighbours'],
-  ...['theme', 'heading', 'avatars', 'format', 'currency', 'decimals', 'unit', 'locale'],
+  ...['rows', 'window', 'periods-ago', 'segment', 'totals', 'highlight', 'neighbours', 'zeros'],
+  ...['theme', 'heading', 'avatars', 'format', 'currency', 'decimals', 'unit', 'locale', 'words', 'dir'],
 ];
 
 const query = new URLSearchParams(location.search);
@@ -21,19 +22,9 @@ const widget = assign(document.createElement('rankwire-board'), {
 
 document.title = query.get('heading') || board;
 assign(document.documentElement, { 'data-mode': mode, 'data-theme': theme });
+// A screen reader picks its voice by the page's language.
+if (query.has('words')) document.documentElement.lang = query.get('locale') ?? '';
 document.body.append(widget);
 addEventListener('hashchange', () => assign(widget, { token: fragmentToken() }));
 
-if (mode === 'screen') {
-  const observer = new ResizeObserver(() => requestAnimationFrame(fitToScreen));
-  observer.observe(widget);
-  observer.observe(document.body);
-}
-
-/** Tells the style sheet how many lines tall the widget is, from which it works out the largest type. */
-function fitToScreen() {
-  const lines = widget.offsetHeight / parseFloat(getComputedStyle(widget).fontSize);
-  const current = Number(widget.style.getPropertyValue('--lines'));
-  // Rounding to pixels changes the measure a little at each size, which must not start another round.
-  if (Math.abs(lines - current) > 0.5) widget.style.setProperty('--lines', String(lines));
-}
+if (mode === 'screen' || mode === 'overlay') keepFitted(widget, mode);
