@@ -1,5 +1,6 @@
 //! Finds the jobs that are due, and runs a few at a time.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,8 +19,9 @@ use crate::telemetry::Metrics;
 use crate::write::Writer;
 
 const JOBS_AT_ONCE: usize = 3;
-/// Longer than any step. After a node's death, its jobs wait this long.
-const LEASE: Duration = Duration::from_secs(6);
+/// After a node's death, its jobs wait this long, and so does a client who waits for one.
+const LEASE: Duration = Duration::from_secs(3);
+const EXTEND_LEASE_EVERY: Duration = Duration::from_secs(1);
 /// A job that has run this long goes behind the others that are due.
 const TURN: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
@@ -168,11 +170,22 @@ impl Jobs {
             .then_some(stored))
     }
 
+    /// A slow step must not lose the job to a node that would be just as slow.
+    async fn keep_lease(&self, stored: &StoredJob) -> Infallible {
+        loop {
+            tokio::time::sleep(EXTEND_LEASE_EVERY).await;
+            let _ = self.store.unlocked().extend_lease(stored, self.clock.believed(), LEASE).await;
+        }
+    }
+
     async fn run(&self, stored: StoredJob, until: Option<Instant>) -> Result<()> {
         let span = info_span!("job", id = stored.id());
         let running =
             async { Run { jobs: self, job: stored.job()?, stored: stored.clone() }.steps(until).await };
-        let outcome = running.instrument(span.clone()).await;
+        let outcome = tokio::select! {
+            outcome = running.instrument(span.clone()) => outcome,
+            never = self.keep_lease(&stored) => match never {},
+        };
         // An outage is no fault of the job's, and is logged where it happens.
         if let Some(error) = outcome
             .as_ref()

@@ -84,6 +84,12 @@ impl Sql<'_> {
         self.changes_a_row(update).await
     }
 
+    /// Does nothing once the job has been rescheduled.
+    pub async fn extend_lease(&self, stored: &StoredJob, now: Time, length: Duration) -> Result<bool> {
+        let held = stored.update().filter(Column::LeasedUntil.gt(0));
+        self.changes_a_row(held.col_expr(Column::LeasedUntil, later(now, length))).await
+    }
+
     /// Also saves how far the job has come. In a transaction, this keeps the lease until its end.
     pub async fn renew_lease(
         &self,

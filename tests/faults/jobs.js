@@ -91,7 +91,7 @@ export const JOB_FAULTS = [
     mutation: ({ userId }) => `removeUser(id: "${userId}")`,
     afterwards({ rig, writers }, { board, incarnation, userId }) {
       // The id is taken again as soon as the server allows. The rest of the erasure must spare the newcomer.
-      writers.persist(scoring('default', userId, 1, `return-of-${userId}`));
+      writers.underWay(() => writers.persist(scoring('default', userId, 1, `return-of-${userId}`)));
       const theirs = `board = ${incarnation} AND user_id = '${userId}'`;
       return {
         expected: { entries: 0, events: 0, totals: [{ score: WITNESS_SCORE, memberCount: 1 }], pastTotals: [], segments: 2, newcomer: [1, 1] },

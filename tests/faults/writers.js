@@ -42,7 +42,6 @@ function moderationMutation({ kind, board, userId, user, eventId }) {
 export class Writers {
   #tags = 0;
   #underWay = 0;
-  #returning = 0;
   #erased = new Set();
   #stopped = false;
   #loops = [];
@@ -63,9 +62,11 @@ export class Writers {
     return this.#underWay === 0;
   }
 
-  /** Idle, and no erased user is waiting to be made again either. */
-  get finished() {
-    return this.idle && this.#returning === 0;
+  /** Runs `work`, for which a recovery has to wait. */
+  async underWay(work) {
+    this.#underWay += 1;
+    await work();
+    this.#underWay -= 1;
   }
 
   /** Makes the boards, their users and their ballast, none of which is part of the history. */
@@ -104,11 +105,7 @@ export class Writers {
     const random = this.random.fork(name);
     const loop = async () => {
       while (!this.#stopped) {
-        if (this.active) {
-          this.#underWay += 1;
-          await step(random);
-          this.#underWay -= 1;
-        }
+        if (this.active) await this.underWay(() => step(random));
         await sleep(10);
       }
     };
@@ -162,16 +159,7 @@ export class Writers {
       if (!event) return;
       Object.assign(change, { eventId: event.id, voids: event.metadata.tag });
     }
-    return returns ? this.#recreate(change) : this.#write([change]);
-  }
-
-  /** An id is UNAVAILABLE until its erasure is done, which may wait for a dead node's job. No recovery waits for that. */
-  async #recreate(change) {
-    this.#underWay -= 1;
-    this.#returning += 1;
-    await this.#write([change]);
-    this.#returning -= 1;
-    this.#underWay += 1;
+    return this.#write([change]);
   }
 
   #begin(changes, details) {
