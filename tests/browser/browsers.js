@@ -27,8 +27,9 @@ function findProgram(name, variable) {
   return program;
 }
 
-export function launchChromium() {
+export function launchChromium(options) {
   return chromium.launch({
+    ...options,
     executablePath: findProgram('chromium', 'RANKWIRE_TEST_CHROMIUM'),
     args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   });

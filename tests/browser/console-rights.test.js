@@ -140,11 +140,14 @@ test('embed options and their secret last until signing out, and impossible ones
   await alerts(page, /^Rows: .*greater than or equal to 1/);
   assert.equal(await code.count(), 0);
 
-  await fillIn(page, { Rows: '1', Theme: 'Dark' });
+  await fillIn(page, { Rows: '1', Theme: 'Dark', 'Scores of 0': 'Leave out' });
   await press(page, 'Create a reader token');
   await page.getByText('Created a token').waitFor();
   const [snippet, secret] = [await code.textContent(), await page.getByLabel('Token').inputValue()];
-  assert.ok(snippet.includes(secret));
+  assert.ok(
+    snippet.endsWith(`rows="1" theme="dark" zeros="hide" token="${secret}"></rankwire-board>`),
+    snippet,
+  );
   await page.getByRole('link', { name: 'Ranking' }).click();
   await ranks(page, ['1 Cy 70', '2 Ana 40']);
   await page.getByRole('link', { name: 'Embed' }).click();

@@ -18,6 +18,7 @@ export function embedTab(board, _, signal) {
   const picker = scopePicker(board, { start: draft, onChange: update });
   const rows = input(draft.rows ?? USUAL_ROWS, { type: 'number', min: 1, max: 1000, required: true });
   const theme = select({ '': 'The reader’s', light: 'Light', dark: 'Dark' }, draft.theme);
+  const zeros = select({ '': 'Show', hide: 'Leave out' }, draft.zeros);
   const highlight = input(draft.highlight, { placeholder: 'A user id' });
   const isPrivate = board.visibility !== 'PUBLIC';
   const token = isPrivate
@@ -27,6 +28,7 @@ export function embedTab(board, _, signal) {
     ...picker.fields,
     field('Rows', rows),
     field('Theme', theme),
+    field('Scores of 0', zeros),
     field('Highlight', highlight),
   );
 
@@ -50,6 +52,7 @@ export function embedTab(board, _, signal) {
       ...scope,
       rows: rows.value,
       theme: theme.value,
+      zeros: zeros.value,
       highlight: typed(highlight),
       token: secret,
     });
@@ -65,6 +68,7 @@ export function embedTab(board, _, signal) {
       totals: scope.totals,
       highlight: typed(highlight) || undefined,
       theme: theme.value || undefined,
+      zeros: zeros.value || undefined,
     };
     const texts = embedCode(board.id, options, isPrivate ? (secret ?? TOKEN_PLACEHOLDER) : undefined);
     for (const [name, box] of Object.entries(boxes)) setText(box.code, unfinished ? '' : texts[name]);
@@ -76,7 +80,7 @@ export function embedTab(board, _, signal) {
     if (widget.parentNode !== preview) fill(preview, widget);
   }
 
-  for (const control of [rows, theme, highlight]) control.oninput = update;
+  for (const control of [rows, theme, zeros, highlight]) control.oninput = update;
   suggestUsers(highlight, board);
   update();
   const options = panel('Options', fields, problem, token?.element);
