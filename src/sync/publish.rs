@@ -12,11 +12,13 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use super::CatchUp;
-use crate::catalog::Notices;
-use crate::index::Change;
+use crate::catalog::{Catalog, Notices};
+use crate::index::{Change, Index};
 use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::error::Result;
+use crate::tasks::Tasks;
+use crate::telemetry::Metrics;
 
 /// How long to wait, in turn, for the node that committed just before this one to publish.
 const WAITS_FOR_PREDECESSOR: [u64; 4] = [1, 2, 4, 8];
@@ -46,8 +48,12 @@ struct Waiting {
 }
 
 pub struct Publisher {
+    index: Arc<dyn Index>,
+    catalog: Arc<Catalog>,
     catch_up: Arc<CatchUp>,
     notices: Arc<Notices>,
+    metrics: Arc<Metrics>,
+    tasks: Tasks,
     /// By incarnation. A board is listed for as long as a task is publishing for it.
     queues: Mutex<HashMap<Seq, VecDeque<Waiting>>>,
     /// From the first failure of the latest outage to its last.
@@ -55,8 +61,24 @@ pub struct Publisher {
 }
 
 impl Publisher {
-    pub fn new(catch_up: Arc<CatchUp>, notices: Arc<Notices>) -> Arc<Self> {
-        Arc::new(Self { catch_up, notices, queues: Mutex::default(), outage: Mutex::default() })
+    pub fn new(
+        index: Arc<dyn Index>,
+        catalog: Arc<Catalog>,
+        catch_up: Arc<CatchUp>,
+        notices: Arc<Notices>,
+        metrics: Arc<Metrics>,
+        tasks: Tasks,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            index,
+            catalog,
+            catch_up,
+            notices,
+            metrics,
+            tasks,
+            queues: Mutex::default(),
+            outage: Mutex::default(),
+        })
     }
 
     pub fn publish(self: &Arc<Self>, publication: Publication) -> Published {
@@ -67,7 +89,7 @@ impl Publisher {
             Entry::Occupied(mut queue) => queue.get_mut().push_back(waiting),
             Entry::Vacant(queue) => {
                 queue.insert(VecDeque::from([waiting]));
-                self.catch_up.tasks.spawn("publisher", self.clone().drain(incarnation));
+                self.tasks.spawn("publisher", self.clone().drain(incarnation));
             }
         }
         published
@@ -75,7 +97,7 @@ impl Publisher {
 
     /// From now on, this node's reads of the board wait for the change, as they do once it is published.
     pub fn expect(&self, change: &Change) {
-        if let Some(known) = self.catch_up.catalog.incarnation(change.board.incarnation()) {
+        if let Some(known) = self.catalog.incarnation(change.board.incarnation()) {
             known.versions.newest.fetch_max(change.to, SeqCst);
         }
     }
@@ -86,7 +108,7 @@ impl Publisher {
 
     /// For an incarnation that has ended.
     pub async fn discard(&self, board: &Board) {
-        let _ = self.catch_up.index.discard(board, None).await;
+        let _ = self.index.discard(board, None).await;
     }
 
     async fn drain(self: Arc<Self>, incarnation: Seq) {
@@ -101,7 +123,7 @@ impl Publisher {
             }
             self.expect(change);
             self.notices.notify(&change.board.id);
-            self.catch_up.metrics.index_lag_seconds.observe(committed_at.elapsed().as_secs_f64());
+            self.metrics.index_lag_seconds.observe(committed_at.elapsed().as_secs_f64());
             let _ = done.send(());
         }
     }
@@ -117,8 +139,7 @@ impl Publisher {
 
     async fn apply_with_retries(&self, publication: &Publication) -> bool {
         while self.apply(publication).await.is_err() {
-            let has_ended =
-                self.catch_up.catalog.incarnation(publication.change.board.incarnation()).is_none();
+            let has_ended = self.catalog.incarnation(publication.change.board.incarnation()).is_none();
             if has_ended || self.note_failure() > TRY_AGAIN_FOR {
                 return false;
             }
@@ -141,7 +162,7 @@ impl Publisher {
     }
 
     async fn apply(&self, Publication { change, reaches_past }: &Publication) -> Result<()> {
-        let index = &self.catch_up.index;
+        let index = &self.index;
         if !reaches_past {
             for wait in WAITS_FOR_PREDECESSOR {
                 if index.apply(change).await? {
@@ -152,7 +173,7 @@ impl Publisher {
         } else if index.head(&change.board).await?.is_none() {
             return Ok(());
         }
-        let known = self.catch_up.catalog.incarnation(change.board.incarnation());
+        let known = self.catalog.incarnation(change.board.incarnation());
         self.catch_up.run(&change.board, &known.map(|known| known.versions.clone()).unwrap_or_default()).await
     }
 }
