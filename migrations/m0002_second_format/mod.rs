@@ -34,6 +34,7 @@ impl MigrationTrait for Migration {
         lanes::create(&tables).await?;
         jobs::replace_chores(&tables).await?;
         change_users_and_entries(&tables).await?;
+        order_by_time(&tables).await?;
         names::index_again(&tables).await?;
         tables.add_column("rankwire_credentials", ColumnDef::new("expires").big_integer()).await?;
         tables.create_index("rankwire_credentials", "by_expiry", "expires").await?;
@@ -85,6 +86,21 @@ async fn change_users_and_entries(tables: &Tables<'_>) -> Result<(), DbErr> {
              WHERE user_id IN (SELECT id FROM rankwire_users WHERE hidden = true)",
         )
         .await
+}
+
+/// What is stored stays in the order of commit. Later writes go by their times.
+async fn order_by_time(tables: &Tables<'_>) -> Result<(), DbErr> {
+    let number = |name: &'static str| ColumnDef::new(name).big_integer().not_null().default(0).take();
+    tables.add_column("rankwire_boards", &mut number("commit_order_through")).await?;
+    tables.run("UPDATE rankwire_boards SET commit_order_through = (SELECT seq FROM rankwire_head)").await?;
+    tables
+        .add_column(
+            "rankwire_entries",
+            ColumnDef::new("streak_operator").small_integer().not_null().default(0),
+        )
+        .await?;
+    tables.add_column("rankwire_entries", &mut number("streak_since")).await?;
+    tables.add_column("rankwire_entries", &mut number("streak_latest")).await
 }
 
 /// Some hosts publish every table that lacks row-level security. With it and no policy, only the tables'

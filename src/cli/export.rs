@@ -29,7 +29,7 @@ const ENTRIES: &str =
   entriesByUser(board: $board, scope: $scope, first: 1000, after: $after) {
     nodes {
       sortKey exactScore tiebreaks achievedAt
-      metadata @include(if: $metadata)
+      metadata @include(if: $metadata) segments @include(if: $attributes) { name: attribute value }
       user { id name metadata @include(if: $metadata) attributes @include(if: $attributes) { name value } }
     }
     totalCount period { startsAt } pageInfo { hasNextPage endCursor }
@@ -116,7 +116,7 @@ fn write_entries(sorter: Sorter, board: &Board, mut output: Output) -> std::io::
     let mut ranker = Ranker::new(board.ties);
     sorter.drain(|entry: Entry| {
         let rank = ranker.next(entry.result());
-        output.row(|| entry.cells(rank, board), || entry.line(rank))
+        output.row(|| entry.cells(rank, board), || entry.line(rank, board))
     })?;
     output.finish()
 }

@@ -26,6 +26,7 @@ impl StoredBoard {
             edited: lineage.edited,
             lane: lineage.lane.stored(),
             pruned,
+            commit_order_through: lineage.commit_order_through,
             settings: settings.map(to_json),
         }
     }
@@ -37,8 +38,9 @@ impl StoredBoard {
     /// `None` for a deleted board. Fails for settings that only a later release can read.
     pub fn parse(&self) -> Result<Option<Board>> {
         let Some(json) = &self.settings else { return Ok(None) };
-        let Self { born, incarnation, edited, .. } = *self;
-        let lineage = Lineage { born, incarnation, edited, lane: Lane::from_stored(self.lane) };
+        let Self { born, incarnation, edited, commit_order_through, .. } = *self;
+        let lineage =
+            Lineage { born, incarnation, edited, lane: Lane::from_stored(self.lane), commit_order_through };
         let settings =
             serde_json::from_str::<Settings>(json).ok().filter(|settings| settings.format <= SETTINGS_FORMAT);
         let board = settings.and_then(|settings| Board::new(self.id.clone(), lineage, settings).ok());

@@ -55,6 +55,8 @@ entity! {
     pub lane: i16,
     /// Events up to this id were dropped, by `keepEvents` or by a clearing.
     pub pruned: i64,
+    /// Events up to this id are the first release's, and keep the order of their commits.
+    pub commit_order_through: i64,
     /// JSON. Null once the board is deleted, which tells the other nodes.
     pub settings: Option<String>,
 }
@@ -91,6 +93,10 @@ entity! {
     pub since: i64,
     pub increments: i64,
     pub achieved_at: i64,
+    /// See `model::scoring::late::Streak`.
+    pub streak_operator: i16,
+    pub streak_since: i64,
+    pub streak_latest: i64,
     pub metadata: Option<String>,
     pub segment0: Option<String>,
     pub segment1: Option<String>,

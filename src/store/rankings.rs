@@ -1,7 +1,10 @@
 //! Entries and totals, and the rows of rankings that are made from them.
 
 use foldhash::{HashMap, HashSet};
-use sea_orm::{ColumnTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, Select, Value};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, IdenStatic, JoinType, QueryFilter, QueryOrder, QueryResult,
+    QuerySelect, QueryTrait, Select, Value,
+};
 
 use super::entities::{entries, totals, users};
 use super::{Sql, Writes, from_optional_json, list_to_json};
@@ -10,7 +13,9 @@ use crate::model::error::{Error, Result};
 use crate::model::ranking::key::Layout;
 use crate::model::ranking::row::{Total, entry_row, total_row};
 use crate::model::ranking::{Group, Member, RankingId};
-use crate::model::scoring::entry::{Entry, Slot};
+use crate::model::scoring::change::Operator;
+use crate::model::scoring::entry::{Entry, Segments, Slot};
+use crate::model::scoring::late::Streak;
 use crate::model::user::User;
 
 pub(super) const ENTRY_KEY: [entries::Column; 4] =
@@ -28,6 +33,10 @@ pub(super) const SEGMENTS: [entries::Column; 4] = [
     entries::Column::Segment2,
     entries::Column::Segment3,
 ];
+
+/// A streak's operator is stored as its position here.
+const OPERATORS: [Option<Operator>; 4] =
+    [None, Some(Operator::Increment), Some(Operator::Set), Some(Operator::Best)];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TotalId {
@@ -62,6 +71,11 @@ pub(super) fn entry(row: entries::Model) -> Result<UserEntry> {
         since: row.since,
         increments: row.increments,
         achieved_at: row.achieved_at,
+        streak: Streak {
+            operator: OPERATORS.get(row.streak_operator as usize).copied().flatten(),
+            since: row.streak_since,
+            latest: row.streak_latest,
+        },
         metadata: row.metadata,
         segments: [row.segment0, row.segment1, row.segment2, row.segment3],
         hidden: row.hidden,
@@ -83,18 +97,21 @@ type Text = Option<String>;
 /// `ROW_COLUMNS`, then the user's name, hidden, attributes and metadata.
 type RowColumns = (String, i64, Option<i64>, Text, i64, i64, Text, Text, Option<bool>, Text, Text);
 
-fn member(layout: Layout, columns: RowColumns) -> Result<Member> {
+/// From `RowColumns`, followed by the segments that the board has.
+fn member(board: &Board, layout: Layout, row: &QueryResult) -> Result<Member> {
+    let columns: RowColumns = row.try_get_many_by_index().map_err(Error::internal)?;
+    let mut segments = Segments::default();
+    for (segment, column) in segments.iter_mut().zip(SEGMENTS).take(board.segment_by.len()) {
+        *segment = row.try_get_by(column.as_str()).map_err(Error::internal)?;
+    }
     let (id, low, high, tiebreaks, reached, achieved_at, metadata, name, hidden, attributes, user_metadata) =
         columns;
     let (Some(name), Some(false)) = (name, hidden) else { return Ok((id, None)) };
     let attributes = from_optional_json(attributes.as_deref())?;
     let user = User { id, name, metadata: user_metadata, attributes, hidden: false };
     let (score, tiebreaks) = (wide(low, high), from_optional_json(tiebreaks.as_deref())?);
-    let row = entry_row(
-        layout,
-        &user,
-        &Entry { score, tiebreaks, reached, achieved_at, metadata, ..Entry::default() },
-    );
+    let entry = Entry { score, tiebreaks, reached, achieved_at, metadata, segments, ..Entry::default() };
+    let row = entry_row(board, layout, &user, &entry);
     Ok((user.id, Some(row)))
 }
 
@@ -206,9 +223,10 @@ impl Sql<'_> {
             .select_only()
             .columns(ROW_COLUMNS)
             .columns([users::Column::Name, users::Column::Hidden, users::Column::Attributes])
-            .column_as(users::Column::Metadata, "user_metadata");
-        let rows: Vec<RowColumns> = self.pools.timed(select.into_tuple().all(self)).await?;
-        rows.into_iter().map(|columns| member(layout, columns)).collect()
+            .column_as(users::Column::Metadata, "user_metadata")
+            .columns(SEGMENTS.into_iter().take(board.segment_by.len()));
+        let rows = self.pools.timed(self.query_all_raw(select.build(self.backend()))).await?;
+        rows.iter().map(|row| member(board, layout, row)).collect()
     }
 
     /// The present rows of these members of these rankings.
@@ -243,7 +261,7 @@ impl Sql<'_> {
                 Group::Totals { attribute } => {
                     Some(total_row(layout, id, totals.get(&TotalId { slot, attribute, value: id.into() })?))
                 }
-                _ => ranking.row(layout, users.get(id)?, entries.get(&(id, slot))?),
+                _ => ranking.row(board, layout, users.get(id)?, entries.get(&(id, slot))?),
             };
             let members = ids.into_iter().map(|id| (row(&id), id)).map(|(row, id)| (id, row)).collect();
             (ranking, members)
@@ -269,6 +287,10 @@ impl Writes {
             since: entry.since,
             increments: entry.increments,
             achieved_at: entry.achieved_at,
+            streak_operator: OPERATORS.iter().take_while(|each| **each != entry.streak.operator).count()
+                as i16,
+            streak_since: entry.streak.since,
+            streak_latest: entry.streak.latest,
             metadata: entry.metadata.clone(),
             segment0,
             segment1,

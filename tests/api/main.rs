@@ -14,6 +14,7 @@ mod credentials;
 mod docs;
 mod idempotency;
 mod lanes;
+mod late_writes;
 mod ledger;
 mod live;
 mod long_past;

@@ -150,8 +150,8 @@ async fn a_late_write_counts_in_its_own_period() {
 
     assert_eq!(app.top().await, NO_ROWS);
     assert_eq!(app.top_in("periodsAgo: 1").await, NO_ROWS);
-    assert_eq!(app.top_in("periodsAgo: 2").await, ["1 mia 5", "2 zoe 5"]);
-    assert_eq!(app.top_in(r#"at: "2026-03-01T01:00:00+02:00""#).await, ["1 mia 5", "2 zoe 5"]);
+    assert_eq!(app.top_in("periodsAgo: 2").await, ["1 zoe 5", "2 mia 5"]);
+    assert_eq!(app.top_in(r#"at: "2026-03-01T01:00:00+02:00""#).await, ["1 zoe 5", "2 mia 5"]);
 }
 
 #[tokio::test]

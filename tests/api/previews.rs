@@ -16,15 +16,17 @@ async fn a_preview_gives_each_window_that_the_write_would_count_in() {
     app.increment("mia", 100).at("2026-02-10T00:00:00Z").await;
     app.increment("mia", 20).await;
 
-    let february = r#"userId: "mia", operator: BEST, value: 110, options: { at: "2026-02-11T00:00:00Z" }"#;
+    let february = r#"userId: "mia", operator: BEST, value: 90, options: { at: "2026-02-11T00:00:00Z" }"#;
     let period = json!({ "startsAt": "2026-02-01T00:00:00Z" });
     assert_eq!(
         app.query(&preview(february)).await,
         json!([
             { "window": "all", "period": null, "previousScore": 120, "score": 120, "changed": false },
-            { "window": "month", "period": period, "previousScore": 100, "score": 110, "changed": true },
+            { "window": "month", "period": period, "previousScore": 100, "score": 100, "changed": false },
         ])
     );
+    let set = app.query(&preview(&february.replace("BEST", "SET"))).await;
+    assert_eq!(column(&set, "/score"), ["110", "90"]);
     let dropped = r#"userId: "mia", value: 1, options: { at: "2025-02-11T00:00:00Z" }"#;
     assert_eq!(column(&app.query(&preview(dropped)).await, "/window"), ["all"]);
 }

@@ -168,8 +168,9 @@ async fn an_entry_is_dated_by_the_write_that_reached_its_score() {
     app.set("mia", 5).await;
     assert_eq!(app.entry("mia", "achievedAt").await["achievedAt"], MONDAY_NOON);
 
-    app.set("mia", 6).at("2026-03-02T14:30:00+02:00").await;
-    assert_eq!(app.entry("mia", "achievedAt").await["achievedAt"], "2026-03-02T12:30:00Z");
+    app.travel_to("2026-03-02T14:00:00Z").await;
+    app.set("mia", 6).at("2026-03-02T15:30:00+02:00").await;
+    assert_eq!(app.entry("mia", "achievedAt").await["achievedAt"], "2026-03-02T13:30:00Z");
 }
 
 #[tokio::test]

@@ -61,6 +61,25 @@ async fn its_increments_leave_their_rolling_window() {
 }
 
 #[tokio::test]
+async fn its_writes_keep_their_order_among_late_ones() {
+    let app = first_release().await.0.start().await;
+    let sales = async || {
+        let page = r#"top(board: "sales", first: 100) { nodes { score achievedAt user { id } } }"#;
+        app.query(page).await["nodes"].clone()
+    };
+    let before = sales().await;
+
+    // Each replays a user's ledger, and the second undoes the first.
+    for user in column(&before, "/user/id") {
+        for score in [1, 0] {
+            let write = app.set(&user, score).on("sales").at("2020-01-01T00:00:00Z");
+            write.without_saving_the_user().await;
+        }
+    }
+    assert_eq!(sales().await, before);
+}
+
+#[tokio::test]
 async fn a_node_of_the_first_release_can_no_longer_write() {
     let app = first_release().await.0.start().await;
     // The statement with which each of its writes begins.

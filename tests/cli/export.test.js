@@ -89,3 +89,14 @@ test('each user comes once, in order, while writes turn the board over', async (
   assert.equal(new Set(rows.map((row) => row.user_id)).size, count);
   assert.ok(rows.every((row, index) => row.rank === index + 1 && row.score <= (rows[index - 1] ?? row).score));
 });
+
+test('an ended period is exported with the segments that it ended in', async () => {
+  const board = await newBoard({ segmentBy: ['region'], windows: [{ key: 'month', every: 'MONTH' }] });
+  const attributes = [{ name: 'region', value: 'east' }, { name: 'desk', value: '7' }];
+  await board.apply([set('mover', 5, { attributes }, { at: '2025-12-10T00:00:00Z' })]);
+  await server.query('mutation { saveUser(id: "mover", user: { attributes: [{ name: "region", value: "west" }] }) { id } }');
+
+  const december = ['--at', '2025-12-10', '--segment', 'region=east'];
+  assert.deepEqual(withoutTimes(await board.export(...december)), ['rank,user_id,name,score,region', '1,mover,mover,5,east']);
+  assert.deepEqual(JSON.parse(await board.export(...december, '--format', 'jsonl')).attributes, { region: 'east', desk: '7' });
+});

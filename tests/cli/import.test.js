@@ -214,3 +214,11 @@ test('a sorted set that changes while it is read is refused', async (t) => {
   await fails(board.import(proxy.url, '--sorted-set', 'busy'), /changed while it was read/);
   assert.deepEqual(await board.scores(), []);
 });
+
+test('rows apply in order of their dates, and a note counts those that later ones supersede', async () => {
+  const board = await newBoard();
+  const rows = ['user_id,score,at', 'b,30,2025-03-09', 'b,20,2025-03-01', 'a,30,2025-03-05', 'b,10,2025-02-01'];
+  const { stderr } = await succeeds(board.import(file(rows)));
+  assert.deepEqual(await board.scores(), ['a=30', 'b=30']);
+  assert.match(stderr, /2 rows changed no score in the board's first window, where a score with a later date had been set/);
+});

@@ -19,6 +19,7 @@ pub struct Entry {
     tiebreaks: Vec<Box<RawValue>>,
     achieved_at: String,
     metadata: Option<Box<RawValue>>,
+    segments: Option<Vec<Attribute>>,
     user: User,
 }
 
@@ -66,7 +67,7 @@ impl Entry {
 
     /// Numbers need no guard: a spreadsheet reads -5 as a number.
     pub fn cells(&self, rank: u64, board: &Board) -> Vec<String> {
-        let attributes = self.attributes();
+        let attributes = self.attributes(board);
         let mut cells = vec![rank.to_string(), guard(&self.user.id), guard(&self.user.name)];
         cells.extend(self.result());
         cells.extend(board.segment_by.iter().map(|name| guard(attributes.get(name.as_str()).unwrap_or(&""))));
@@ -74,22 +75,30 @@ impl Entry {
         cells
     }
 
-    pub fn line(&self, rank: u64) -> Line<'_> {
+    pub fn line(&self, rank: u64, board: &Board) -> Line<'_> {
         Line {
             rank,
             user_id: &self.user.id,
             name: &self.user.name,
             score: JsonNumber(&self.exact_score),
             tiebreaks: &self.tiebreaks,
-            attributes: self.attributes(),
+            attributes: self.attributes(board),
             metadata: self.metadata.as_deref(),
             user_metadata: self.user.metadata.as_deref(),
             achieved_at: &self.achieved_at,
         }
     }
 
-    fn attributes(&self) -> IndexMap<&str, &str> {
-        self.user.attributes.iter().flatten().map(|each| (each.name.as_str(), each.value.as_str())).collect()
+    /// Those that the board ranks by are the entry's own, since its user may have moved after its period ended.
+    fn attributes(&self, board: &Board) -> IndexMap<&str, &str> {
+        let others =
+            self.user.attributes.iter().flatten().filter(|each| !board.segment_by.contains(&each.name));
+        self.segments
+            .iter()
+            .flatten()
+            .chain(others)
+            .map(|each| (each.name.as_str(), each.value.as_str()))
+            .collect()
     }
 }
 

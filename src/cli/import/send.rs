@@ -20,7 +20,9 @@ use crate::cli::client::{Client, Failure};
 use crate::cli::progress::{self, count};
 
 const APPLY: &str = "mutation($changes: [ScoreChange!]!, $key: String!, $forgets: Boolean! = false) {
-  applyScores(changes: $changes, idempotencyKey: $key) { replayed windows @include(if: $forgets) { window } }
+  applyScores(changes: $changes, idempotencyKey: $key) {
+    replayed superseded windows @include(if: $forgets) { window }
+  }
 }";
 /// The server keeps idempotency keys for seven days; the hour allows for clocks that differ.
 const KEY_LIFETIME: SignedDuration = SignedDuration::from_hours(7 * 24 - 1);
@@ -35,6 +37,7 @@ struct Variables {
 #[derive(Deserialize)]
 struct Update {
     replayed: bool,
+    superseded: bool,
     /// Those that the row counted in.
     windows: Option<Vec<IgnoredAny>>,
 }
@@ -56,7 +59,8 @@ pub async fn send(
         }
         None => (format!("{:032x}", rand::random::<u128>()), 0),
     };
-    let mut sender = Sender { client, board, plan: &plan, journal, run, done, written: 0, too_old: 0 };
+    let mut sender =
+        Sender { client, board, plan: &plan, journal, run, done, written: 0, too_old: 0, superseded: 0 };
     if is_resumed {
         eprintln!("Continuing an unfinished import after {}.", count(sender.rows_done(), "row"));
     }
@@ -78,6 +82,12 @@ pub async fn send(
         eprintln!(
             "Note: {} happened too long ago to count in any of the board's windows. Only its ledger has them.",
             count(sender.too_old, "row")
+        );
+    }
+    if sender.superseded > 0 {
+        eprintln!(
+            "Note: {} changed no score in the board's first window, where a score with a later date had been set.",
+            count(sender.superseded, "row")
         );
     }
     let earlier = match plan.rows() - sender.written {
@@ -158,6 +168,8 @@ struct Sender<'a> {
     written: u64,
     /// Those of them that counted in no window.
     too_old: u64,
+    /// Those that a later score had already replaced.
+    superseded: u64,
 }
 
 impl Sender<'_> {
@@ -180,6 +192,7 @@ impl Sender<'_> {
                 Ok(answer) => {
                     let is_too_old = |update: &&Update| update.windows.as_ref().is_some_and(Vec::is_empty);
                     self.too_old += answer.value.iter().filter(is_too_old).count() as u64;
+                    self.superseded += answer.value.iter().filter(|update| update.superseded).count() as u64;
                     self.written += lines.len() as u64;
                 }
                 Err(failure) => return Err(self.explain(failure, &lines)?),

@@ -2,7 +2,7 @@
 
 use async_graphql::SimpleObject;
 
-use super::tokens::Segment;
+use super::rows::Segment;
 use crate::model::access::Action;
 use crate::model::access::token::Rights;
 use crate::model::board::Board;
@@ -36,7 +36,7 @@ impl BoardAccess {
     pub fn of(rights: &Rights, board: &Board) -> Self {
         let segments = rights.segments_on(board).map(|granted| {
             let on_board = granted.iter().filter(|segment| board.segment_by.contains(&segment.attribute));
-            on_board.cloned().map(Segment::from).collect()
+            on_board.cloned().map(Segment).collect()
         });
         Self { segments, manage_scores: rights.may(Action::RunBoard(&board.id)) }
     }

@@ -24,7 +24,7 @@ enum SortOrder {
     LowestFirst,
 }
 
-/// How equal results rank. Under every rule they are listed in the order in which they were reached.
+/// How equal results rank. Under every rule they are listed by the time at which they were reached.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "board::Ties")]
 enum Ties {

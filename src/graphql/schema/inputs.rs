@@ -95,8 +95,8 @@ pub struct WriteOptions {
     tiebreaks: Option<Vec<Score>>,
     /// Kept with the event, and with the entry if the write changes it.
     metadata: Option<Json>,
-    /// When it happened, so that a late write counts in its own period. Writes still apply in the order of
-    /// commit. Up to a minute ahead reads as now; more is refused.
+    /// When it happened, so that a late write counts in its own period and in its place among the user's
+    /// other writes. Up to a minute ahead reads as now; more is refused.
     at: Option<DateTime>,
 }
 

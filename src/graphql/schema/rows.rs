@@ -8,7 +8,7 @@ use super::render::{List, Output, Raw, Render, output_types, rendered};
 use super::scalars::{DateTime, Json, Score};
 use crate::model::access::Action;
 use crate::model::ranking::row::attributes_text;
-use crate::model::{board::schedule, user};
+use crate::model::{board::schedule, ranking, user};
 use crate::read::{Page, Ranked};
 
 pub struct EntryConnection(pub Page);
@@ -19,6 +19,7 @@ pub struct Entry(pub Page);
 pub struct User(pub Arc<user::User>);
 #[derive(Clone, Copy)]
 pub struct Period(pub schedule::Period);
+pub struct Segment(pub ranking::Segment);
 
 #[derive(Clone)]
 pub struct PageInfo {
@@ -71,7 +72,7 @@ fn page_info(page: &Page) -> PageInfo {
 
 rendered! {
     /// A user's place in a ranking.
-    Entry from Ranked<'_> => |entry, _| {
+    Entry from Ranked<'_> => |entry, rights| {
         /// 1 is best.
         rank: "Int!" [shared, brief] = entry.rank(),
         /// In a trending window, as of now.
@@ -90,6 +91,9 @@ rendered! {
         achievedAt: "DateTime!" [shared] = DateTime(entry.row.details.achieved_at),
         /// Entries of one ranking sort by this, as plain text, best first.
         sortKey: "String!" [shared, brief] = hex::encode(entry.row.key),
+        /// The segments that this entry counts in, which for an ended period may not be the user's present ones.
+        /// As private as `User.attributes`.
+        segments: "[Segment!]" = rights.may(Action::ReadUser(entry.row.id)).then(|| List(entry.segments().map(Segment))),
     }
 
     /// A page of entries. One consistent snapshot.
@@ -172,6 +176,14 @@ rendered! {
         value: "String!" [shared, brief] = value,
     }
 
+    /// The users who share one value of an attribute.
+    Segment from &Segment => |Segment(segment), _| {
+        /// Such as `region`.
+        attribute: "String!" = segment.attribute.as_str(),
+        /// Such as `east`.
+        value: "String!" = segment.value.as_str(),
+    }
+
     /// The time between two resets of a window.
     Period from &Period => |Period(period), _| {
         /// Its first instant.
@@ -199,6 +211,12 @@ impl Render for &Entry {
     }
 }
 
+impl Render for Segment {
+    fn render(self, selection: &async_graphql::parser::types::SelectionSet, out: &mut Output) {
+        (&self).render(selection, out);
+    }
+}
+
 impl Render for &User {
     fn render(self, selection: &async_graphql::parser::types::SelectionSet, out: &mut Output) {
         let user::User { id, name, metadata, hidden, .. } = &*self.0;
@@ -209,4 +227,4 @@ impl Render for &User {
     }
 }
 
-output_types!(Entry, EntryConnection, SegmentConnection, User, Period, PageInfo; using Score, DateTime, Json, ID);
+output_types!(Entry, EntryConnection, SegmentConnection, User, Segment, Period, PageInfo; using Score, DateTime, Json, ID);

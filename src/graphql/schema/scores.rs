@@ -48,6 +48,8 @@ pub struct WindowPreview {
     score: Score,
     /// Whether the score or a tiebreak would be new.
     changed: bool,
+    /// Whether a SET with a later time would replace whatever it did.
+    superseded: bool,
 }
 
 impl WindowPreview {
@@ -62,6 +64,7 @@ impl WindowPreview {
                     previous_score: window.previous.map(Score),
                     score: Score(window.score),
                     changed: window.changed,
+                    superseded: window.superseded,
                 });
             }
         }

@@ -1,9 +1,9 @@
 use async_graphql::{ID, InputObject, SimpleObject};
 
 use super::inputs::{SegmentInput, strings};
+use super::rows::Segment;
 use super::scalars::{DateTime, Duration};
 use crate::model::access::token::{self, Rights, Role};
-use crate::model::ranking;
 use crate::write;
 
 /// What a new token may do. It ends when the token that made it does, if not before.
@@ -66,24 +66,9 @@ impl From<token::Token> for Token {
             label,
             user_id: rights.user_id.map(ID),
             boards: rights.boards.map(|ids| ids.into_iter().map(ID).collect()),
-            segments: rights.segments.map(|segments| segments.into_iter().map(Segment::from).collect()),
+            segments: rights.segments.map(|segments| segments.into_iter().map(Segment).collect()),
             expires_at: expires_at.map(DateTime),
         }
-    }
-}
-
-/// The users who share one value of an attribute.
-#[derive(SimpleObject)]
-pub struct Segment {
-    /// Such as `region`.
-    attribute: String,
-    /// Such as `east`.
-    value: String,
-}
-
-impl From<ranking::Segment> for Segment {
-    fn from(ranking::Segment { attribute, value }: ranking::Segment) -> Self {
-        Self { attribute, value }
     }
 }
 

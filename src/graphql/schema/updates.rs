@@ -77,6 +77,11 @@ impl ScoreUpdate {
         self.window(0).outcome().changed
     }
 
+    /// Whether a SET with a later time has replaced whatever this write did.
+    async fn superseded(&self) -> bool {
+        self.window(0).outcome().superseded
+    }
+
     /// The same for each window that the write counted in.
     #[graphql(tag = "items=4")]
     async fn windows(&self) -> Vec<WindowUpdate<'_>> {
@@ -118,5 +123,10 @@ impl WindowUpdate<'_> {
     /// Whether the score or a tiebreak is new.
     async fn changed(&self) -> bool {
         self.outcome().changed
+    }
+
+    /// Whether a SET with a later time has replaced whatever this write did.
+    async fn superseded(&self) -> bool {
+        self.outcome().superseded
     }
 }

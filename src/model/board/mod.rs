@@ -180,6 +180,8 @@ pub struct Lineage {
     pub incarnation: Seq,
     pub edited: Seq,
     pub lane: Lane,
+    /// The first release applied writes in order of commit. Those that it numbered, up to this, keep that order.
+    pub commit_order_through: Seq,
 }
 
 #[derive(Debug)]
@@ -265,7 +267,13 @@ impl Board {
     }
 
     pub fn takes_increments_only(&self) -> bool {
-        self.windows.iter().any(|window| window.rolling().or(window.half_life()).is_some())
+        self.windows.iter().any(Window::sheds_increments)
+    }
+
+    /// The time by which a write is put in order. Writes of one time go by their numbers.
+    pub fn order_time(&self, seq: Seq, at: Time) -> Time {
+        // A number is also the time of its commit, near enough.
+        if seq <= self.lineage.commit_order_through { seq } else { at }
     }
 
     pub fn decimal(&self, units: impl Into<i128>) -> Decimal {

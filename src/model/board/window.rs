@@ -49,6 +49,10 @@ impl Window {
         if let WindowKind::Rolling(length) = self.kind { Some(length) } else { None }
     }
 
+    pub fn sheds_increments(&self) -> bool {
+        self.rolling().or(self.half_life()).is_some()
+    }
+
     pub fn half_life(&self) -> Option<Micros> {
         if let WindowKind::HalfLife(length) = self.kind { Some(length) } else { None }
     }

@@ -1,10 +1,11 @@
 //! Sort keys: byte strings whose plain order is the order of a ranking, best first.
 //!
-//! A key is a *result* (the score, then each tiebreak) and the number of the write that reached it.
+//! A key is a *result* (the score, then each tiebreak) and the time and number of the write that reached it.
 
 use crate::model::Seq;
 use crate::model::board::{SortOrder, Ties};
 use crate::model::limits::TIEBREAKERS;
+use crate::model::time::Time;
 
 const COLUMN: usize = 8;
 
@@ -59,14 +60,15 @@ impl Layout {
     }
 
     pub fn key_len(self) -> usize {
-        self.result_len() + COLUMN
+        self.result_len() + 2 * COLUMN
     }
 
-    pub fn push_key(self, out: &mut Vec<u8>, score: i128, tiebreaks: &[i64], reached: Seq) {
+    pub fn push_key(self, out: &mut Vec<u8>, score: i128, tiebreaks: &[i64], time: Time, reached: Seq) {
         push_column(out, &score.to_be_bytes()[16 - self.score_len..], self.order);
         for (order, value) in self.tiebreakers().zip(tiebreaks) {
             push_column(out, &value.to_be_bytes(), order);
         }
+        push_column(out, &time.to_be_bytes(), SortOrder::LowestFirst);
         out.extend_from_slice(&reached.to_be_bytes());
     }
 
@@ -125,18 +127,18 @@ mod tests {
 
         #[test]
         fn keys_sort_as_results_do_and_read_back(
-            left in (value(), value(), 0..i64::MAX),
-            right in (value(), value(), 0..i64::MAX),
+            left in (value(), value(), value(), 0..i64::MAX),
+            right in (value(), value(), value(), 0..i64::MAX),
             (highest, tiebreak_highest, wide) in any::<(bool, bool, bool)>(),
         ) {
             let layout = Layout::new(order(highest), Ties::Earliest, wide, [order(tiebreak_highest)].into_iter());
-            let key = |(score, tiebreak, reached): (i64, i64, i64)| {
+            let key = |(score, tiebreak, time, reached): (i64, i64, i64, i64)| {
                 let mut key = Vec::new();
-                layout.push_key(&mut key, score.into(), &[tiebreak], reached);
+                layout.push_key(&mut key, score.into(), &[tiebreak], time, reached);
                 key
             };
             let directed = |value: i64, highest| if highest { -i128::from(value) } else { i128::from(value) };
-            let plain = |(score, tiebreak, reached)| (directed(score, highest), directed(tiebreak, tiebreak_highest), reached);
+            let plain = |(score, tiebreak, time, reached)| (directed(score, highest), directed(tiebreak, tiebreak_highest), time, reached);
             prop_assert_eq!(key(left).cmp(&key(right)), plain(left).cmp(&plain(right)));
             prop_assert_eq!(layout.score(&key(left)), i128::from(left.0));
             prop_assert_eq!(layout.tiebreaks(&key(left)).collect::<Vec<_>>(), [i128::from(left.1)]);

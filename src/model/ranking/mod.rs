@@ -67,14 +67,13 @@ impl RankingId {
         if let Group::Totals { .. } = self.group {
             return Layout::new(board.order, board.ties, true, std::iter::empty());
         }
-        let window = board.window(self.slot.window);
-        let wide = window.half_life().or(window.rolling()).is_some();
+        let wide = board.window(self.slot.window).sheds_increments();
         Layout::new(board.order, board.ties, wide, board.tiebreakers.iter().map(|column| column.order))
     }
 
     /// This user's row here, if they hold a rank here.
-    pub fn row(&self, layout: Layout, user: &User, entry: &Entry) -> Option<Vec<u8>> {
-        groups(user, entry).any(|group| group == self.group).then(|| entry_row(layout, user, entry))
+    pub fn row(&self, board: &Board, layout: Layout, user: &User, entry: &Entry) -> Option<Vec<u8>> {
+        groups(user, entry).any(|group| group == self.group).then(|| entry_row(board, layout, user, entry))
     }
 }
 
@@ -100,7 +99,7 @@ pub fn row_changes(
     let layout = RankingId { slot, group: Group::Everyone }.layout(board);
     let mut changes = Vec::new();
     if let Some((user, entry)) = after {
-        let row = entry_row(layout, user, entry);
+        let row = entry_row(board, layout, user, entry);
         changes.extend(groups(user, entry).map(|group| (RankingId { slot, group }, Some(row.clone()))));
     }
     for group in before.into_iter().flat_map(|(user, entry)| groups(user, entry)) {

@@ -130,6 +130,9 @@ pub struct WindowOutcome {
     pub changed: bool,
     /// False for a write too late for this window.
     pub counted: bool,
+    /// The first release did not store this.
+    #[serde(default)]
+    pub superseded: bool,
 }
 
 // Millions are kept for a week, so they are written as lists, without their fields' names. Serde reads both.
@@ -141,6 +144,7 @@ impl Serialize for Outcome {
 
 impl Serialize for WindowOutcome {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        (&self.key, self.period, self.score, self.previous, self.changed, self.counted).serialize(out)
+        let Self { key, period, score, previous, changed, counted, superseded } = self;
+        (key, period, score, previous, changed, counted, superseded).serialize(out)
     }
 }

@@ -7,6 +7,7 @@ use crate::model::error::Result;
 use crate::model::limits::SEGMENT_ATTRIBUTES;
 use crate::model::scoring::change::{Operator, Write};
 use crate::model::scoring::decimal::out_of_range;
+use crate::model::scoring::late::Streak;
 use crate::model::time::Time;
 use crate::model::user::User;
 use crate::model::{Metadata, Seq, scoring::decay};
@@ -53,11 +54,12 @@ pub struct Entry {
     pub tiebreaks: Vec<i64>,
     /// The write that reached this result.
     pub reached: Seq,
-    /// The write that began this entry.
+    /// The first of its writes to be committed.
     pub since: Seq,
     /// In a rolling window, how many increments have yet to leave.
     pub increments: i64,
     pub achieved_at: Time,
+    pub streak: Streak,
     pub metadata: Option<Metadata>,
     pub segments: Segments,
     /// Whether the segments' totals leave it out. It follows its user's `hidden`, in long-ended periods a
@@ -73,6 +75,21 @@ impl Entry {
 
     pub fn same_result(&self, other: &Self) -> bool {
         self.score == other.score && self.tiebreaks == other.tiebreaks
+    }
+
+    /// This result, as reached by the write that reached the other.
+    pub fn with_place_of(self, other: &Self) -> Self {
+        Self {
+            reached: other.reached,
+            achieved_at: other.achieved_at,
+            metadata: other.metadata.clone(),
+            ..self
+        }
+    }
+
+    /// Whether readers could tell the two apart.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        self.same_result(other) && self.reached == other.reached && self.segments == other.segments
     }
 
     /// The score in units, as readers see it now. `None` once it has faded.
@@ -121,7 +138,7 @@ fn beats(board: &Board, new: &Entry, old: &Entry) -> bool {
         .is_gt()
 }
 
-/// The entry after a write. One that leaves the result as it was leaves its place among ties too.
+/// The entry after a write that comes last. One that leaves the result as it was leaves its place among ties too.
 pub fn apply(
     board: &Board,
     window: u8,
@@ -129,14 +146,15 @@ pub fn apply(
     write: &Write,
     user: &User,
 ) -> Result<Option<Entry>> {
-    let window = board.window(window);
+    let (window, time) = (board.window(window), board.order_time(write.seq, write.at));
     let mut after = Entry {
         score: write.value.into(),
         tiebreaks: write.tiebreaks.clone(),
         reached: write.seq,
-        since: before.map_or(write.seq, |before| before.since),
+        since: before.map_or(write.seq, |before| before.since.min(write.seq)),
         increments: before.map_or(0, |before| before.increments) + i64::from(window.rolling().is_some()),
         achieved_at: write.at,
+        streak: Streak::after(before.map(|before| before.streak), write.operator, time),
         metadata: write.metadata.clone(),
         segments: before.map_or_else(|| segments_of(board, user), |before| before.segments.clone()),
         hidden: user.hidden,
@@ -152,15 +170,14 @@ pub fn apply(
         after.tiebreaks.clone_from(&before.tiebreaks);
         after.add(board, 1, write.value, &write.tiebreaks)?;
     }
-    Ok(Some(match before {
-        Some(before)
-            if after.same_result(before)
-                || (write.operator == Operator::Best && !beats(board, &after, before)) =>
-        {
-            Entry { increments: after.increments, ..before.clone() }
-        }
-        _ => after,
-    }))
+    let Some(before) = before else { return Ok(Some(after)) };
+    let is_losing_best = write.operator == Operator::Best && !beats(board, &after, before);
+    if !is_losing_best && !after.same_result(before) {
+        return Ok(Some(after));
+    }
+    let continues_bests = is_losing_best && before.streak.operator == Some(Operator::Best);
+    let streak = if continues_bests { before.streak } else { after.streak };
+    Ok(Some(Entry { increments: after.increments, since: after.since, streak, ..before.clone() }))
 }
 
 /// An increment's appointment to leave a rolling window.

@@ -5,4 +5,5 @@ pub mod decay;
 pub mod decimal;
 pub mod entry;
 pub mod event;
+pub mod late;
 pub mod replay;

@@ -57,6 +57,7 @@ impl Draft<'_> {
             self.store_user(&id, &account);
             self.store_entries(&id, &account, &mut changes);
         }
+        self.events.drain(..).for_each(|event| self.writes.append_event(event));
         self.store_totals(sql, &mut changes).await?;
         self.store_credentials(sql).await?;
 
@@ -117,7 +118,12 @@ impl Draft<'_> {
             let (before, after) =
                 (old_user.zip(entry.stored.as_deref()), new_user.zip(entry.current.as_deref()));
             let Some(BoardState { board, .. }) = self.boards.get(&slot.board) else { continue };
-            if entry_changed || (user_changed && entry.current.is_some()) {
+            let looks_alike = entry
+                .stored
+                .as_ref()
+                .zip(entry.current.as_ref())
+                .is_some_and(|(old, new)| old.looks_like(new));
+            if (entry_changed && !looks_alike) || (user_changed && entry.current.is_some()) {
                 let changes = changes.entry(slot.board).or_default();
                 changes.spans.push((*slot, Span::of_move(board, before, after)));
                 for (ranking, row) in row_changes(board, *slot, before, after) {

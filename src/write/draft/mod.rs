@@ -4,6 +4,7 @@ mod account;
 mod credentials;
 mod finish;
 mod gather;
+mod history;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use self::account::Account;
 use self::credentials::CredentialEdit;
 pub use self::finish::Finished;
 pub use self::gather::Needs;
+pub use self::history::read_history;
 use super::WriterParts;
 use super::lane_cache::LaneCache;
 use crate::catalog::Catalog;
@@ -72,6 +74,8 @@ struct Tentative {
     expiries: Vec<Expiry>,
     effects: Effects,
     deferral: Option<Deferral>,
+    /// How many events it has replayed.
+    replayed: usize,
 }
 
 pub struct Draft<'a> {
@@ -92,11 +96,14 @@ pub struct Draft<'a> {
     incarnations: HashMap<String, Seq>,
     accounts: HashMap<String, Account>,
     pub receipts: HashMap<String, Receipt>,
+    /// Stored events, by incarnation and user.
+    histories: HashMap<(Seq, String), Vec<Event>>,
     /// The readings of the names given to users in this transaction.
     new_names: HashSet<String>,
 
     /// The incarnations that get a new version.
     touched: HashSet<Seq>,
+    events: Vec<Event>,
     totals: Vec<TotalDelta>,
     credentials: HashMap<String, CredentialEdit>,
     ended: Vec<Arc<Board>>,
@@ -124,8 +131,10 @@ impl<'a> Draft<'a> {
             incarnations: HashMap::default(),
             accounts: HashMap::default(),
             receipts: HashMap::default(),
+            histories: HashMap::default(),
             new_names: HashSet::default(),
             touched: HashSet::default(),
+            events: Vec::new(),
             totals: Vec::new(),
             credentials: HashMap::default(),
             ended: Vec::new(),
@@ -143,10 +152,11 @@ impl<'a> Draft<'a> {
 
     /// Accepts the running operation's work.
     pub fn keep(&mut self) -> Effects {
-        let Tentative { undo, totals, events, expiries, effects, .. } = &mut self.tentative;
+        let Tentative { undo, totals, events, expiries, effects, replayed, .. } = &mut self.tentative;
         undo.clear();
+        *replayed = 0;
         self.totals.append(totals);
-        events.drain(..).for_each(|event| self.writes.append_event(event));
+        self.events.append(events);
         expiries.drain(..).for_each(|expiry| self.writes.add_expiry(expiry));
         self.touched.extend(&effects.boards);
         self.has_work = true;

@@ -59,7 +59,7 @@ impl Operation for EditBoard {
             );
             let board = draft.edited(
                 id,
-                Lineage { born: seq, incarnation: seq, edited: seq, lane: *lane },
+                Lineage { born: seq, incarnation: seq, edited: seq, lane: *lane, commit_order_through: 0 },
                 Settings::default(),
                 edit,
             )?;

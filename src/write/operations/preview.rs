@@ -35,8 +35,8 @@ impl Operation for PreviewScore {
         needs.change(&self.change);
     }
 
-    async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<Preview> {
-        let outcome = draft.apply_change(&self.caller, &self.change)?.outcome;
+    async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<Preview> {
+        let outcome = draft.apply_change(sql, &self.caller, &self.change).await?.outcome;
         Ok(Preview { board: draft.board(&self.change.board)?, outcome })
     }
 }

@@ -9,12 +9,14 @@ use crate::model::access::token::Role;
 use crate::model::board::Board;
 use crate::model::board::lane::Lanes;
 use crate::model::digest::fingerprint;
-use crate::model::error::{Code, Result, require};
+use crate::model::error::{Code, Error, Result, error, require};
 use crate::model::limits::{self, at_most, check_id};
-use crate::model::scoring::change::{Change, Outcome, WindowOutcome};
+use crate::model::scoring::change::{Change, Outcome, WindowOutcome, Write};
 use crate::model::scoring::decimal::out_of_range;
-use crate::model::scoring::entry::{self, Entry, Expiry, Slot};
+use crate::model::scoring::entry::{Entry, Expiry, Slot};
 use crate::model::scoring::event::{Event, EventKind, Removed};
+use crate::model::scoring::late::{self, Placed, Placement};
+use crate::model::scoring::replay::{History, MAX_HISTORY};
 use crate::model::user::User;
 use crate::store::{KEEP_RECEIPTS, Receipt, Sql};
 use crate::sync::Published;
@@ -45,6 +47,14 @@ pub(super) fn check_same(receipt: &Receipt, request: &str) -> Result<()> {
     Ok(())
 }
 
+fn too_late(user_id: &str) -> Error {
+    error!(
+        BadUserInput,
+        "Putting this write at its time needs events of {user_id:?} that keepEvents has dropped, or that lie \
+         before their last {MAX_HISTORY}. Give it a later time, or none."
+    )
+}
+
 impl Operation for ApplyScores {
     type Output = Vec<ScoreUpdate>;
     const KIND: Kind = Kind::Scores;
@@ -66,7 +76,7 @@ impl Operation for ApplyScores {
         self.changes.iter().for_each(|change| needs.change(change));
     }
 
-    async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<Self::Output> {
+    async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<Self::Output> {
         draft.require_lanes(self.all_lanes(draft))?;
         let stored = self.key.as_ref().and_then(|(id, _)| draft.receipts.get(id)).cloned();
         let had_receipt = stored.is_some();
@@ -83,10 +93,11 @@ impl Operation for ApplyScores {
             return Ok(self.changes.iter().zip(receipt.outcomes).map(replay).collect());
         }
         let count = self.changes.len();
-        let apply = |(index, change)| {
-            draft.apply_change(&self.caller, change).map_err(|error| error.in_change(index, count))
-        };
-        let updates: Vec<_> = self.changes.iter().enumerate().map(apply).collect::<Result<_>>()?;
+        let mut updates = Vec::with_capacity(count);
+        for (index, change) in self.changes.iter().enumerate() {
+            let update = draft.apply_change(sql, &self.caller, change).await;
+            updates.push(update.map_err(|error| error.in_change(index, count))?);
+        }
         if let Some((id, request)) = self.key.clone() {
             let outcomes = updates.iter().map(|update| update.outcome.clone()).collect();
             let receipt = Receipt { request, outcomes, recorded_at: draft.now };
@@ -125,7 +136,26 @@ impl Draft<'_> {
         Ok(board)
     }
 
-    pub(super) fn apply_change(&mut self, caller: &Caller, change: &Change) -> Result<ScoreUpdate> {
+    /// Puts a late write in its place by replaying the user's ledger, as far as that is kept.
+    async fn place_by_ledger(
+        &mut self,
+        sql: &Sql<'_>,
+        board: &Board,
+        user: &User,
+        slot: Slot,
+        write: &Write,
+    ) -> Result<Option<Placed>> {
+        let events = self.history(sql, board, &user.id).await?;
+        let Some(current) = self.entry(&user.id, slot) else { return Ok(None) };
+        History::new(board, user, &events, self.pruned(board), self.now).with(write, slot, &current)
+    }
+
+    pub(super) async fn apply_change(
+        &mut self,
+        sql: &Sql<'_>,
+        caller: &Caller,
+        change: &Change,
+    ) -> Result<ScoreUpdate> {
         let board = self.open_board(caller, &change.board)?;
         let user = match &change.user {
             Some(patch) => self.save_user(caller, &change.user_id, patch)?,
@@ -139,9 +169,21 @@ impl Draft<'_> {
             let slot = Slot::at(&board, window, write.at)?;
             let counted = slot.counts(&board, write.at, now);
             let before = self.entry(&user.id, slot).filter(|_| slot.period >= board.oldest_kept(window, now));
-            let mut after = before.clone();
+            let (mut after, mut superseded) = (before.clone(), false);
             if counted {
-                after = entry::apply(&board, window, before.as_deref(), &write, &user)?.map(Arc::new);
+                let placed = match late::place(&board, window, before.as_deref(), &write, &user, now)? {
+                    Placement::Certain(placed) => placed,
+                    Placement::AllButTies(guess) => {
+                        Box::pin(self.place_by_ledger(sql, &board, &user, slot, &write))
+                            .await?
+                            .unwrap_or(guess)
+                    }
+                    Placement::NeedsLedger => {
+                        let placed = Box::pin(self.place_by_ledger(sql, &board, &user, slot, &write)).await?;
+                        placed.ok_or_else(|| too_late(&user.id))?
+                    }
+                };
+                (after, superseded) = (placed.entry.map(Arc::new), placed.superseded);
                 self.add_expiries(Expiry::of(&board, window, &user.id, &write));
                 self.set_entry(&user, slot, after.clone());
             }
@@ -155,8 +197,11 @@ impl Draft<'_> {
                 period: slot.period,
                 score: board.decimal(score),
                 previous: shown(&before).map(|units| board.decimal(units)),
-                changed: after.as_ref().is_some_and(|after| after.reached == write.seq),
+                changed: after
+                    .as_ref()
+                    .is_some_and(|after| !before.as_ref().is_some_and(|before| before.same_result(after))),
                 counted,
+                superseded,
             });
         }
         let event = self.new_event(write.seq, write.operator.into(), &board, &user.id, caller.token_id());

@@ -93,7 +93,7 @@ impl Operation for AddUser {
                 "There is already a user named {name:?}. Give an id to add another."
             );
         }
-        Ok(draft.apply_change(&self.caller, &self.change)?.user)
+        Ok(draft.apply_change(sql, &self.caller, &self.change).await?.user)
     }
 }
 

@@ -13,12 +13,11 @@ use crate::model::scoring::entry::Slot;
 use crate::model::scoring::event::{Event, EventKind, Recorded, parse_event_id};
 use crate::model::scoring::replay::{History, MAX_HISTORY};
 use crate::model::user::User;
-use crate::store::{EventRange, Sql, Store};
+use crate::store::{Sql, Store};
 use crate::write::Writer;
-use crate::write::draft::{Draft, Needs};
+use crate::write::draft::{Draft, Needs, read_history};
 use crate::write::operation::{Kind, Operation};
 
-const EVENTS_PER_QUERY: usize = 2_000;
 /// Bounds the memory of one voiding. The histories beyond it are read in the transaction, one at a time.
 const READ_AHEAD_AT_MOST: usize = 4 * MAX_HISTORY;
 
@@ -34,21 +33,6 @@ struct VoidEvents {
     board: String,
     ids: Vec<Seq>,
     read_ahead: ReadAhead,
-}
-
-/// A user's last `MAX_HISTORY` events after the id `after`, oldest first.
-async fn read_history(sql: &Sql<'_>, board: Seq, user_id: &str, after: Seq) -> Result<Vec<Event>> {
-    let mut range = EventRange { board, user_id: Some(user_id), after, before: Seq::MAX, newest_first: true };
-    let mut events = Vec::new();
-    while events.len() < MAX_HISTORY {
-        let page = sql.events(range, EVENTS_PER_QUERY).await?;
-        let oldest = page.get(EVENTS_PER_QUERY - 1).map(|event| event.id);
-        events.extend(page);
-        let Some(oldest) = oldest else { break };
-        range.before = oldest;
-    }
-    events.reverse();
-    Ok(events)
 }
 
 impl Operation for VoidEvents {
@@ -153,23 +137,17 @@ impl VoidEvents {
         let earlier =
             self.read_ahead.histories.get(&user.id).filter(|_| self.read_ahead.incarnation == incarnation);
         let mut events = earlier.cloned().unwrap_or_default();
-        let mut is_cut = events.len() >= MAX_HISTORY;
         events.extend(
             read_history(sql, incarnation, &user.id, events.last().map_or(0, |event| event.id)).await?,
         );
-        is_cut |= events.len() >= MAX_HISTORY;
-        events.drain(..events.len().saturating_sub(MAX_HISTORY));
-        let unread_through =
-            events.first().filter(|_| is_cut).map(|oldest| oldest.id - 1).filter(|id| *id > pruned);
-        events.retain(|event| event.id > pruned);
         // One that was read ahead may have been voided since.
         let voided_since: HashSet<Seq> = events.iter().filter_map(|event| event.voids).collect();
         events.iter_mut().for_each(|event| event.voided |= voided_since.contains(&event.id));
 
-        let history = History { board, user, events: &events, pruned, unread_through };
+        let history = History::new(board, user, &events, pruned, draft.now);
         let entries =
             draft.entries(&user.id).into_iter().map(|(slot, entry)| (slot, (*entry).clone())).collect();
-        let replayed = history.without(voided, &entries, draft.now)?;
+        let replayed = history.without(voided, &entries)?;
         replayed
             .entries
             .into_iter()

@@ -132,16 +132,27 @@ impl Board {
             let at = event.written.at;
             event.kind != "VOID" && window.period(at) == period && window.counts(at, event.recorded_at)
         });
+        let mut counted: Vec<_> = counted.collect();
         match window {
             Window::Rolling => {
                 // A void works the entry out again from the increments that still counted then.
-                let voided_at =
-                    own.iter().rfind(|event| event.kind == "VOID").map_or(0, |void| void.recorded_at);
-                let recounted = counted.filter(|event| window.counts(event.written.at, voided_at));
-                rolling_entry(&recounted.collect::<Vec<_>>(), now)
+                if let Some(void) = own.iter().rfind(|event| event.kind == "VOID") {
+                    counted.retain(|event| window.counts(event.written.at, void.recorded_at));
+                    let recounted =
+                        counted.partition_point(|event| event.written.sequence <= void.written.sequence);
+                    counted[..recounted].sort_by_key(|event| event.written.at);
+                    return rolling_entry(&counted, recounted, now);
+                }
+                rolling_entry(&counted, 0, now)
             }
-            Window::Trending => trending_entry(counted, now),
-            _ => counted.fold(None, |entry, event| Some(self.after(entry, event))),
+            Window::Trending => {
+                counted.sort_by_key(|event| event.written.at);
+                trending_entry(counted.into_iter(), now)
+            }
+            _ => {
+                counted.sort_by_key(|event| event.written.at);
+                counted.into_iter().fold(None, |entry, event| Some(self.after(entry, event)))
+            }
         }
     }
 
@@ -177,16 +188,19 @@ impl Board {
     }
 }
 
-fn rolling_entry(events: &[&Event], now: Hour) -> Option<Entry> {
+/// The first `recounted` events were put in order of time by a void. The others are in order of commit.
+fn rolling_entry(events: &[&Event], recounted: usize, now: Hour) -> Option<Entry> {
     let alive = |event: &Event, at| Window::Rolling.counts(event.written.at, at);
     let sum = events.iter().filter(|event| alive(event, now)).map(|event| event.written.clone());
     let sum = sum.reduce(|sum, written| sum.plus(&written))?;
-    let changed_it = |&n: &usize| {
-        !events[n].written.is_zero()
-            || !events[..n].iter().any(|earlier| alive(earlier, events[n].recorded_at))
-    };
-    let last_change = &events[(0..events.len()).rfind(changed_it).unwrap()].written;
-    Some(Entry { sequence: last_change.sequence, at: last_change.at, ..sum })
+    let mut place = &events[0].written;
+    for (n, Event { written, recorded_at, .. }) in events.iter().enumerate() {
+        let begins_entry = n >= recounted && !events[..n].iter().any(|earlier| alive(earlier, *recorded_at));
+        if begins_entry || (!written.is_zero() && written.at >= place.at) {
+            place = written;
+        }
+    }
+    Some(Entry { sequence: place.sequence, at: place.at, ..sum })
 }
 
 fn trending_entry<'a>(events: impl Iterator<Item = &'a Event>, now: Hour) -> Option<Entry> {

@@ -36,7 +36,7 @@ impl Run {
             })
             .collect();
         rows.sort_by(|(_, left), (_, right)| {
-            board.compare(left, right).then(left.sequence.cmp(&right.sequence))
+            board.compare(left, right).then((left.at, left.sequence).cmp(&(right.at, right.sequence)))
         });
         Ranking { run: self, board, scope, rows }
     }

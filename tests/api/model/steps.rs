@@ -100,8 +100,8 @@ impl Run {
             let mut update = json!({ "window": format!("{window:?}"), "score": board.number(new.as_ref().map_or(0.0, |new| new.score)) });
             // What a write reports about an entry that has faded is left open.
             if window != Window::Trending {
-                update["previousScore"] = json!(old.map(|old| board.number(old.score)));
-                update["changed"] = json!(new.unwrap().sequence == sequence);
+                update["previousScore"] = json!(old.as_ref().map(|old| board.number(old.score)));
+                update["changed"] = json!(old.is_none_or(|old| board.compare(&old, &new.unwrap()).is_ne()));
             }
             (Scope { board: index, window, period, region: None }, update)
         };
@@ -177,7 +177,7 @@ impl Run {
     }
 
     fn record(&mut self, board: usize, kind: &'static str, user: &'static str) {
-        let written = Entry { at: self.now, ..Entry::default() };
+        let written = Entry { at: self.now, sequence: self.sequence, ..Entry::default() };
         self.boards[board].events.push(Event { kind, user, written, recorded_at: self.now, voided: false });
     }
 

@@ -38,7 +38,7 @@ local function move(ranking, key_len, ties, first, last)
   add(ranking, fields, key_len, ties)
   if ties == DENSE then
     for _, member in ipairs(old) do
-      local result = string.sub(member, 1, key_len - 8)
+      local result = string.sub(member, 1, key_len - PLACE_LEN)
       if #call('ZRANGEBYLEX', ranking.sorted, '[' .. result, '(' .. result .. '\255', 'LIMIT', '0', '1') == 0 then
         ranking.result_count = ranking.result_count - call('ZREM', ranking.results, result)
       end

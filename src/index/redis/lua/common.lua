@@ -3,6 +3,8 @@
 local call, board = redis.call, KEYS[1]
 local STATE = '>ddddddd'
 local EARLIEST, DENSE = 0, 2
+-- A key ends with the place among equal results.
+local PLACE_LEN = 16
 
 local function ranking_at(first_key, name)
   return {
@@ -60,7 +62,7 @@ local function add(ranking, fields, key_len, ties)
   ranking.size = ranking.size + call('ZADD', ranking.sorted, unpack(members))
   if ties == DENSE then
     for i = 2, #members, 2 do
-      members[i] = string.sub(members[i], 1, key_len - 8)
+      members[i] = string.sub(members[i], 1, key_len - PLACE_LEN)
     end
     ranking.result_count = ranking.result_count + call('ZADD', ranking.results, unpack(members))
   end

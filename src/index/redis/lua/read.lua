@@ -59,7 +59,7 @@ local function answer(queries, at)
 
   local better, better_results = 0, 0
   if ties ~= EARLIEST then
-    if found ~= '' then result = sub(found, 1, key_len - 8) end
+    if found ~= '' then result = sub(found, 1, key_len - PLACE_LEN) end
     better = count_before(result, 0)
     if better > size then better, result = size, last end
     if ties == DENSE then better_results = count_before(result, 0, ranking.results) end
