@@ -46,7 +46,7 @@ test('an edit does not bring back a user who was erased, even at the last moment
   await world.server.query('mutation { removeUser(id: "gone") }');
   release();
 
-  await alerts(page, 'There is no user "gone". Check the id, or whether someone has just removed it.');
+  await alerts(page, 'There is no user "gone". It may have been removed.');
   await press(page, 'Save user');
   await alerts(page, 'Gone has been erased since this page opened');
   assert.equal(await other.userOf('gone'), null);
@@ -225,10 +225,51 @@ test('a token’s form suggests boards, attributes and segments, and refuses tho
   await press(page, 'Create token');
   await alerts(page, 'None of these boards is segmented by “regoin”. They have: region.');
 
-  await fillIn(page, { Attribute: 'region ', Value: 'east ' });
+  await fillIn(page, { Attribute: 'region ', Value: 'East' });
+  await press(page, 'Create token');
+  await alerts(page, 'No score was found in the region “East”. There are scores in: west, east.');
+
+  await fillIn(page, { Value: 'east ' });
   await suggests(page, 'Value', ['west', 'east']);
   await press(page, 'Create token');
   const secret = await page.getByRole('group', { name: 'Secret' }).locator('pre').textContent();
   const { viewer } = await world.server.as(secret).query('{ viewer { segments { attribute value } } }');
   assert.deepEqual(viewer.segments, [{ attribute: 'region', value: 'east' }]);
+});
+
+test('a token for a player who does not exist yet takes a second press', async (t) => {
+  const page = await world.openConsole(t, 'tokens');
+  await press(page, 'New token');
+  await fillIn(page, { Role: 'Player', 'User id': 'nobody' });
+  await press(page, 'Create token');
+  await alerts(page, 'There is no user “nobody” yet.');
+  await press(page, 'Create token');
+  await page.getByRole('group', { name: 'Secret' }).waitFor();
+});
+
+test('players’ limits are typed in the format that the form has', async (t) => {
+  const page = await world.openConsole(t, 'new-board');
+  await page.getByLabel('Keep best').check();
+  await fillIn(page, { Id: 'laps', 'Least value': '0:45.000', Format: 'Time, from milliseconds' });
+  await press(page, 'Create board');
+  await hasTexts(page.locator('h1'), ['laps']);
+  assert.deepEqual(await other.settingsOf('laps', 'players { minValue }'), { players: { minValue: 45_000 } });
+});
+
+test('a window that was removed from the form stays out when a colleague edits the board', async (t) => {
+  const board = await world.board({}, { windows: [{ key: 'all' }, { key: 'day', every: 'DAY' }] });
+  const page = await world.openConsole(t, `settings?board=${board}`);
+  const witness = await world.openConsole(t, `ranking?board=${board}`);
+  await press(page.getByRole('group', { name: 'window', exact: true }).last(), 'Remove');
+  await witness.getByLabel('Find a user').fill('half typ');
+
+  await other.updateBoard(board, { title: 'Edited' });
+  await hasTexts(witness.locator('h1'), ['Edited']);
+  assert.equal(await witness.locator('input:focus').inputValue(), 'half typ');
+  await press(page, 'Save settings');
+
+  await becomes(() => other.settingsOf(board, 'title windows { key }'), {
+    title: 'Edited',
+    windows: [{ key: 'all' }],
+  });
 });

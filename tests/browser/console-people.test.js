@@ -5,7 +5,7 @@ import { colleague } from './console-support.js';
 import { becomes, fillIn, hasTexts, inRegion, press, useWorld } from './support.js';
 
 const world = useWorld();
-const { scoreOf, userOf } = colleague(world);
+const { salesBoard, scoreOf, userOf } = colleague(world);
 
 test('signing in lasts through a reload, until signing out', async (t) => {
   const page = await world.newPage(t);
@@ -135,7 +135,7 @@ test('a new user cannot take the id of another', async (t) => {
 });
 
 test('a token is created, shown once, and revoked', async (t) => {
-  const board = await world.board({}, { segmentBy: ['region'] });
+  const board = await salesBoard();
   const page = await world.openConsole(t, 'tokens');
   await press(page, 'New token');
   await fillIn(page, { Label: 'Lobby screen', Boards: board, 'Expires in': '7' });

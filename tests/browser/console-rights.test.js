@@ -1,8 +1,8 @@
 // The console offers each token what it may do, and nothing outlives the token.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { alerts, colleague, ranks } from './console-support.js';
-import { becomes, fillIn, hasTexts, press, showsRows, useWorld } from './support.js';
+import { alerts, colleague, holdMutation, ranks } from './console-support.js';
+import { fillIn, hasTexts, press, showsRows, useWorld } from './support.js';
 
 const world = useWorld();
 const other = colleague(world);
@@ -128,8 +128,18 @@ test('the preview runs on the code’s own token, and a region must be chosen fo
   await showsRows(preview, ['1 Ana 40']);
 
   await fillIn(page, { Rank: 'Everyone' });
+  await alerts(page, 'This token may not read this ranking, so it is left out.');
   await showsRows(preview, []);
-  await becomes(() => preview.locator('rankwire-board').getAttribute('state'), 'refused');
+
+  await press(page, 'Create a reader token');
+  await showsRows(preview, ['1 Cy 70', '2 Ana 40']);
+  await fillIn(page, { Rank: 'One region', Segment: 'east' });
+  await alerts(page, 'This token would show visitors every region, so it is left out.');
+  assert.ok(
+    !(await page.locator('pre').allTextContents())
+      .join()
+      .includes(await page.getByLabel('Token').inputValue()),
+  );
 });
 
 test('embed options and their secret last until signing out, and impossible ones give no code', async (t) => {
@@ -155,4 +165,18 @@ test('embed options and their secret last until signing out, and impossible ones
 
   await press(page, 'Sign out');
   assert.ok(!(await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).includes(secret));
+});
+
+test('a reader’s token is kept even if its tab was left while it was being made', async (t) => {
+  const board = await other.salesBoard();
+  const page = await world.openConsole(t, `embed?board=${board}`);
+  const release = await holdMutation(page);
+  await press(page, 'Create a reader token');
+  await page.getByRole('link', { name: 'Ranking' }).click();
+  await ranks(page, ['1 Cy 70', '2 Ana 40']);
+  release();
+  await page.getByText('Created a token').waitFor();
+
+  await page.getByRole('link', { name: 'Embed' }).click();
+  await showsRows(page.getByRole('region', { name: 'Preview' }), ['1 Cy 70', '2 Ana 40']);
 });

@@ -215,3 +215,37 @@ test('a value that is edited after a lost reply is written only once its user kn
 
   await hasTexts(page.locator('td.strong'), ['21']);
 });
+
+test('the region on screen is not given to a user who exists', async (t) => {
+  const board = await other.salesBoard();
+  await other.saveUser('boss', { name: 'Boss' });
+  const { dialog } = await openDialog(t, `ranking?board=${board}&attribute=region&value=east`);
+  await fillIn(dialog, { 'User id': 'boss', Value: '5' });
+  await dialog.getByText('Adds 5 to the score of Boss (no region).').waitFor();
+  await other.saveUser('boss', inRegion('Boss', 'west').user);
+
+  await press(dialog, 'Save score');
+
+  await becomes(() => other.scoreOf(board, 'boss', { segment: { attribute: 'region', value: 'west' } }), 5);
+});
+
+test('where the best counts, Set is not turned into a difference, and its tiebreaks are previewed', async (t) => {
+  const settings = { windows: MONTHLY, order: 'LOWEST_FIRST', tiebreakers: [{ name: 'cones' }] };
+  const board = await world.board({}, settings);
+  await world.add(board, 'ria', 80, { user: { name: 'Ria' }, at: lastMonth() });
+  const { dialog } = await openDialog(t, `ranking?board=${board}`);
+  await fillIn(dialog, { 'User id': 'ria', Operation: 'Set', Value: '84', cones: '2' });
+
+  await dialog.getByText('Sets the score of Ria to 84 (cones: 2).').waitFor();
+  await dialog.getByText('void the wrong event under Activity').waitFor();
+  assert.equal(await dialog.getByRole('button', { name: /instead/ }).count(), 0);
+});
+
+test('a refusal gives no number or time in the API’s spelling', async (t) => {
+  const board = await world.board({ udo: 0 }, { decimals: 2 });
+  const { dialog } = await openDialog(t, `ranking?board=${board}`, { locale: 'de-DE' });
+  await fillIn(dialog, { 'User id': 'udo', Value: '1,234' });
+  await dialog.getByText("The value has more than the board's 2 decimal places.").waitFor();
+  await fillIn(dialog, { Value: '1', Date: '2099-01-01T00:00' });
+  await dialog.getByText(/^The date is in the future: the server's time is \d+\.\d+\.\d{4}, /).waitFor();
+});

@@ -169,3 +169,62 @@ test('a board is made, scored, corrected and left by keyboard alone', async (t) 
   await enter(/^Sign out$/);
   await hasTexts(page.locator('h1'), ['Sign in to Rankwire']);
 });
+
+test('a last page that empties gives way to the one before, and Next keeps the focus', async (t) => {
+  const board = await world.board(
+    Object.fromEntries(Array.from({ length: 26 }, (_, n) => [`q${n}`, 100 - n])),
+  );
+  const page = await world.openConsole(t, `ranking?board=${board}`);
+  await page.getByText('1–25 of 26').waitFor();
+  await page.getByRole('button', { name: 'Next' }).press('Enter');
+  await page.getByText('26–26 of 26').waitFor();
+  await hasTexts(page.locator('button:focus'), ['Next']);
+
+  await world.server.query('mutation { hideUser(id: "q0") { id } }');
+
+  await page.getByText('1–25 of 25').waitFor();
+});
+
+test('a dialog returns the focus to its button, though the page was redrawn under it', async (t) => {
+  const board = await world.board();
+  const page = await world.openConsole(t, `ranking?board=${board}`);
+  await press(page, 'Add score');
+  await other.updateBoard(board, { title: 'Redrawn' });
+  await hasTexts(page.locator('h1'), ['Redrawn']);
+  await page.keyboard.press('Escape');
+  await hasTexts(page.locator('button:focus'), ['Add score']);
+});
+
+test('a page that was opened during an outage comes by itself afterwards', async (t) => {
+  const board = await world.board({ mia: 1 });
+  const page = await world.openConsole(t, 'tokens');
+  await page.route('**/graphql', (route) => route.abort());
+  await page.goto(`${world.server.url}/#/ranking?board=${board}`);
+  await page.getByText('The server cannot be reached.').waitFor();
+  await page.unroute('**/graphql');
+  await ranks(page, ['1 mia 1']);
+});
+
+test('on a phone, a preview and the ledger fit', async (t) => {
+  const board = await world.board({}, { windows: MONTHLY, metadata: { format: 'money', currency: 'EUR' } });
+  await world.add(board, 'max', 1234567, { user: { name: 'Maximiliane von Hohenzollern' }, at: lastMonth() });
+  await world.add(board, 'max', 7654321);
+  const page = await world.newPage(t, { locale: 'de-DE', viewport: { width: 360, height: 740 } });
+  await page.goto(`${world.server.url}/#token=${world.server.adminKey}`);
+  await page.getByRole('heading', { name: 'Boards', exact: true }).waitFor();
+  await page.goto(`${world.server.url}/#/activity?board=${board}`);
+  await press(page.getByRole('row', { name: '7.654.321' }), 'Void');
+  await press(page, 'Void event');
+  await page.getByText('Voided').waitFor();
+  await press(page, 'Add score');
+  await fillIn(page, { 'User id': 'max', Operation: 'Set', Value: '1.500' });
+  await page
+    .getByRole('button', { name: /instead/ })
+    .first()
+    .waitFor();
+
+  const overflows = await page
+    .locator('.scroller')
+    .evaluateAll((all) => all.map((each) => each.scrollWidth - each.clientWidth));
+  assert.deepEqual(overflows, [0, 0]);
+});

@@ -16,12 +16,13 @@ import {
   typed,
 } from './fields.js';
 import { row } from './parts.js';
-import { CALENDAR_UNITS, displayHints, OPERATORS, ORDERS } from './words.js';
+import { CALENDAR_UNITS, OPERATORS, ORDERS } from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
  * @typedef {import('../shared/dom.js').Child} Child
  * @typedef {{ title: string, about: string, fields: Child[], read: () => object, structural?: boolean }} Section
+ * @typedef {Record<'format' | 'currency' | 'unit', HTMLInputElement | HTMLSelectElement>} HintFields
  */
 
 const WRITES_PER_MINUTE = 60;
@@ -49,7 +50,8 @@ const WINDOW_KINDS = {
  * @param {{ idField?: Child, inUse?: boolean }} [options]
  */
 export function boardForm(board, { idField, inUse } = {}) {
-  const sections = [basics(board, idField), ranking(board), windows(board), writing(board), display(board)];
+  const look = display(board);
+  const sections = [basics(board, idField), ranking(board), windows(board), writing(board, look.hints), look];
   return {
     sections: sections.map(({ title, about, fields, structural }) => {
       const locked = inUse && structural;
@@ -148,7 +150,7 @@ function editWindow(window = { key: '' }) {
   const cron = input(window.cron ?? '0 9 * * 1', { required: true });
   const rolling = durationInput(window.rolling ?? 'P7D', { required: true });
   const halfLife = durationInput(window.halfLife ?? 'P1D', { required: true });
-  const keep = input(window.keepPeriods, { type: 'number', min: 0, max: 1e6, placeholder: 'All' });
+  const keep = input(window.keepPeriods, { type: 'number', min: 0, max: 10_000, placeholder: 'All' });
   const periodic = () => kind.value === 'cron' || kind.value in CALENDAR_UNITS;
 
   const extras = {
@@ -175,15 +177,24 @@ function editWindow(window = { key: '' }) {
   return { fields: [field('Key', key), field('Kind', kind), ...Object.values(extras), keepField], read };
 }
 
-/** @type {(board: Board) => Section} */
-function writing(board) {
+/** @type {(board: Board, hints: HintFields) => Section} */
+function writing(board, hints) {
   const [opensAt, closesAt] = [timeInput(board.opensAt), timeInput(board.closesAt)];
   const keepEvents = durationInput(board.keepEvents, { placeholder: 'For ever' });
   const operators = Object.keys(OPERATORS).map((value) =>
     h('input', { type: 'checkbox', value, checked: board.players?.operators.includes(value) }),
   );
-  const least = scoreInput(board.players?.minValue, displayHints(board), { placeholder: 'No limit' });
-  const most = scoreInput(board.players?.maxValue, displayHints(board), { placeholder: 'No limit' });
+  // The limits are typed in the format that the form has now.
+  const chosen = () => ({
+    format: hints.format.value,
+    currency: hints.currency.value || undefined,
+    unit: hints.unit.value,
+  });
+  const least = scoreInput(board.players?.minValue, chosen, { placeholder: 'No limit' });
+  const most = scoreInput(board.players?.maxValue, chosen, { placeholder: 'No limit' });
+  for (const hint of Object.values(hints)) {
+    hint.addEventListener('input', () => [least, most].forEach(({ check }) => check()));
+  }
   const rate = input(board.players?.writesPerMinute ?? WRITES_PER_MINUTE, {
     type: 'number',
     min: 1,
@@ -229,7 +240,7 @@ function writing(board) {
   };
 }
 
-/** @type {(board: Board) => Section} */
+/** @type {(board: Board) => Section & { hints: HintFields }} */
 function display({ metadata }) {
   // The hints that have a field of their own are taken out of the JSON, and put back on reading.
   const hasHints = isJsonObject(metadata);
@@ -246,6 +257,7 @@ function display({ metadata }) {
   };
   const other = jsonInput(hasHints ? (Object.keys(rest).length ? rest : null) : metadata);
   return {
+    hints,
     title: 'Display',
     about: 'How widgets show its scores. Kept in the metadata, which everyone who reads the board can see.',
     fields: [

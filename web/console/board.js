@@ -63,7 +63,10 @@ export async function boardView(params, signal) {
 
 /** @param {Board} board */
 function userSearch(board) {
-  const search = input('', { type: 'search', placeholder: 'Find a user', 'aria-label': 'Find a user' });
+  const label = 'Find a user';
+  const search = input('', { type: 'search', placeholder: label, 'aria-label': label, 'data-place': label });
+  // If the page is being redrawn, someone may be typing in the field that this one replaces.
+  search.value = document.querySelector('[role=search]')?.querySelector('input')?.value ?? '';
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     go('users', { search: typed(search), board: board.id });

@@ -3,7 +3,7 @@ import { ApiError, execute, SERVER } from '../shared/api.js';
 import { explain } from '../shared/explain.js';
 import { sessionToken } from '../shared/session.js';
 import { identify } from '../shared/sign-in.js';
-import { watch } from '../shared/socket.js';
+import { isRefusal, watch } from '../shared/socket.js';
 
 /**
  * @typedef {{ id: string, name: string, metadata: any, hidden?: boolean, attributes?: Attribute[] }} User
@@ -44,6 +44,14 @@ export const BOARD_FIELDS = `id generation title metadata visibility order ties 
   players { operators minValue maxValue writesPerMinute }
   access { manageScores segments { attribute value } }`;
 export const USER_FIELDS = 'id name metadata hidden attributes { name value }';
+
+/** How long a page waits before it asks a server that did not answer again. */
+export const RETRY_MS = 3000;
+
+/** @param {unknown} error */
+export function isOutage(error) {
+  return error instanceof ApiError && !isRefusal(error);
+}
 
 /** Who is signed in. The server says what they may do: here in general, and for each board in its `access`. */
 export const session = {

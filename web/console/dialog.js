@@ -2,6 +2,7 @@
 import { assign, fill, h } from '../shared/dom.js';
 import { session } from './client.js';
 import { field, firstInvalid, input, typed } from './fields.js';
+import { focusPlace, placeOf } from './focus.js';
 import { button, messageOf, toast } from './parts.js';
 
 /**
@@ -18,7 +19,11 @@ import { button, messageOf, toast } from './parts.js';
  */
 export function form({ submit, action, danger, cancel, onFailure }, ...content) {
   const problem = h('p', { class: 'problem', role: 'alert' });
-  const send = h('button', { class: `button primary${danger ? ' danger' : ''}` }, submit);
+  const send = h(
+    'button',
+    { class: `button primary${danger ? ' danger' : ''}`, 'data-place': submit },
+    submit,
+  );
   const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
     // A disabled button would drop the keyboard's focus.
@@ -50,11 +55,17 @@ export function form({ submit, action, danger, cancel, onFailure }, ...content) 
  */
 export function openDialog(title, content) {
   const { token } = session;
+  const openedFrom = placeOf(document.activeElement);
   const dialog = h('dialog', { class: 'panel', 'aria-label': title });
   const open = () => {
     if (!dialog.open && session.token === token) document.body.appendChild(dialog).showModal();
   };
-  dialog.onclose = () => void (dialog.open || dialog.remove());
+  dialog.onclose = () => {
+    if (dialog.open) return;
+    dialog.remove();
+    // The browser can't return the focus to a button that has been redrawn meanwhile.
+    if (document.activeElement === document.body) focusPlace(openedFrom);
+  };
   fill(dialog, h('h2', {}, title), content({ close: () => dialog.close(), reopen: open }));
   open();
 }
@@ -72,6 +83,19 @@ export function formDialog(options, ...content) {
     };
     return form({ ...options, action, onFailure: reopen, cancel: button('Cancel', close) }, ...content);
   });
+}
+
+/**
+ * For input that is allowed, but is more often a slip. The function that it gives throws each doubt the first
+ * time only, so pressing the button again goes on.
+ */
+export function doubts() {
+  const raised = new Set();
+  return (/** @type {string | undefined} */ doubt) => {
+    if (!doubt || raised.has(doubt)) return;
+    raised.add(doubt);
+    throw new Error(`${doubt} If that is as you mean it, press again.`);
+  };
 }
 
 /**

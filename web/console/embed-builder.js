@@ -22,7 +22,7 @@ export function embedTab(board, _, signal) {
   const highlight = input(draft.highlight, { placeholder: 'A user id' });
   const isPrivate = board.visibility !== 'PUBLIC';
   const token = isPrivate
-    ? embedToken(board, { start: draft.token, readScope: picker.read, onChange: update })
+    ? embedToken(board, { readScope: picker.read, onChange: update, signal })
     : undefined;
   const fields = fieldGrid(
     ...picker.fields,
@@ -47,14 +47,13 @@ export function embedTab(board, _, signal) {
     if (signal.aborted) return;
     picker.offerSegments();
     const scope = picker.read();
-    const secret = token?.read();
+    const secret = token?.secretForCode();
     saveDraft(draftName, {
       ...scope,
       rows: rows.value,
       theme: theme.value,
       zeros: zeros.value,
       highlight: typed(highlight),
-      token: secret,
     });
 
     const unfinished =

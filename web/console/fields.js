@@ -52,6 +52,14 @@ export function typed({ value, defaultValue, list }) {
 }
 
 /**
+ * Tells the form of a change that was not typed.
+ * @param {HTMLElement} control
+ */
+export function announceEdit(control) {
+  control.dispatchEvent(new Event('input', { bubbles: true }));
+}
+
+/**
  * The first control on screen whose value will not do, with a message that names it.
  * @param {HTMLElement} container
  */
@@ -67,12 +75,12 @@ export function firstInvalid(container) {
 /**
  * A score, typed as it is shown, and read as decimal text or as null when empty.
  * @param {import('./client.js').Score | null | undefined} value
- * @param {import('./score-text.js').Hints} hints
+ * @param {() => import('./score-text.js').Hints} hints If they change, call `check`.
  * @param {Record<string, unknown>} [attributes]
  */
 export function scoreInput(value, hints, attributes) {
   const element = input('', attributes);
-  const read = () => (element.value.trim() ? readScore(element.value, hints) : null);
+  const read = () => (element.value.trim() ? readScore(element.value, hints()) : null);
   const check = () => {
     try {
       element.setCustomValidity(read() === null && element.value ? 'Remove the spaces.' : '');
@@ -81,12 +89,12 @@ export function scoreInput(value, hints, attributes) {
     }
   };
   const write = (/** @type {import('./client.js').Score | string | null | undefined} */ score) => {
-    element.value = score == null ? '' : formatScore({ metadata: hints }, score);
+    element.value = score == null ? '' : formatScore({ metadata: hints() }, score);
     check();
   };
   element.addEventListener('input', check);
   write(value);
-  return { element, read, write };
+  return { element, read, write, check };
 }
 
 /**
@@ -175,6 +183,7 @@ export function listInput({ noun, most, values, edit }) {
       item.remove();
       add.disabled = false;
       add.focus();
+      announceEdit(element);
     });
     const item = h(
       'div',
@@ -186,7 +195,14 @@ export function listInput({ noun, most, values, edit }) {
     add.disabled = readers.add(read).size >= most;
     return item;
   };
-  const add = button(`Add ${noun}`, () => addRow(undefined).querySelector('input')?.focus(), 'small repeats');
+  const add = button(
+    `Add ${noun}`,
+    () => {
+      addRow(undefined).querySelector('input')?.focus();
+      announceEdit(element);
+    },
+    'small repeats',
+  );
   const element = h('div', { class: 'list' }, add);
   for (const value of values) addRow(value);
   return { element, read: () => [...readers].map((read) => read()) };

@@ -11,7 +11,8 @@ import {
 import { signInForm } from '../shared/sign-in.js';
 import { boardView, TABS } from './board.js';
 import { boardsView } from './boards.js';
-import { endSession, resumeSession, session } from './client.js';
+import { endSession, isOutage, resumeSession, RETRY_MS, session } from './client.js';
+import { focusPlace, placeOf } from './focus.js';
 import { button, emptyState, ignoreDoubleClicks, messageOf, toasts } from './parts.js';
 import { currentRoute, link, refresh } from './route.js';
 import { newBoardView } from './settings.js';
@@ -56,22 +57,23 @@ async function showPage() {
   for (const item of nav.children) assign(item, { 'aria-current': item.textContent === section && 'page' });
   assign(main, { 'aria-busy': 'true' });
 
-  const { title, content } = await (VIEWS.get(page) ?? boardsView)(params, signal).catch((error) => ({
-    title: 'Error',
-    content: [emptyState('This page could not be shown', messageOf(error), button('Try again', refresh))],
-  }));
+  const view = VIEWS.get(page) ?? boardsView;
+  const { title, content } = await view(params, signal).catch((error) => errorPage(error, signal));
   if (signal.aborted) return;
   document.title = `${title} · Rankwire`;
-  const place = focusedPlace();
+  const place = placeOf(document.activeElement);
   assign(fill(main, ...content), { 'aria-busy': null });
-  const successor = place && main.querySelector(`[data-place="${CSS.escape(place)}"]`);
-  /** @type {HTMLElement} */ (successor || main).focus({ preventScroll: true });
+  focusPlace(place);
 }
 
-/** Names the row or the control that has the focus, so that the keyboard keeps its place in a redrawn page. */
-function focusedPlace() {
-  const focused = document.activeElement;
-  return (focused?.closest('tr[data-place]') ?? focused)?.getAttribute('data-place');
+/**
+ * @param {unknown} error
+ * @param {AbortSignal} signal
+ */
+function errorPage(error, signal) {
+  if (isOutage(error)) setTimeout(() => signal.aborted || refresh(), RETRY_MS);
+  const notice = emptyState('This page could not be shown', messageOf(error), button('Try again', refresh));
+  return { title: 'Error', content: [notice] };
 }
 
 function showFrame() {

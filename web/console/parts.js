@@ -77,12 +77,26 @@ export function ignoreDoubleClicks() {
 export function button(label, action, look = '') {
   let busy = false;
   const onclick = async () => {
-    if (busy) return;
+    if (busy || element.ariaDisabled) return;
     busy = true;
     await attempt(action);
     busy = false;
   };
-  return h('button', { class: `button ${look}`, type: 'button', 'data-place': label, onclick }, label);
+  const element = h(
+    'button',
+    { class: `button ${look}`, type: 'button', 'data-place': label, onclick },
+    label,
+  );
+  return element;
+}
+
+/**
+ * Unlike `disabled`, this leaves a button the keyboard's focus.
+ * @param {HTMLButtonElement} element
+ * @param {boolean} isEnabled
+ */
+export function enable(element, isEnabled) {
+  element.ariaDisabled = isEnabled ? null : 'true';
 }
 
 /**

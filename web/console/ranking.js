@@ -2,7 +2,7 @@
 import { fill, h, setText } from '../shared/dom.js';
 import { isRefusal } from '../shared/socket.js';
 import { live } from './client.js';
-import { badge, button, emptyState, row } from './parts.js';
+import { badge, button, emptyState, enable, row } from './parts.js';
 import { rankingTable } from './ranking-table.js';
 import { remember } from './route.js';
 import { scopePicker } from './scope-picker.js';
@@ -24,6 +24,11 @@ const TOTALS = `subscription ($board: ID, $scope: RankingScope, $first: Int, $at
     totalCount period { startsAt endsAt }
   }
 }`;
+
+/** @param {number} count */
+function lastPageOffset(count) {
+  return PAGE_SIZE * Math.max(0, Math.ceil(count / PAGE_SIZE) - 1);
+}
 
 /** @type {import('./board.js').Tab} */
 export function rankingTab(board, params, signal) {
@@ -74,12 +79,13 @@ export function rankingTab(board, params, signal) {
     if (signal.aborted) return;
     const choice = picker.read();
     const { window, attribute, value, totals } = choice;
-    const periodic = board.windows.some(({ key, every, cron }) => key === window && (every || cron));
+    const periodic = board.windows.find(({ key, every, cron }) => key === window && (every || cron));
     periodsAgo = periodic ? ago : 0;
     offset = from;
     periods.hidden = !periodic;
-    later.disabled = periodsAgo === 0;
-    previous.disabled = offset === 0;
+    enable(earlier, periodsAgo < (periodic?.keepPeriods ?? Infinity));
+    enable(later, periodsAgo > 0);
+    enable(previous, offset > 0);
     remember({ board: board.id, ...choice, ago: String(periodsAgo || ''), offset: String(offset || '') });
     picker.offerSegments(periodsAgo || undefined);
 
@@ -99,6 +105,7 @@ export function rankingTab(board, params, signal) {
       onData({ top }) {
         results.style.minHeight = '';
         const nodes = top.nodes.slice(totals ? offset : 0);
+        if (!nodes.length && offset > 0) return show(periodsAgo, lastPageOffset(top.totalCount));
         if (!nodes.length)
           fill(results, emptyState('No scores here yet', 'They appear as soon as they are written.'));
         else if (table.element.parentNode !== results) fill(results, table.element);
@@ -109,12 +116,12 @@ export function rankingTab(board, params, signal) {
           n.toLocaleString(),
         );
         setText(count, nodes.length ? `${first}–${last} of ${all}` : '');
-        next.disabled = offset + PAGE_SIZE >= Math.min(top.totalCount, totals ? MOST_SEGMENTS : Infinity);
+        enable(next, offset + PAGE_SIZE < Math.min(top.totalCount, totals ? MOST_SEGMENTS : Infinity));
       },
       onFailure(failure) {
         if (isRefusal(failure)) {
           showOnly(emptyState('This ranking cannot be shown', failure.message));
-          next.disabled = true;
+          enable(next, false);
           return;
         }
         if (!results.hasChildNodes()) fill(results, emptyState('Not loaded yet', failure.message));

@@ -3,13 +3,12 @@ import { ApiError } from '../shared/api.js';
 import { h } from '../shared/dom.js';
 import { request } from './client.js';
 import { formDialog } from './dialog.js';
-import { field, fieldGrid, scoreInput, select, timeInput } from './fields.js';
+import { announceEdit, field, fieldGrid, scoreInput, select, timeInput } from './fields.js';
 import { toast } from './parts.js';
 import { currentRoute, refresh } from './route.js';
 import { scorePreview } from './score-preview.js';
-import { isTime } from './score-text.js';
 import { scorerFields } from './scorer-fields.js';
-import { displayHints, formatScore, OPERATORS } from './words.js';
+import { describeWindow, displayHints, formatScore, keepsBest, OPERATORS } from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
@@ -37,15 +36,15 @@ export async function scoreDialog(board, user) {
   const onScreen = currentRoute().params;
   const scorer = scorerFields(board, user, onScreen);
   const operator = operatorChoice(board);
-  const value = scoreInput(null, displayHints(board), { required: true });
-  const tiebreaks = board.tiebreakers.map(() => scoreInput(null, {}));
+  const value = scoreInput(null, () => displayHints(board), { required: true });
+  const tiebreaks = board.tiebreakers.map(() => scoreInput(null, () => ({})));
   const date = timeInput(await lastMinuteOfPastPeriod(board, onScreen));
 
   // An increment leaves the tiebreaks that it omits as they are. The other operations replace them all.
   const requireTiebreaks = () => {
     for (const { element } of tiebreaks) {
       element.required = operator.value !== 'INCREMENT';
-      element.placeholder = element.required ? '' : 'Unchanged';
+      element.placeholder = element.required ? '' : 'Adds 0';
     }
   };
   operator.addEventListener('input', requireTiebreaks);
@@ -61,7 +60,7 @@ export async function scoreDialog(board, user) {
     operator.value = 'INCREMENT';
     value.write(difference);
     for (const tiebreak of tiebreaks) tiebreak.write(null);
-    operator.dispatchEvent(new Event('input', { bubbles: true }));
+    announceEdit(operator);
     value.element.focus();
   };
 
@@ -81,16 +80,12 @@ export async function scoreDialog(board, user) {
   formDialog({ title, submit: 'Save score', action: saver(board, readChange) }, fields, preview);
 }
 
-/**
- * Laps and strokes are results to beat. Points and sales add up.
- * @param {Board} board
- */
+/** @param {Board} board */
 function operatorChoice(board) {
   if (board.windows.some((window) => window.rolling || window.halfLife)) {
     return select({ INCREMENT: OPERATORS.INCREMENT });
   }
-  const keepsBest = board.order === 'LOWEST_FIRST' || isTime(displayHints(board));
-  return select(OPERATORS, keepsBest ? 'BEST' : 'INCREMENT');
+  return select(OPERATORS, keepsBest(board) ? 'BEST' : 'INCREMENT');
 }
 
 /** @param {Board} board */
@@ -133,7 +128,8 @@ function saver(board, readChange) {
       explainEditedRetry,
     );
     const [{ user, changed, exactScore }] = applyScores;
-    toast(`${user.name} ${changed ? 'now has' : 'still has'} ${formatScore(board, exactScore)}.`);
+    const where = board.windows.length > 1 ? ` (${describeWindow(board.windows[0]).toLowerCase()})` : '';
+    toast(`${user.name} ${changed ? 'now has' : 'still has'} ${formatScore(board, exactScore)}${where}.`);
     if (['user', 'activity'].includes(currentRoute().page)) refresh();
   };
 }

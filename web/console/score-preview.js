@@ -4,7 +4,16 @@ import { request } from './client.js';
 import { firstInvalid } from './fields.js';
 import { afterPause, button, messageOf, table } from './parts.js';
 import { subtract } from './score-text.js';
-import { boardFormatter, decimalText, describePeriod, describeWindow, formatScore, signed } from './words.js';
+import {
+  boardFormatter,
+  decimalText,
+  describePeriod,
+  describeTiebreaks,
+  describeWindow,
+  formatScore,
+  keepsBest,
+  signed,
+} from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
@@ -15,11 +24,12 @@ import { boardFormatter, decimalText, describePeriod, describeWindow, formatScor
  * @property {{ startsAt: string, endsAt: string }?} period
  * @property {ExactNumber?} previousScore
  * @property {ExactNumber} score
+ * @property {boolean} superseded
  * @typedef {(difference: string) => void} AddInstead
  */
 
 const PREVIEW = `query ($change: ScoreChange!) {
-  previewScore(change: $change) { window period { startsAt endsAt } previousScore score }
+  previewScore(change: $change) { window period { startsAt endsAt } previousScore score superseded }
 }`;
 
 /**
@@ -65,8 +75,9 @@ export function scorePreview(board, { fields, readChange, describeUser, addInste
  * @param {Change} change
  * @param {string} user
  */
-function summary(board, { operator, value }, user) {
-  const amount = formatScore(board, value);
+function summary(board, { operator, value, options }, user) {
+  const tiebreaks = describeTiebreaks(board, options.tiebreaks ?? []);
+  const amount = formatScore(board, value) + (tiebreaks && ` (${tiebreaks})`);
   if (operator === 'INCREMENT') return `Adds ${amount} to the score of ${user}.`;
   if (operator === 'SET') return `Sets the score of ${user} to ${amount}.`;
   return `Gives ${user} ${amount} wherever that beats their best.`;
@@ -83,22 +94,32 @@ function effects(board, change, previews, addInstead) {
   const before = previews.map(({ previousScore }) => decimalText(previousScore ?? 0));
   const format = boardFormatter(board, [...before, ...previews.map(({ score }) => score)]);
   // Where the windows differ, a new total is most likely meant for only one of them.
-  const offersDifference = change.operator === 'SET' && new Set(before).size > 1;
+  const levelsWindows = change.operator === 'SET' && new Set(before).size > 1;
+  // Added to another window's best, the difference would be a result that nobody had.
+  const offersDifference = levelsWindows && !keepsBest(board);
 
   const grid = table('Effect on each window', [
     ['Window'],
     ['Before', 'number muted'],
     ['After', 'number strong'],
   ]);
-  previews.forEach(({ window: key, period, previousScore, score }, index) => {
+  previews.forEach(({ window: key, period, previousScore, score, superseded }, index) => {
     const window = board.windows.find((each) => each.key === key);
     const dates = period && h('div', { class: 'muted detail' }, describePeriod(period, board.timeZone));
     const difference = subtract(change.value, before[index]);
     const correct = button(`${signed(board, difference)} instead`, () => addInstead(difference), 'small');
     const name = h('div', {}, window ? describeWindow(window) : key);
-    const about = h('div', {}, name, dates, offersDifference && difference !== '0' && correct);
+    const about = h(
+      'div',
+      {},
+      name,
+      dates,
+      superseded && h('div', { class: 'note' }, 'A score with a later date stands.'),
+      offersDifference && difference !== '0' && correct,
+    );
     grid.body.append(grid.row([about, previousScore == null ? '–' : format(previousScore), format(score)]));
   });
-  const advice = 'Set replaces the score in every window. To put one right, add its difference instead.';
-  return [grid.element, offersDifference && h('p', { class: 'note' }, advice)];
+  const remedy = offersDifference ? 'add its difference instead' : 'void the wrong event under Activity';
+  const advice = `Set applies to every window. To put one right, ${remedy}.`;
+  return [grid.element, levelsWindows && h('p', { class: 'note' }, advice)];
 }

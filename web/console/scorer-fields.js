@@ -10,7 +10,7 @@ import { knownSegments, suggestUsers } from './suggestions.js';
 /**
  * @param {import('./client.js').Board} board
  * @param {User | undefined} given Without one, the fields ask who.
- * @param {import('./route.js').Params} onScreen Its segment is the first guess for a user who has none.
+ * @param {import('./route.js').Params} onScreen Its segment is the first guess for a new user.
  */
 export function scorerFields(board, given, onScreen) {
   const id = input(given?.id, { required: true });
@@ -18,10 +18,14 @@ export function scorerFields(board, given, onScreen) {
   const who = h('span', {}, 'An id. Type a name to find one.');
   const nameField = field('Name', name, 'For a new user.');
   const segments = board.segmentBy.map((attribute) => {
-    const control = input(attribute === onScreen.attribute ? onScreen.value : '', { placeholder: 'None' });
+    const control = input('', { placeholder: 'None' });
+    const guess = (attribute === onScreen.attribute && onScreen.value) || '';
+    control.value = guess;
     const scope = { window: onScreen.window, periodsAgo: Number(onScreen.ago) || undefined };
     knownSegments(board, attribute, scope).then((values) => suggest(control, values));
-    return { attribute, control, element: field(attribute, control) };
+    const segment = { attribute, control, guess, isEdited: false, element: field(attribute, control) };
+    control.oninput = () => (segment.isEdited = true);
+    return segment;
   });
 
   // Each id is looked up once, so that a second try sends the same write even if the first made the user.
@@ -44,7 +48,10 @@ export function scorerFields(board, given, onScreen) {
     if (userId !== typed(id)) return;
     setText(who, user ? user.name : 'No user has this id yet.');
     nameField.hidden = !!user;
-    for (const segment of segments) segment.element.hidden = !openSegments(user).includes(segment);
+    for (const segment of segments) {
+      segment.element.hidden = !openSegments(user).includes(segment);
+      if (!segment.isEdited) segment.control.value = user ? '' : segment.guess;
+    }
   }
   // If the look-up fails, so does the preview, which says why.
   id.addEventListener(
@@ -60,6 +67,7 @@ export function scorerFields(board, given, onScreen) {
 
     async read() {
       const { userId, user } = await lookUp();
+      await showWhoItIs();
       if (!user && !typed(name))
         throw new Error(`No user has the id “${userId}”. Give a name to create one.`);
       const attributes = openSegments(user)

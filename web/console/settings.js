@@ -1,7 +1,7 @@
 // Creating a board, changing it, and ending it.
 import { h } from '../shared/dom.js';
 import { boardForm } from './board-form.js';
-import { loadBoard, request } from './client.js';
+import { loadBoard, request, session } from './client.js';
 import { confirmDialog, form } from './dialog.js';
 import { differences, reapply } from './edits.js';
 import { field, input, typed } from './fields.js';
@@ -53,6 +53,7 @@ function settingsBetween(before, after) {
 
 /** @type {import('./route.js').View} */
 export async function newBoardView() {
+  if (!session.administer) throw new Error('Only an admin can create a board.');
   const id = input('', { required: true });
   const settings = boardForm(NEW_BOARD, {
     idField: field('Id', id, 'Its name in the API. It cannot change.'),

@@ -59,6 +59,19 @@ export async function knownSegments(board, attribute, scope) {
 }
 
 /**
+ * A doubt about a segment in which none of these boards has a score.
+ * @param {Board[]} boards
+ * @param {import('./client.js').Segment} segment
+ */
+export async function doubtAboutSegment(boards, { attribute, value }) {
+  const segmented = boards.filter((board) => board.segmentBy.includes(attribute));
+  const known = (await Promise.all(segmented.map((board) => knownSegments(board, attribute)))).flat();
+  if (known.includes(value)) return undefined;
+  const others = known.length ? ` There are scores in: ${[...new Set(known)].slice(0, 10).join(', ')}.` : '';
+  return `No score was found in the ${attribute} “${value}”.${others}`;
+}
+
+/**
  * Offers the attributes that boards rank by, and the values of the one that is typed.
  * @param {HTMLInputElement} attribute
  * @param {HTMLInputElement} value

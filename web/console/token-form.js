@@ -1,7 +1,7 @@
 // Creates a token, and shows its secret the one time that it can be shown.
 import { fill, h } from '../shared/dom.js';
-import { createToken, findBoard } from './client.js';
-import { form, openDialog } from './dialog.js';
+import { createToken, findBoard, findUser } from './client.js';
+import { doubts, form, openDialog } from './dialog.js';
 import {
   commaList,
   durationInput,
@@ -15,7 +15,7 @@ import {
 } from './fields.js';
 import { button, copyBox } from './parts.js';
 import { refresh } from './route.js';
-import { listBoards, suggestAttribute, suggestUsers } from './suggestions.js';
+import { doubtAboutSegment, listBoards, suggestAttribute, suggestUsers } from './suggestions.js';
 import { ROLES } from './words.js';
 
 /** @typedef {import('./client.js').Board} Board */
@@ -99,6 +99,7 @@ function grantForm() {
       };
     },
   });
+  const raise = doubts();
   const about = h('span');
   const userField = field('User id', userId);
   const boardsField = field('Boards', boardIds, 'Ids, with commas between.');
@@ -126,6 +127,9 @@ function grantForm() {
       const boards = await listedBoards();
       const segments = segmentList.element.hidden ? [] : segmentList.read();
       checkSegments(segments, boards);
+      for (const segment of segments) raise(await doubtAboutSegment(boards, segment));
+      if (!userField.hidden && !(await findUser(typed(userId))))
+        raise(`There is no user “${typed(userId)}” yet.`);
       return {
         role: role.value,
         label: typed(label) || undefined,

@@ -1,5 +1,6 @@
 // Settings and times, as a person would say them.
 import { placesUsed, scoreFormatter } from '../shared/format.js';
+import { isTime } from './score-text.js';
 
 /** @typedef {import('./client.js').Score | string} Score Text is a plain decimal. */
 
@@ -73,6 +74,14 @@ export function describeWindow({ every, cron, rolling, halfLife }) {
 /** @param {import('./client.js').Board} board */
 export function boardName({ title, id }) {
   return title || id;
+}
+
+/**
+ * Laps and strokes are results to beat. Points and sales add up.
+ * @param {import('./client.js').Board} board
+ */
+export function keepsBest(board) {
+  return board.order === 'LOWEST_FIRST' || isTime(displayHints(board));
 }
 
 /** @param {import('./client.js').Segment[]} segments */

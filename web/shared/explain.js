@@ -16,6 +16,8 @@ const NAMES = new Map([
   ['HIGHEST_FIRST', '“Highest first”'],
   ['options.at', 'The date'],
   ['userId', 'user id'],
+  ['`boards`', 'boards'],
+  ["without one of the token's segments in the scope", 'outside its own segments'],
 ]);
 
 /** For these codes, only the server's first sentence is kept, which names the cause. */
@@ -23,7 +25,7 @@ const ADVICE = new Map([
   ['UNAUTHENTICATED', 'Sign in with the admin key, or with a token that is still valid.'],
   ['FORBIDDEN', 'Ask an admin for a token that may.'],
   ['ALREADY_EXISTS', 'Choose another id.'],
-  ['NOT_FOUND', 'Check the id, or whether someone has just removed it.'],
+  ['NOT_FOUND', 'It may have been removed.'],
   ['BOARD_CLOSED', 'Only an admin can write to it now.'],
   ['OUTCOME_UNKNOWN', 'Try again: it counts only once.'],
   ['CURSOR_EXPIRED', 'Reload the page.'],
@@ -31,8 +33,19 @@ const ADVICE = new Map([
 
 /** The server puts users' own text in double quotes, and that is never reworded. */
 const QUOTED = /"(?:[^"\\]|\\.)*"/;
-const NAME_OR_QUOTED = new RegExp([QUOTED.source, ...NAMES.keys()].join('|'), 'g');
+const TIMESTAMP = /\d{4}-\d\d-\d\dT[\d:.]+Z/;
+/** A score, whose point another language would read as a thousands separator. */
+const LEADING_DECIMAL = /^-?\d+\.\d+/;
+const PATTERNS = [QUOTED, TIMESTAMP, LEADING_DECIMAL].map(({ source }) => source);
+const REWORDED = new RegExp([...PATTERNS, ...NAMES.keys()].join('|'), 'g');
 const SENTENCE = new RegExp(`(?:${QUOTED.source}|.)+?(?:\\.(?= |$)|$)`, 'gs');
+
+/** @param {string} part */
+function reword(part) {
+  if (part.startsWith('"')) return part;
+  if (TIMESTAMP.test(part)) return new Date(part).toLocaleString();
+  return LEADING_DECIMAL.test(part) ? 'The value' : (NAMES.get(part) ?? part);
+}
 
 /** @param {string} sentence */
 function speaksApi(sentence) {
@@ -41,8 +54,7 @@ function speaksApi(sentence) {
 
 /** @param {{ code: string, message: string }} error */
 export function explain({ code, message }) {
-  const reworded = message.replace(NAME_OR_QUOTED, (name) => NAMES.get(name) ?? name);
-  const [cause = '', ...rest] = reworded.match(SENTENCE) ?? [];
+  const [cause = '', ...rest] = (message.match(SENTENCE) ?? []).map((each) => each.replace(REWORDED, reword));
   const advice = ADVICE.get(code);
   return advice ? `${cause} ${advice}` : cause + rest.filter((sentence) => !speaksApi(sentence)).join('');
 }
