@@ -5,6 +5,7 @@
 
 mod jobs;
 mod lanes;
+mod ledger;
 mod names;
 mod tables;
 
@@ -34,7 +35,7 @@ impl MigrationTrait for Migration {
         lanes::create(&tables).await?;
         jobs::replace_chores(&tables).await?;
         change_users_and_entries(&tables).await?;
-        order_by_time(&tables).await?;
+        ledger::extend(&tables).await?;
         names::index_again(&tables).await?;
         tables.add_column("rankwire_credentials", ColumnDef::new("expires").big_integer()).await?;
         tables.create_index("rankwire_credentials", "by_expiry", "expires").await?;
@@ -88,26 +89,11 @@ async fn change_users_and_entries(tables: &Tables<'_>) -> Result<(), DbErr> {
         .await
 }
 
-/// What is stored stays in the order of commit. Later writes go by their times.
-async fn order_by_time(tables: &Tables<'_>) -> Result<(), DbErr> {
-    let number = |name: &'static str| ColumnDef::new(name).big_integer().not_null().default(0).take();
-    tables.add_column("rankwire_boards", &mut number("commit_order_through")).await?;
-    tables.run("UPDATE rankwire_boards SET commit_order_through = (SELECT seq FROM rankwire_head)").await?;
-    tables
-        .add_column(
-            "rankwire_entries",
-            ColumnDef::new("streak_operator").small_integer().not_null().default(0),
-        )
-        .await?;
-    tables.add_column("rankwire_entries", &mut number("streak_since")).await?;
-    tables.add_column("rankwire_entries", &mut number("streak_latest")).await
-}
-
 /// Some hosts publish every table that lacks row-level security. With it and no policy, only the tables'
 /// owner sees their rows.
 async fn enable_row_security(tables: &Tables<'_>) -> Result<(), DbErr> {
     const NAMES: &str = "boards commits credentials entries events expiries home jobs journal lanes migrations \
-        name_parts receipts totals users";
+        moves name_parts receipts refs totals users";
     if tables.backend() == DbBackend::Postgres {
         for name in NAMES.split_whitespace() {
             tables.run(&format!("ALTER TABLE rankwire_{name} ENABLE ROW LEVEL SECURITY")).await?;

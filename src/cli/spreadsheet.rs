@@ -11,6 +11,7 @@ pub const SCORE: &str = "score";
 pub const AT: &str = "at";
 /// What an export calls `at`.
 pub const ACHIEVED_AT: &str = "achieved_at";
+pub const REF: &str = "ref";
 pub const TIEBREAK_PREFIX: &str = "tiebreak:";
 pub const ATTRIBUTE_PREFIX: &str = "attribute:";
 

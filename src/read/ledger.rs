@@ -128,23 +128,36 @@ impl Ledger {
         Ok(())
     }
 
+    async fn events_of_ref(&self, board: &Board, name: &str) -> Result<Vec<Seq>> {
+        check_id("The ref", name)?;
+        let key = (board.incarnation(), name.to_owned());
+        let found = self.store.reads().named_writes([&key].into_iter()).await?;
+        Ok(found.into_iter().flat_map(|(_, named)| named.events).collect())
+    }
+
     pub async fn events(
         &self,
         caller: &Caller,
         board_id: &str,
         user_id: Option<&str>,
+        reference: Option<&str>,
         paging: &Paging,
     ) -> Result<Listing<Recorded>> {
         let attempt = |known| async move {
             let board = readable(caller, board_id, user_id, known)?;
             let cursor = |cursor: &Option<String>| cursor.as_deref().map(parse_event_id).transpose();
             let (after, before, size) = (cursor(&paging.after)?, cursor(&paging.before)?, paging.size()?);
+            let among = match reference {
+                Some(name) => Some(self.events_of_ref(&board, name).await?),
+                None => None,
+            };
             let range = EventRange {
                 board: board.incarnation(),
                 user_id,
                 after: after.unwrap_or(0),
                 before: before.unwrap_or(Seq::MAX),
                 newest_first: paging.is_backward(),
+                among: among.as_deref(),
             };
             let mut events = self.read_events(&board, range, size + 1).await?;
             let stored = self.stored_board(&board).await?;
@@ -177,8 +190,14 @@ impl Ledger {
             let mut events = Vec::new();
             if after < version {
                 let (user_id, before) = (user_id.as_deref(), version + 1);
-                let range =
-                    EventRange { board: board.incarnation(), user_id, after, before, newest_first: false };
+                let range = EventRange {
+                    board: board.incarnation(),
+                    user_id,
+                    after,
+                    before,
+                    newest_first: false,
+                    among: None,
+                };
                 events = self.read_events(&board, range, FEED_PAGE).await?;
                 let stored = self.stored_board(&board).await?;
                 check_kept(

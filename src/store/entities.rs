@@ -74,6 +74,15 @@ entity! {
     pub metadata: Option<String>,
     /// A JSON object.
     pub attributes: Option<String>,
+    /// The latest `moved_at` among their rows in `moves`, which spares most late writes a look there.
+    pub last_move: Option<i64>,
+}
+
+entity! {
+    /// Each change of a user's attributes.
+    moves, "rankwire_moves", key { user_id: String, moved_at: i64, seq: i64 }
+    /// A JSON object: all the attributes that they had until then.
+    pub previous: String,
 }
 
 entity! {
@@ -129,6 +138,15 @@ entity! {
     pub voided: bool,
     /// For a removal, what voiding it needs. JSON.
     pub removed: Option<String>,
+    pub reference: Option<String>,
+}
+
+entity! {
+    /// The last write under each ref.
+    refs, "rankwire_refs", key { board: i64, name: String }
+    pub user_id: String,
+    /// JSON. See `model::scoring::named`.
+    pub body: String,
 }
 
 entity! {

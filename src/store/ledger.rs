@@ -29,6 +29,8 @@ pub struct EventRange<'a> {
     pub after: Seq,
     pub before: Seq,
     pub newest_first: bool,
+    /// Only those with these ids.
+    pub among: Option<&'a [Seq]>,
 }
 
 #[derive(Clone)]
@@ -75,6 +77,7 @@ fn event(row: events::Model) -> Result<Event> {
         voids: row.voids,
         voided: row.voided,
         removed: from_optional_json(row.removed.as_deref())?,
+        reference: row.reference,
     })
 }
 
@@ -94,6 +97,7 @@ fn event_row(event: Event) -> events::Model {
         voids: event.voids,
         voided: event.voided,
         removed: event.removed.as_ref().map(to_json),
+        reference: event.reference,
     }
 }
 
@@ -106,6 +110,9 @@ impl Sql<'_> {
             .order_by(events::Column::Id, if range.newest_first { Order::Desc } else { Order::Asc });
         if let Some(user_id) = range.user_id {
             select = select.filter(events::Column::UserId.eq(user_id));
+        }
+        if let Some(ids) = range.among {
+            select = select.filter(events::Column::Id.is_in(ids.iter().copied()));
         }
         self.all(select.limit(limit as u64)).await?.into_iter().map(event).collect()
     }
@@ -165,6 +172,12 @@ impl Writes {
     pub fn cancel_expiries(&mut self, user_id: &str, board: Seq) {
         self.expiries.retain(|row| row.board != board || row.user_id != user_id);
         self.deleted.users_expiries.push(vec![user_id.into(), board.into()]);
+    }
+
+    /// The same for one of them.
+    pub fn cancel_expiry(&mut self, expiry: &Expiry) {
+        self.expiries.retain(|row| row.event != expiry.event || row.window_no != i16::from(expiry.window));
+        self.delete_expiry(expiry);
     }
 
     pub fn delete_expiry(&mut self, expiry: &Expiry) {

@@ -5,7 +5,9 @@
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select};
 
 use super::Sql;
-use super::entities::{credentials, entries, events, expiries, journal, receipts, totals, users};
+use super::entities::{
+    credentials, entries, events, expiries, journal, moves, receipts, refs, totals, users,
+};
 use crate::model::Seq;
 use crate::model::error::Result;
 use crate::model::time::Time;
@@ -39,15 +41,29 @@ impl Sql<'_> {
     pub async fn purge_board(&self, board: Seq) -> Result<bool> {
         Ok(self.delete_chunk(entries::Entity::find().filter(entries::Column::Board.eq(board))).await?
             || self.delete_chunk(events::Entity::find().filter(events::Column::Board.eq(board))).await?
+            || self.delete_chunk(refs::Entity::find().filter(refs::Column::Board.eq(board))).await?
             || self.delete_chunk(totals::Entity::find().filter(totals::Column::Board.eq(board))).await?
             || self.delete_chunk(journal::Entity::find().filter(journal::Column::Board.eq(board))).await?)
+    }
+
+    async fn delete_refs_of(&self, user_id: &str) -> Result<bool> {
+        let own = self
+            .all(refs::Entity::find().filter(refs::Column::UserId.eq(user_id)).limit(CHUNK as u64))
+            .await?;
+        // By its user too, since a ref may be given to another meanwhile.
+        let keys = own.iter().map(|row| vec![row.board.into(), (&row.name).into(), user_id.into()]).collect();
+        self.delete::<refs::Entity>(&[refs::Column::Board, refs::Column::Name, refs::Column::UserId], keys)
+            .await?;
+        Ok(own.len() == CHUNK)
     }
 
     /// What is left of a user who is being erased. Their own row goes last, which frees their id.
     pub async fn purge_user(&self, id: &str) -> Result<bool> {
         let more = self.delete_chunk(entries::Entity::find().filter(entries::Column::UserId.eq(id))).await?
             || self.delete_chunk(events::Entity::find().filter(events::Column::UserId.eq(id))).await?
-            || self.delete_chunk(expiries::Entity::find().filter(expiries::Column::UserId.eq(id))).await?;
+            || self.delete_chunk(expiries::Entity::find().filter(expiries::Column::UserId.eq(id))).await?
+            || self.delete_chunk(moves::Entity::find().filter(moves::Column::UserId.eq(id))).await?
+            || self.delete_refs_of(id).await?;
         if !more {
             let row = users::Entity::delete_by_id(id).filter(users::Column::Erasing.eq(true));
             self.execute(row.build(self.backend())).await?;

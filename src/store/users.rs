@@ -9,6 +9,7 @@ use super::entities::users::{Column, Entity, Model};
 use super::{Sql, Writes, from_optional_json, to_json};
 use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
+use crate::model::time::Time;
 use crate::model::user::User;
 use crate::model::user::name::{self, Match};
 
@@ -23,20 +24,27 @@ pub struct StoredUser {
     pub lanes: Lanes,
     /// They are gone, and only their id is still taken.
     pub erasing: bool,
+    /// The time of the latest change of their attributes.
+    pub last_move: Option<Time>,
 }
 
 impl StoredUser {
     /// What is left of a user until all their other rows have been deleted.
     pub fn erased(id: &str) -> Self {
         let user = User { name: String::new(), hidden: true, ..User::erased(id) };
-        Self { user: Arc::new(user), lanes: Lanes::NONE, erasing: true }
+        Self { user: Arc::new(user), lanes: Lanes::NONE, erasing: true, last_move: None }
     }
 
     pub(super) fn from_row(row: Model) -> Result<Self> {
         let attributes = from_optional_json(row.attributes.as_deref())?;
         let user =
             User { id: row.id, name: row.name, metadata: row.metadata, attributes, hidden: row.hidden };
-        Ok(Self { user: Arc::new(user), lanes: Lanes::from_stored(row.lanes), erasing: row.erasing })
+        Ok(Self {
+            user: Arc::new(user),
+            lanes: Lanes::from_stored(row.lanes),
+            erasing: row.erasing,
+            last_move: row.last_move,
+        })
     }
 }
 
@@ -165,6 +173,7 @@ impl Writes {
             hidden: user.hidden,
             lanes: after.lanes.stored(),
             erasing: after.erasing,
+            last_move: after.last_move,
             metadata: user.metadata.clone(),
             attributes: (!user.attributes.is_empty()).then(|| to_json(&user.attributes)),
         });

@@ -2,8 +2,8 @@ use sea_orm::Value;
 
 use super::bulk::{IfPresent, Inserts};
 use super::entities::{
-    boards, commits, credentials, entries, events, expiries, home, jobs, journal, name_parts, receipts,
-    totals, users,
+    boards, commits, credentials, entries, events, expiries, home, jobs, journal, moves, name_parts,
+    receipts, refs, totals, users,
 };
 use super::journal::JOURNAL_KEY;
 use super::ledger::EXPIRY_KEY;
@@ -43,6 +43,7 @@ pub struct Writes {
     pub(super) users: Vec<users::Model>,
     pub(super) entries: Vec<entries::Model>,
     pub(super) totals: Vec<totals::Model>,
+    pub(super) refs: Vec<refs::Model>,
     pub(super) replaced_events: Vec<events::Model>,
     pub(super) journal_floors: Vec<journal::Model>,
     pub(super) jobs: Vec<jobs::Model>,
@@ -51,6 +52,7 @@ pub struct Writes {
     pub(super) commits: Vec<commits::Model>,
     pub(super) new_users: Vec<users::Model>,
     pub(super) name_parts: Vec<name_parts::Model>,
+    pub(super) moves: Vec<moves::Model>,
     pub(super) new_entries: Vec<entries::Model>,
     pub(super) events: Vec<events::Model>,
     pub(super) expiries: Vec<expiries::Model>,
@@ -88,6 +90,7 @@ impl Writes {
         inserts.add::<users::Entity>(&self.new_users, IfPresent::Fail);
         inserts.add::<receipts::Entity>(&self.receipts, IfPresent::Fail);
         inserts.add::<name_parts::Entity>(&self.name_parts, IfPresent::Fail);
+        inserts.add::<moves::Entity>(&self.moves, IfPresent::Fail);
         inserts.add::<entries::Entity>(&self.new_entries, IfPresent::Fail);
         inserts.add::<events::Entity>(&self.events, IfPresent::Fail);
         inserts.add::<expiries::Entity>(&self.expiries, IfPresent::Fail);
@@ -98,6 +101,7 @@ impl Writes {
         inserts.add::<users::Entity>(&self.users, IfPresent::Replace);
         inserts.add::<entries::Entity>(&self.entries, IfPresent::Replace);
         inserts.add::<totals::Entity>(&self.totals, IfPresent::Replace);
+        inserts.add::<refs::Entity>(&self.refs, IfPresent::Replace);
         inserts.add::<events::Entity>(&self.replaced_events, IfPresent::Replace);
         inserts.add::<journal::Entity>(&self.journal_floors, IfPresent::Replace);
         inserts.add::<jobs::Entity>(&self.jobs, IfPresent::Replace);

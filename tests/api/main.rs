@@ -25,6 +25,7 @@ mod order;
 mod pages;
 mod periods;
 mod previews;
+mod refs;
 mod rolling;
 mod schema;
 mod scores;

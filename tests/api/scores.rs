@@ -110,7 +110,7 @@ async fn a_write_reports_what_it_did() {
         app.increment("mia", 2.5).await,
         json!({
             "user": { "id": "mia", "name": "mia" },
-            "score": 7.5, "exactScore": "7.5", "previousScore": 5, "rank": 1, "changed": true, "replayed": false,
+            "score": 7.5, "exactScore": "7.5", "previousScore": 5, "rank": 1, "changed": true, "replayed": false, "eventId": app.event_ids().await[2],
             "windows": [{ "window": "all", "score": 7.5, "previousScore": 5, "rank": 1, "changed": true }],
         })
     );

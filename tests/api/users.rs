@@ -194,7 +194,8 @@ async fn erasing_the_leader_closes_the_gap() {
 async fn an_erased_user_is_nowhere_in_sql_or_redis() {
     let app = Stores::fragile().await.at(MONDAY_NOON).start().await;
     app.configure(r#"windows: [{key: "all"}, {key: "day", every: DAY}], segmentBy: ["region"]"#).await;
-    let secrets = ["Quillfeather", "quillfeather", "portrait.png", "private note", "home address"];
+    let secrets =
+        ["Quillfeather", "quillfeather", "portrait.png", "private note", "home address", "her deal"];
     let profile = r#"name: "Quillfeather", metadata: "portrait.png",
         attributes: [{name: "region", value: "east"}, {name: "street", value: "home address"}]"#;
     app.increment("zoe", 1).in_region("east").await;
@@ -204,12 +205,13 @@ async fn an_erased_user_is_nowhere_in_sql_or_redis() {
         }
         let write =
             app.increment("mia", 5).on(board).key(board).at("2026-03-01T12:00:00Z").without_saving_the_user();
-        write.option(&format!(r#"metadata: "private note", user: {{{profile}}}"#)).await;
+        write.named("her deal").option(&format!(r#"metadata: "private note", user: {{{profile}}}"#)).await;
         app.rows(&format!(r#"top(board: "{board}")"#)).await;
     }
     app.top_in(r#"window: "day", periodsAgo: 1, segment: {attribute: "region", value: "east"}"#).await;
     assert!(app.stores.database.holds(secrets[0]).await && app.stores.redis().holds(secrets[0]).await);
 
+    app.save_user("mia", r#"attributes: [{name: "street", value: "elsewhere"}]"#).await;
     app.clear_board("cleared").await;
     app.delete_board("deleted").await;
     app.erase("mia").await;

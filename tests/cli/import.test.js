@@ -222,3 +222,25 @@ test('rows apply in order of their dates, and a note counts those that later one
   assert.deepEqual(await board.scores(), ['a=30', 'b=30']);
   assert.match(stderr, /2 rows changed no score in the board's first window, where a score with a later date had been set/);
 });
+
+test('with refs, a file that is imported again with edits counts each deal once', async () => {
+  const board = await newBoard();
+  const asDeals = ['--operator', 'increment', '--column', 'ref=Deal'];
+  const january = ['Deal,user_id,score', 'D1,ann,100', 'D2,ann,50', 'D3,bob,70'];
+  await succeeds(board.import(file(january), ...asDeals));
+  await succeeds(board.import(file(january), ...asDeals));
+  assert.deepEqual(await board.scores(), ['ann=150', 'bob=70']);
+
+  await succeeds(board.import(file(['Deal,user_id,score', 'D1,ann,110', 'D2,bob,50', 'D3,bob,70', 'D4,cyd,5']), ...asDeals));
+  assert.deepEqual(await board.scores(), ['bob=120', 'ann=110', 'cyd=5']);
+
+  await fails(board.import(file([...january, 'D1,bob,1', ',bob,2']), ...asDeals), /line 5: ref "D1" is on line 2 too/, /line 6: Deal is empty/);
+  await fails(board.import(file(['user_id,score', 'ann,1']), ...asDeals), /no column is headed "Deal"/);
+  await fails(board.import(file(['{"user_id":"a","score":1,"Deal":"D9"}', '{"user_id":"a","score":1}'], 'jsonl'), ...asDeals), /line 2: ref is missing/);
+});
+
+test('a column that is only headed ref names no row', async () => {
+  const board = await newBoard();
+  await succeeds(board.import(file(['ref,user_id,score', 'Smith,ann,1', 'Smith,bob,2'])));
+  assert.deepEqual(await board.scores(), ['bob=2', 'ann=1']);
+});

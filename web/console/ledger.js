@@ -20,13 +20,14 @@ import { describeTiebreaks, describeTime, formatScore, OPERATORS, signed } from 
  * @property {boolean} voided
  * @property {ScoreEvent?} voidedEvent
  * @property {string?} tokenId
+ * @property {string?} ref
  * @property {import('./client.js').User} user
  */
 
 const EVENTS = `query ($board: ID, $userId: ID, $last: Int, $before: String) {
   scoreEvents(board: $board, userId: $userId, last: $last, before: $before) {
     nodes {
-      id kind value tiebreaks score at voided tokenId
+      id kind value tiebreaks score at voided tokenId ref
       user { id name metadata } voidedEvent { kind value at }
     }
     pageInfo { hasNextPage: hasPreviousPage endCursor: startCursor }
@@ -82,7 +83,7 @@ export async function ledgerPanel(board, userId) {
  */
 function changeCell(board, event) {
   const undone = event.voidedEvent && `from ${describeTime(event.voidedEvent.at)}`;
-  const details = [undone, describeTiebreaks(board, event.tiebreaks)].filter(Boolean);
+  const details = [undone, describeTiebreaks(board, event.tiebreaks), event.ref && `ref ${event.ref}`].filter(Boolean);
   return h(
     'div',
     {},

@@ -27,6 +27,8 @@ struct Options<'a> {
     at: Option<jiff::Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     metadata: Option<&'a RawValue>,
+    #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
+    reference: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -57,6 +59,12 @@ pub fn write(out: &mut Vec<u8>, board: &str, operator: Operator, row: &Row) -> s
         metadata: user_metadata.map(serde_json::from_str).transpose()?,
     };
     let metadata = row.metadata.as_deref().map(serde_json::from_str).transpose()?;
-    let options = Options { user, tiebreaks: &row.tiebreaks, at: row.at, metadata };
+    let options = Options {
+        user,
+        tiebreaks: &row.tiebreaks,
+        at: row.at,
+        metadata,
+        reference: row.reference.as_deref(),
+    };
     serde_json::to_writer(out, &Change { user_id: &row.user_id, operator, value: row.score, board, options })
 }

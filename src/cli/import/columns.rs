@@ -7,7 +7,7 @@ use super::options::Options;
 use super::record::list;
 use crate::cli::client::board::Board;
 use crate::cli::spreadsheet::{
-    self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, RANK, SCORE, TIEBREAK_PREFIX, USER_ID, same_header,
+    self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, RANK, REF, SCORE, TIEBREAK_PREFIX, USER_ID, same_header,
 };
 
 /// Bounds the memory for JSON objects that each have other keys.
@@ -21,6 +21,7 @@ pub struct Columns {
     pub score: Option<usize>,
     pub name: Option<usize>,
     pub at: Option<usize>,
+    pub reference: Option<usize>,
     pub tiebreaks: Vec<usize>,
     pub attributes: Vec<(String, usize)>,
     /// One for each `--where`.
@@ -33,6 +34,7 @@ enum Role {
     Score,
     Name,
     At,
+    Ref,
     Tiebreak,
     Attribute(String),
     Condition,
@@ -76,7 +78,7 @@ impl Finder {
         let attributes = Vec::from_iter(attributes);
         let (tiebreak_headers, attribute_headers) = spreadsheet::extra_headers(&tiebreakers, &attributes);
 
-        let mut names = vec![USER_ID, SCORE, NAME, AT];
+        let mut names = vec![USER_ID, SCORE, NAME, AT, REF];
         names.extend(tiebreak_headers.iter().chain(&attribute_headers).map(String::as_str));
         for (mapped, _) in &options.column {
             ensure!(
@@ -102,6 +104,10 @@ impl Finder {
             field(Role::Name, NAME, &[NAME], false),
             field(Role::At, AT, times, false),
         ];
+        // Only when asked for: a column that is headed "ref" may as well hold the referee.
+        if !tiebreak_headers.iter().chain(&attribute_headers).any(|header| same_header(header, REF)) {
+            fields.push(field(Role::Ref, REF, &[], false));
+        }
         for (name, header) in tiebreakers.iter().zip(&tiebreak_headers) {
             let in_full = format!("{TIEBREAK_PREFIX}{name}");
             fields.push(field(Role::Tiebreak, header, &[&in_full, header], needs_tiebreaks));
@@ -128,6 +134,7 @@ impl Finder {
                 Role::Score => columns.score = position,
                 Role::Name => columns.name = position,
                 Role::At => columns.at = position,
+                Role::Ref => columns.reference = position,
                 Role::Tiebreak => columns.tiebreaks.extend(position),
                 Role::Attribute(name) => columns.attributes.extend(position.map(|at| (name.clone(), at))),
                 Role::Condition => columns.conditions.push(position),
@@ -151,6 +158,12 @@ impl Finder {
             }
         }
         Ok(columns)
+    }
+
+    pub fn wants_refs(&self) -> bool {
+        self.fields
+            .iter()
+            .any(|field| field.role == Role::Ref && field.headers.iter().any(|header| !header.is_empty()))
     }
 
     /// Call after the last record, since a JSON key may be in only some of them.

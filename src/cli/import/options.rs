@@ -10,7 +10,8 @@ use crate::cli::spreadsheet::same_header;
 #[group(id = "file", conflicts_with = "sorted_set")]
 #[command(next_help_heading = "CSV and JSON")]
 pub struct Options {
-    /// Read a field from a column with another header, as in score=Points. `name=` skips the field
+    /// Read a field from a column with another header, as in score=Points. `name=` skips the field. With
+    /// ref=HEADER, each row is named by that column, and importing it again replaces it
     #[arg(long, value_name = "FIELD=HEADER", value_parser = name_and_value)]
     pub column: Vec<(String, String)>,
 

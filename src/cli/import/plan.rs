@@ -61,6 +61,7 @@ pub struct Row {
     pub tiebreaks: Vec<Decimal>,
     pub at: Option<Timestamp>,
     pub metadata: Option<Metadata>,
+    pub reference: Option<String>,
 }
 
 pub struct Batch {
@@ -74,6 +75,7 @@ pub type StoredBatch = (Vec<u64>, Box<RawValue>);
 
 pub struct Plan {
     pub operator: Operator,
+    has_refs: bool,
     /// What the source's rows are counted in, such as `line`.
     pub unit: &'static str,
     /// Never empty in a finished plan.
@@ -83,6 +85,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Whether sending the rows a second time would count them twice.
+    pub fn adds_up(&self) -> bool {
+        self.operator == Operator::Increment && !self.has_refs
+    }
+
     pub fn rows(&self) -> u64 {
         self.batches.iter().map(|batch| batch.rows).sum()
     }
@@ -112,7 +119,14 @@ impl<'a> Planner<'a> {
         Ok(Self {
             board,
             rules,
-            plan: Plan { operator, unit, batches: Vec::new(), renames: Renames::default(), file },
+            plan: Plan {
+                operator,
+                has_refs: false,
+                unit,
+                batches: Vec::new(),
+                renames: Renames::default(),
+                file,
+            },
             latest: Timestamp::now() + SignedDuration::from_mins(1),
             repeats: Repeats::default(),
             problems: Vec::new(),
@@ -125,7 +139,8 @@ impl<'a> Planner<'a> {
 
     /// Takes the next row of the source, or the reason why it could not be read.
     pub fn add(&mut self, line: u64, row: Result<Row, String>) -> anyhow::Result<()> {
-        match row.and_then(|row| self.check(row)) {
+        let row = row.and_then(|row| self.check(row));
+        match row.and_then(|row| self.repeats.check_new_ref(&row, self.plan.unit, line).map(|()| row)) {
             Ok(row) => self.store(line, &row)?,
             Err(problem) => {
                 self.bad_rows += 1;
@@ -159,6 +174,9 @@ impl<'a> Planner<'a> {
     fn check(&self, mut row: Row) -> Result<Row, String> {
         limits::check_id("", &row.user_id)
             .map_err(|error| about("user_id", &row.user_id, error.message.trim()))?;
+        if let Some(name) = &row.reference {
+            limits::check_id("", name).map_err(|error| about("ref", name, error.message.trim()))?;
+        }
         let name_is_sound =
             || row.user.name.iter().chain(&row.user.default_name).try_for_each(|given| name::check(given));
         row.user.check().and_then(|()| name_is_sound()).map_err(|error| {
@@ -206,6 +224,7 @@ impl<'a> Planner<'a> {
             }
             Operator::Best => {}
         }
+        self.plan.has_refs |= row.reference.is_some();
         self.plan.renames.add(row, line);
         self.changes.push(if self.lines.is_empty() { b'[' } else { b',' });
         change::write(&mut self.changes, &self.board.id, self.rules.operator, row)?;

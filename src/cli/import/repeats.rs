@@ -18,6 +18,8 @@ pub struct Repeats {
     pub note: Option<String>,
     /// By a hash of user and attribute: every user must be remembered, so each takes few bytes.
     first_segments: HashMap<u64, FirstSegment>,
+    /// The line of each ref, by its hash.
+    refs: HashMap<u64, u64>,
     hasher: RandomState,
     values: IndexSet<String>,
 }
@@ -36,12 +38,23 @@ impl Repeats {
         }
         if let Some(first) = self.first_lines.get(&row.user_id) {
             self.note = Some(format!(
-                "user {} is on {unit}s {first} and {line}. A user's last row wins; --operator increment adds \
+                "user {} is on {unit}s {first} and {line}. A user's latest row wins; --operator increment adds \
                  rows up, and --where chooses among them",
                 quote(&row.user_id)
             ));
         } else if self.first_lines.len() < REMEMBERED_USERS {
             self.first_lines.insert(row.user_id.clone(), line);
+        }
+    }
+
+    /// A second row under one ref would silently replace the first.
+    pub fn check_new_ref(&mut self, row: &Row, unit: &str, line: u64) -> Result<(), String> {
+        let Some(name) = &row.reference else { return Ok(()) };
+        match *self.refs.entry(self.hasher.hash_one(name)).or_insert(line) {
+            first if first == line => Ok(()),
+            first => {
+                Err(format!("ref {} is on {unit} {first} too. Each row needs a ref of its own", quote(name)))
+            }
         }
     }
 

@@ -13,7 +13,7 @@ use super::record::{Cell, Record, about, quote};
 use super::slips::{self, Spellings};
 use crate::cli::client::board::Board;
 use crate::cli::progress::count;
-use crate::cli::spreadsheet::{SCORE, USER_ID};
+use crate::cli::spreadsheet::{REF, SCORE, USER_ID};
 use crate::model::user::UserPatch;
 
 pub struct RowReader<'a> {
@@ -139,6 +139,19 @@ impl<'a> RowReader<'a> {
             .map(|column| parse(&record, column, |cell| self.dates.read(&cell.text)))
             .transpose()?;
 
+        let read_ref = |cell: &Cell| {
+            let is_sound = if self.options.verbatim {
+                Ok(())
+            } else {
+                slips::check_not_reformatted(&cell.text, is_exact)
+            };
+            is_sound.map(|()| cell.text.clone())
+        };
+        let reference = columns.reference.map(|column| parse(&record, column, read_ref)).transpose()?;
+        if reference.is_none() && self.finder.wants_refs() {
+            return Err(format!("{REF} is missing"));
+        }
+
         let user = UserPatch {
             default_name: name.is_none().then(|| user_id.clone()),
             name,
@@ -146,7 +159,7 @@ impl<'a> RowReader<'a> {
             attributes,
         };
         let metadata = record.metadata.map(|metadata| metadata.to_string());
-        Ok(Row { user_id, user, score, tiebreaks, at, metadata })
+        Ok(Row { user_id, user, score, tiebreaks, at, metadata, reference })
     }
 }
 

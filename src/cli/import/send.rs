@@ -14,7 +14,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::journal::{Journal, Place};
-use super::plan::{Batch, Operator, Plan};
+use super::plan::{Batch, Plan};
 use crate::cli::client::board::Board;
 use crate::cli::client::{Client, Failure};
 use crate::cli::progress::{self, count};
@@ -49,11 +49,11 @@ pub async fn send(
     journal: Journal,
     again: bool,
 ) -> anyhow::Result<()> {
-    let resumed = place_to_resume(&plan.batches, plan.operator, journal.place(), again)?;
+    let resumed = place_to_resume(&plan.batches, plan.adds_up(), journal.place(), again)?;
     let is_resumed = resumed.is_some();
     let (run, done) = match resumed {
         Some(place) => (place.run.clone(), place.done),
-        None if plan.operator == Operator::Increment && !again => {
+        None if plan.adds_up() && !again => {
             check_is_new(client, board, &plan).await?;
             (plan.batches[plan.batches.len() - 1].digest.clone(), 0)
         }
@@ -117,7 +117,7 @@ async fn was_imported(client: &Client, board: &Board, plan: &Plan) -> Result<boo
 
 pub async fn check_is_new(client: &Client, board: &Board, plan: &Plan) -> anyhow::Result<()> {
     ensure!(
-        plan.operator != Operator::Increment || !was_imported(client, board, plan).await?,
+        !plan.adds_up() || !was_imported(client, board, plan).await?,
         "these same increments were already imported into board {:?}, so nothing was written. \
          To add them a second time, pass --again",
         board.id
@@ -128,17 +128,17 @@ pub async fn check_is_new(client: &Client, board: &Board, plan: &Plan) -> anyhow
 /// The unfinished run's place, or `None` if these rows start a new run.
 fn place_to_resume<'a>(
     batches: &[Batch],
-    operator: Operator,
+    adds_up: bool,
     place: Option<&'a Place>,
     again: bool,
 ) -> anyhow::Result<Option<&'a Place>> {
     let Some(place) = place else { return Ok(None) };
-    let could_count_twice = operator == Operator::Increment && !again;
+    let could_count_twice = adds_up && !again;
     let last_sent = place.sent.checked_sub(1).and_then(|index| batches.get(index));
     // Rows that were never sent may differ, so a file can be mended after a refusal.
     let is_same = last_sent.is_some_and(|batch| batch.digest == place.digest);
     // Starting over is harmless unless the rows add up.
-    if is_same && (operator == Operator::Increment || !again) {
+    if is_same && (adds_up || !again) {
         ensure!(
             !could_count_twice || place.sent == place.done || place.at + KEY_LIFETIME > Timestamp::now(),
             "this import stopped on {:.0}, and the server no longer knows whether it got the last batch. \
@@ -211,9 +211,7 @@ impl Sender<'_> {
             return Ok(place.is_sealed);
         }
         let is_last = self.done + 1 == self.plan.batches.len();
-        Ok(is_last
-            && self.plan.operator == Operator::Increment
-            && !was_imported(self.client, self.board, self.plan).await?)
+        Ok(is_last && self.plan.adds_up() && !was_imported(self.client, self.board, self.plan).await?)
     }
 
     /// Names the rows at fault. A batch that was refused for its content is certainly not written.
@@ -251,15 +249,17 @@ impl Sender<'_> {
 mod tests {
     use super::*;
 
+    const ADDS_UP: bool = true;
+
     fn start(
         digests: &[&str],
-        operator: Operator,
+        adds_up: bool,
         place: Option<&Place>,
         again: bool,
     ) -> anyhow::Result<Option<(String, usize)>> {
         let batches: Vec<_> =
             digests.iter().map(|digest| Batch { rows: 1, digest: digest.to_string() }).collect();
-        Ok(place_to_resume(&batches, operator, place, again)?.map(|place| (place.run.clone(), place.done)))
+        Ok(place_to_resume(&batches, adds_up, place, again)?.map(|place| (place.run.clone(), place.done)))
     }
 
     fn stopped_in_second_batch(days_ago: i64) -> Place {
@@ -270,8 +270,7 @@ mod tests {
     #[test]
     fn the_same_command_resumes_also_with_again() {
         for again in [false, true] {
-            let start =
-                start(&["a", "ab", "abc"], Operator::Increment, Some(&stopped_in_second_batch(0)), again);
+            let start = start(&["a", "ab", "abc"], ADDS_UP, Some(&stopped_in_second_batch(0)), again);
             assert_eq!(start.unwrap(), Some(("run".into(), 1)));
         }
     }
@@ -279,23 +278,23 @@ mod tests {
     #[test]
     fn again_starts_an_unfinished_set_over() {
         let place = stopped_in_second_batch(0);
-        assert!(matches!(start(&["a", "ab"], Operator::Set, Some(&place), false), Ok(Some(_))));
-        assert!(matches!(start(&["a", "ab"], Operator::Set, Some(&place), true), Ok(None)));
+        assert!(matches!(start(&["a", "ab"], !ADDS_UP, Some(&place), false), Ok(Some(_))));
+        assert!(matches!(start(&["a", "ab"], !ADDS_UP, Some(&place), true), Ok(None)));
     }
 
     #[test]
     fn other_rows_start_anew_unless_they_could_count_twice() {
         let place = stopped_in_second_batch(0);
-        assert!(matches!(start(&["a", "ax"], Operator::Set, Some(&place), false), Ok(None)));
-        assert!(matches!(start(&["a"], Operator::Increment, Some(&place), true), Ok(None)));
-        assert!(start(&["a", "ax"], Operator::Increment, Some(&place), false).is_err());
+        assert!(matches!(start(&["a", "ax"], !ADDS_UP, Some(&place), false), Ok(None)));
+        assert!(matches!(start(&["a"], ADDS_UP, Some(&place), true), Ok(None)));
+        assert!(start(&["a", "ax"], ADDS_UP, Some(&place), false).is_err());
     }
 
     #[test]
     fn a_batch_in_doubt_is_not_sent_again_once_its_key_has_expired() {
         let mut place = stopped_in_second_batch(8);
-        assert!(start(&["a", "ab"], Operator::Increment, Some(&place), false).is_err());
+        assert!(start(&["a", "ab"], ADDS_UP, Some(&place), false).is_err());
         place.done = 2;
-        assert!(start(&["a", "ab", "abc"], Operator::Increment, Some(&place), false).is_ok());
+        assert!(start(&["a", "ab", "abc"], ADDS_UP, Some(&place), false).is_ok());
     }
 }

@@ -15,6 +15,7 @@ fn meaning(field: &str, argument: &str) -> Option<&'static str> {
         "id" | "userId" => "The user's id.",
         "userIds" => "Up to 1,000. Those who have no entry are left out.",
         "ids" => "The ids of up to 1,000 events.",
+        "refs" => "The last writes under these refs. With `ids`, up to 1,000.",
         "min" => "The lowest score to include.",
         "max" => "The highest score to include.",
         "radius" => "How many entries to give on each side, at most 100.",
@@ -24,7 +25,7 @@ fn meaning(field: &str, argument: &str) -> Option<&'static str> {
         "user" => "What to set.",
         "hidden" => "False shows the user again.",
         "search" => "The start of a name or of one of its words, or a whole id.",
-        "options" => "The user, tiebreaks, metadata and time.",
+        "options" => "The user, tiebreaks, metadata, time and ref.",
         "idempotencyKey" => {
             "Makes a retry safe: for seven days, the same key writes nothing and gives the first scores."
         }

@@ -32,6 +32,8 @@ rendered! {
         recordedAt: "DateTime!" = DateTime(event.recorded_at),
         /// The token that wrote it. Null for the admin key.
         tokenId: "ID" = event.token_id.as_deref(),
+        /// As written. For a VOID, that of the event it undid.
+        ref: "ID" = event.reference.as_deref(),
         /// Whether it has been undone.
         voided: "Boolean!" = event.voided,
         /// For a VOID, the event that it undid.

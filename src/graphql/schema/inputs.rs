@@ -98,6 +98,11 @@ pub struct WriteOptions {
     /// When it happened, so that a late write counts in its own period and in its place among the user's
     /// other writes. Up to a minute ahead reads as now; more is refused.
     at: Option<DateTime>,
+    /// Your lasting name for this write on this board, such as a deal's id. Writing it again replaces the earlier
+    /// write in one step, even with another user, value or time; with nothing new, it does nothing. Without `at`,
+    /// a replacement keeps the earlier time. `keepEvents` never makes a ref count twice. Not for players.
+    #[graphql(name = "ref")]
+    reference: Option<ID>,
 }
 
 /// One write of a batch.
@@ -113,13 +118,13 @@ pub struct ScoreChange {
     /// On which board.
     #[graphql(default_with = "default_board()")]
     pub board: Option<ID>,
-    /// The user, tiebreaks, metadata and time.
+    /// The user, tiebreaks, metadata, time and ref.
     pub options: Option<WriteOptions>,
 }
 
 impl From<ScoreChange> for Change {
     fn from(ScoreChange { user_id, operator, value, board, options }: ScoreChange) -> Self {
-        let WriteOptions { user, tiebreaks, metadata, at } = options.unwrap_or_default();
+        let WriteOptions { user, tiebreaks, metadata, at, reference } = options.unwrap_or_default();
         Self {
             board: board_id(board),
             user_id: user_id.0,
@@ -129,6 +134,7 @@ impl From<ScoreChange> for Change {
             tiebreaks: tiebreaks.map(|values| values.into_iter().map(|value| value.0).collect()),
             metadata: metadata.map(|json| json.0),
             at: at.map(|time| time.0),
+            reference: reference.map(|name| name.0),
         }
     }
 }

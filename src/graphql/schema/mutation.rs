@@ -158,13 +158,19 @@ impl Mutation {
     async fn void_score_events(
         &self,
         context: &Context<'_>,
-        ids: Vec<ID>,
+        ids: Option<Vec<ID>>,
+        refs: Option<Vec<ID>>,
         #[graphql(default_with = "default_board()")] board: Option<ID>,
     ) -> Result<Vec<ScoreEvent>> {
         let call = call(context);
         Ok(call
             .writer()
-            .void_events(call.caller(), board_id(board), &strings(ids))
+            .void_events(
+                call.caller(),
+                board_id(board),
+                &strings(ids.unwrap_or_default()),
+                strings(refs.unwrap_or_default()),
+            )
             .await?
             .into_iter()
             .map(ScoreEvent)

@@ -213,6 +213,8 @@ impl Query {
         &self,
         context: &Context<'_>,
         #[graphql(desc = "Only this user's events.")] user_id: Option<ID>,
+        #[graphql(name = "ref", desc = "Only the events under this ref, of its last 1,000.")]
+        reference: Option<ID>,
         first: Option<i32>,
         after: Option<String>,
         last: Option<i32>,
@@ -224,6 +226,7 @@ impl Query {
             call.caller(),
             &board_id(board),
             user_id.map(|id| id.0).as_deref(),
+            reference.map(|name| name.0).as_deref(),
             &paging,
         ))
         .await?;

@@ -1,6 +1,6 @@
 //! The results of writes.
 
-use async_graphql::{Context, Object};
+use async_graphql::{Context, ID, Object};
 
 use super::call;
 use super::rows::User;
@@ -89,6 +89,11 @@ impl ScoreUpdate {
             .map(|window| self.window(window))
             .filter(|update| update.outcome().counted)
             .collect()
+    }
+
+    /// The write's event in the ledger. If it repeats a ref with nothing new, that of the earlier write.
+    async fn event_id(&self) -> Option<ID> {
+        self.0.outcome.event.map(|id| id.to_string().into())
     }
 
     /// Whether this repeats the answer to an earlier write with the same key.

@@ -54,6 +54,7 @@ enum PlayerRefusal {
     OtherUser,
     Attributes,
     Time,
+    Ref,
     Unreadable,
     OutsideMaker,
     NoRules,
@@ -66,6 +67,7 @@ impl PlayerRefusal {
             Self::OtherUser => "a player writes only as the user of their token, whom `viewer` shows",
             Self::Attributes => "a player can't set attributes; set them from your backend",
             Self::Time => "a player can't set `at`; leave it out",
+            Self::Ref => "a player can't set `ref`; leave it out",
             Self::Unreadable => "the board is neither public nor among the token's `boards`",
             Self::OutsideMaker => "the writer that made the token is limited to other boards",
             Self::NoRules => "no `players` rules are set for it; an admin sets them in the board's settings",
@@ -97,6 +99,9 @@ impl Rights {
         }
         if change.at.is_some() {
             return Some(PlayerRefusal::Time);
+        }
+        if change.reference.is_some() {
+            return Some(PlayerRefusal::Ref);
         }
         if !self.may(Action::ReadBoard(named)) {
             return Some(PlayerRefusal::Unreadable);

@@ -32,6 +32,9 @@ pub struct Change {
     pub tiebreaks: Option<Vec<Decimal>>,
     pub metadata: Option<Metadata>,
     pub at: Option<Time>,
+    /// The API's `ref`. Without one, a change has the digest that stored idempotency keys know it by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
 }
 
 /// A change in the board's units, with its place in the order of all writes.
@@ -45,11 +48,24 @@ pub struct Write {
     pub at: Time,
 }
 
+pub fn with_sorted_keys(json: &str) -> String {
+    let Ok(mut value) = serde_json::from_str::<serde_json::Value>(json) else { return json.to_owned() };
+    value.sort_all_objects();
+    value.to_string()
+}
+
+impl Write {
+    pub fn is_zero(&self) -> bool {
+        self.value == 0 && self.tiebreaks.iter().all(|tiebreak| *tiebreak == 0)
+    }
+}
+
 impl Change {
     /// The checks that need no board.
     pub fn check(&self) -> Result<()> {
         check_id("The board id", &self.board)?;
         check_id("The user id", &self.user_id)?;
+        self.reference.iter().try_for_each(|name| check_id("The ref", name))?;
         check_metadata(self.metadata.as_ref())?;
         self.user.as_ref().map_or(Ok(()), UserPatch::check)
     }
@@ -60,10 +76,7 @@ impl Change {
         change.user.iter_mut().for_each(|user| user.attributes.sort_unstable());
         let users = change.user.iter_mut().flat_map(|user| user.metadata.iter_mut().flatten());
         for text in change.metadata.iter_mut().chain(users) {
-            if let Ok(mut value) = serde_json::from_str::<serde_json::Value>(text) {
-                value.sort_all_objects();
-                *text = value.to_string();
-            }
+            *text = with_sorted_keys(text);
         }
         change
     }
@@ -119,6 +132,9 @@ pub struct Outcome {
     pub incarnation: Seq,
     /// One for each window of the board.
     pub windows: Vec<WindowOutcome>,
+    /// The first release did not store this.
+    #[serde(default)]
+    pub event: Option<Seq>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -138,7 +154,7 @@ pub struct WindowOutcome {
 // Millions are kept for a week, so they are written as lists, without their fields' names. Serde reads both.
 impl Serialize for Outcome {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        (self.incarnation, &self.windows).serialize(out)
+        (self.incarnation, &self.windows, self.event).serialize(out)
     }
 }
 

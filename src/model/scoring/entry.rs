@@ -87,6 +87,15 @@ impl Entry {
         }
     }
 
+    /// This result, as reached by that write.
+    pub fn reached_by(self, write: &Write) -> Self {
+        Self { reached: write.seq, achieved_at: write.at, metadata: write.metadata.clone(), ..self }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.score == 0 && self.tiebreaks.iter().all(|tiebreak| *tiebreak == 0)
+    }
+
     /// Whether readers could tell the two apart.
     pub fn looks_like(&self, other: &Self) -> bool {
         self.same_result(other) && self.reached == other.reached && self.segments == other.segments

@@ -53,6 +53,8 @@ pub struct Event {
     pub voids: Option<Seq>,
     pub voided: bool,
     pub removed: Option<Removed>,
+    /// The ref of the write, or of the write that it voids.
+    pub reference: Option<String>,
 }
 
 /// An event, with what it takes to show it.

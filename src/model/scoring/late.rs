@@ -1,4 +1,4 @@
-//! A write that arrives after others that happened later.
+//! Putting a write in among others that happened later, and taking one out from among them.
 //!
 //! An entry is what its writes give in order of time. Most late writes can be put in their place from the
 //! entry alone, with the help of its [`Streak`]. The others need the user's ledger, which `replay` works from.
@@ -6,6 +6,7 @@
 use crate::model::board::Board;
 use crate::model::error::Result;
 use crate::model::scoring::change::{Operator, Write};
+use crate::model::scoring::decay;
 use crate::model::scoring::entry::{self, Entry};
 use crate::model::time::Time;
 use crate::model::user::User;
@@ -56,6 +57,29 @@ pub enum Placement {
     NeedsLedger,
 }
 
+impl Placement {
+    /// For a write that was taken out.
+    pub fn leaving(entry: Option<Entry>, is_certain: bool) -> Self {
+        let placed = Placed { entry, superseded: false };
+        if is_certain { Self::Certain(placed) } else { Self::AllButTies(placed) }
+    }
+
+    /// The best that is known.
+    pub fn into_guess(self) -> Option<Placed> {
+        match self {
+            Self::Certain(placed) | Self::AllButTies(placed) => Some(placed),
+            Self::NeedsLedger => None,
+        }
+    }
+
+    pub fn entry(&self) -> Option<&Entry> {
+        match self {
+            Self::Certain(placed) | Self::AllButTies(placed) => placed.entry.as_ref(),
+            Self::NeedsLedger => None,
+        }
+    }
+}
+
 pub fn place(
     board: &Board,
     window: u8,
@@ -80,14 +104,12 @@ pub fn place(
     let (entry, is_certain) = match write.operator {
         Operator::Increment if is_before_reached => {
             let entry = as_last()?.map(|sum| sum.with_place_of(before));
-            // A result of nothing may have been reached by a first write of 0, which is now not the first.
-            let is_nothing = before.score == 0 && before.tiebreaks.iter().all(|tiebreak| *tiebreak == 0);
+            // A result of 0 may have been reached by a first write of 0, which is now not the first.
             // A window that sheds its increments as time passes has no replay that could tell.
-            (entry, !is_nothing || board.window(window).sheds_increments())
+            (entry, !before.is_zero() || board.window(window).sheds_increments())
         }
         Operator::Best if is_before_reached && repeats_result => {
-            let first = entry::apply(board, window, None, write, user)?;
-            (first.map(|first| before.clone().with_place_of(&first)), true)
+            (Some(before.clone().reached_by(write)), true)
         }
         Operator::Increment | Operator::Best => (as_last()?, true),
         // It moves the place only if it lengthens the final run of equal results, or breaks it.
@@ -95,4 +117,26 @@ pub fn place(
     };
     let placed = Placed { entry, superseded: write.operator == Operator::Set };
     Ok(if is_certain { Placement::Certain(placed) } else { Placement::AllButTies(placed) })
+}
+
+/// The entry without one of its writes. An increment among increments is subtracted.
+pub fn take_back(board: &Board, window: u8, entry: &Entry, write: &Write) -> Result<Placement> {
+    let is_summed = write.operator == Operator::Increment
+        && entry.streak.operator == Some(Operator::Increment)
+        && write.at > entry.streak.since;
+    if !is_summed && !board.takes_increments_only() {
+        return Ok(Placement::NeedsLedger);
+    }
+    let (window, mut rest) = (board.window(window), entry.clone());
+    let rest = match (window.half_life(), window.rolling()) {
+        (Some(_), _) if write.value == 0 => Some(rest),
+        (Some(half_life), _) => {
+            let weight = decay::weigh(write.value as f64, write.at, half_life);
+            decay::subtract(entry.score, weight).map(|score| Entry { score, ..entry.clone() })
+        }
+        (None, Some(_)) => rest.expire(write.value, &write.tiebreaks),
+        (None, None) => rest.add(board, -1, write.value, &write.tiebreaks).map(|()| Some(rest))?,
+    };
+    let is_certain = rest.is_none() || entry.reached != write.seq;
+    Ok(Placement::leaving(rest, is_certain))
 }

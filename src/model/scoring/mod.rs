@@ -6,4 +6,5 @@ pub mod decimal;
 pub mod entry;
 pub mod event;
 pub mod late;
+pub mod named;
 pub mod replay;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::model::Metadata;
 use crate::model::error::{Error, Result, error};
 use crate::model::limits::{self, at_most, check_distinct_ids, check_id};
+use crate::model::time::Time;
+use crate::model::{Metadata, Seq};
 
 pub type Attributes = BTreeMap<String, String>;
 
@@ -25,6 +26,16 @@ impl User {
         let (id, name) = (id.to_owned(), id.to_owned());
         Self { id, name, metadata: None, attributes: Attributes::new(), hidden: false }
     }
+}
+
+/// A change of a user's attributes.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub user_id: String,
+    pub at: Time,
+    pub seq: Seq,
+    /// All that they had until then.
+    pub from: Attributes,
 }
 
 /// What is `None` stays as it is.

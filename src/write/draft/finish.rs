@@ -16,6 +16,7 @@ use crate::model::ranking::row::{Total, total_row};
 use crate::model::ranking::span::{Movement, Span};
 use crate::model::ranking::{Group, Member, RankingId, row_changes};
 use crate::model::scoring::entry::Slot;
+use crate::model::time::Time;
 use crate::store::{Commit, PAST_PERIODS, Sql, StoredUser, TotalId, Writes};
 use crate::sync::Publication;
 
@@ -53,10 +54,12 @@ impl Draft<'_> {
         }
         let mut changes: Changes =
             self.touched.iter().map(|board| (*board, BoardChanges::default())).collect();
+        let last_moves = self.store_moves();
         for (id, account) in std::mem::take(&mut self.accounts) {
-            self.store_user(&id, &account);
+            self.store_user(&id, &account, last_moves.get(&id).copied());
             self.store_entries(&id, &account, &mut changes);
         }
+        self.store_refs();
         self.events.drain(..).for_each(|event| self.writes.append_event(event));
         self.store_totals(sql, &mut changes).await?;
         self.store_credentials(sql).await?;
@@ -88,7 +91,18 @@ impl Draft<'_> {
         }))
     }
 
-    fn store_user(&mut self, id: &str, account: &Account) {
+    /// Gives the time of each user's latest.
+    fn store_moves(&mut self) -> HashMap<String, Time> {
+        let mut latest = HashMap::default();
+        for change in self.moves.drain(..) {
+            let time = latest.entry(change.user_id.clone()).or_insert(change.at);
+            *time = change.at.max(*time);
+            self.writes.add_move(change);
+        }
+        latest
+    }
+
+    fn store_user(&mut self, id: &str, account: &Account, moved_at: Option<Time>) {
         let after = match &account.user {
             None if account.was_erased => StoredUser::erased(id),
             None => return,
@@ -99,7 +113,8 @@ impl Draft<'_> {
                     true => boards.map(|state| state.board.lane()).collect(),
                     false => account.stored_lanes(),
                 };
-                StoredUser { user: user.clone(), lanes: lanes | account.entered, erasing: false }
+                let last_move = moved_at.max(account.stored.as_ref().and_then(|stored| stored.last_move));
+                StoredUser { user: user.clone(), lanes: lanes | account.entered, erasing: false, last_move }
             }
         };
         if account.stored.as_ref() != Some(&after) {

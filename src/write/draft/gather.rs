@@ -9,6 +9,7 @@ use futures_util::future::{try_join, try_join3};
 use super::account::Edit;
 use super::{Account, BoardState, Draft};
 use crate::model::Seq;
+use crate::model::board::Board;
 use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
 use crate::model::scoring::change::Change;
@@ -20,6 +21,7 @@ use crate::store::{Commit, ScoreKeys, Sql, StoredBoard, StoredUser, UserEntry};
 /// Up to this many scores, entries are read without waiting to learn which of their users are new.
 const FEW_SCORES: usize = 256;
 
+#[derive(Clone, Copy)]
 pub struct Score<'a> {
     pub board: &'a str,
     pub user_id: &'a str,
@@ -32,6 +34,8 @@ pub struct Needs<'a> {
     pub incarnations: HashSet<Seq>,
     /// The entries that these writes would count in.
     scores: Vec<Score<'a>>,
+    /// Those of them that have a ref, with it.
+    named: Vec<(&'a str, Score<'a>)>,
     pub entries: HashSet<(&'a str, Slot)>,
     /// A user's entries in every window and period of a board, by the ids of the two.
     pub whole_boards: Vec<(&'a str, &'a str)>,
@@ -43,9 +47,11 @@ pub struct Needs<'a> {
 }
 
 impl<'a> Needs<'a> {
-    pub fn change(&mut self, Change { board, user_id, at, user, .. }: &'a Change) {
+    pub fn change(&mut self, Change { board, user_id, at, user, reference, .. }: &'a Change) {
         self.boards.insert(board);
-        self.scores.push(Score { board, user_id, at: *at });
+        let score = Score { board, user_id, at: *at };
+        self.scores.push(score);
+        self.named.extend(reference.as_deref().map(|name| (name, score)));
         self.patched_users.extend(user.iter().map(|patch| (user_id.as_str(), patch)));
     }
 
@@ -109,8 +115,13 @@ impl Draft<'_> {
         mut needs: Needs<'_>,
         mut unversioned: Vec<Seq>,
     ) -> Result<()> {
+        let replaced = match needs.named.is_empty() {
+            true => HashSet::default(),
+            false => Box::pin(self.gather_refs(sql, &needs.named)).await?,
+        };
         let mut slots = self.take_slots(&mut needs.scores);
         slots.extend(&needs.entries);
+        slots.extend(replaced.iter().map(|(id, slot)| (id.as_str(), *slot)));
         slots.retain(|(id, _)| self.accounts[*id].stored.is_some());
         let whole =
             needs.whole_boards.iter().filter_map(|(id, board)| Some((*id, *self.incarnations.get(*board)?)));
@@ -170,7 +181,7 @@ impl Draft<'_> {
         Ok(unversioned)
     }
 
-    fn add_users(&mut self, ids: HashSet<&str>, found: Vec<StoredUser>) {
+    pub(super) fn add_users(&mut self, ids: HashSet<&str>, found: Vec<StoredUser>) {
         self.accounts.reserve(ids.len());
         for stored in found {
             self.accounts.insert(stored.user.id.clone(), Account::new(Some(stored)));
@@ -189,16 +200,22 @@ impl Draft<'_> {
         }
     }
 
+    /// Those that a write of this time would count in.
+    pub(super) fn slots_at<'a>(
+        &self,
+        board: &'a Board,
+        at: Option<Time>,
+    ) -> impl Iterator<Item = Slot> + use<'a> {
+        let at = self.time_of(at);
+        board.window_numbers().filter_map(move |window| Slot::at(board, window, at).ok())
+    }
+
     /// Takes out the scores whose boards are known, and gives the entries that they would count in.
     fn take_slots<'a>(&self, scores: &mut Vec<Score<'a>>) -> HashSet<(&'a str, Slot)> {
         let mut slots = HashSet::default();
         scores.retain(|score| {
             let Some(board) = self.find_board(score.board) else { return true };
-            let at = score.at.map_or(self.now, |at| at.min(self.now));
-            let windows = board.window_numbers();
-            slots.extend(
-                windows.filter_map(|window| Some((score.user_id, Slot::at(&board, window, at).ok()?))),
-            );
+            slots.extend(self.slots_at(&board, score.at).map(|slot| (score.user_id, slot)));
             false
         });
         slots

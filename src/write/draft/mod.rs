@@ -5,6 +5,9 @@ mod credentials;
 mod finish;
 mod gather;
 mod history;
+mod moves;
+mod refs;
+mod score;
 
 use std::sync::Arc;
 
@@ -15,6 +18,7 @@ use self::credentials::CredentialEdit;
 pub use self::finish::Finished;
 pub use self::gather::Needs;
 pub use self::history::read_history;
+use self::refs::Refs;
 use super::WriterParts;
 use super::lane_cache::LaneCache;
 use crate::catalog::Catalog;
@@ -25,9 +29,10 @@ use crate::model::board::{Board, no_such_board};
 use crate::model::error::{Error, Result, error};
 use crate::model::scoring::entry::{Entry, Expiry, Slot};
 use crate::model::scoring::event::{Event, EventKind};
+use crate::model::scoring::named::NamedWrite;
 use crate::model::time::Time;
-use crate::model::user::User;
-use crate::store::{Commit, Receipt, StoredBoard, TotalId, Writes};
+use crate::model::user::{Move, User};
+use crate::store::{Commit, Receipt, RefKey, StoredBoard, TotalId, Writes};
 
 /// A board as a commit finds it or leaves it.
 #[derive(Clone)]
@@ -63,6 +68,7 @@ struct TotalDelta {
 enum Undo {
     User(String, Option<Arc<User>>),
     Entry(String, Slot, Option<Arc<Entry>>),
+    Ref(RefKey, Option<NamedWrite>),
 }
 
 /// The running operation's work, which a refusal takes back.
@@ -71,7 +77,10 @@ struct Tentative {
     undo: Vec<Undo>,
     totals: Vec<TotalDelta>,
     events: Vec<Event>,
+    voided: Vec<(Seq, Seq)>,
+    moves: Vec<Move>,
     expiries: Vec<Expiry>,
+    cancelled_expiries: Vec<Expiry>,
     effects: Effects,
     deferral: Option<Deferral>,
     /// How many events it has replayed.
@@ -96,14 +105,18 @@ pub struct Draft<'a> {
     incarnations: HashMap<String, Seq>,
     accounts: HashMap<String, Account>,
     pub receipts: HashMap<String, Receipt>,
-    /// Stored events, by incarnation and user.
-    histories: HashMap<(Seq, String), Vec<Event>>,
+    refs: Refs,
+    /// Stored events, kept for the next replay, by incarnation, user and how many were asked for.
+    histories: HashMap<(Seq, String, usize), Vec<Event>>,
     /// The readings of the names given to users in this transaction.
     new_names: HashSet<String>,
 
     /// The incarnations that get a new version.
     touched: HashSet<Seq>,
     events: Vec<Event>,
+    /// The events that a write under their ref has replaced, by board and id.
+    voided: Vec<(Seq, Seq)>,
+    moves: Vec<Move>,
     totals: Vec<TotalDelta>,
     credentials: HashMap<String, CredentialEdit>,
     ended: Vec<Arc<Board>>,
@@ -131,10 +144,13 @@ impl<'a> Draft<'a> {
             incarnations: HashMap::default(),
             accounts: HashMap::default(),
             receipts: HashMap::default(),
+            refs: Refs::default(),
             histories: HashMap::default(),
             new_names: HashSet::default(),
             touched: HashSet::default(),
             events: Vec::new(),
+            voided: Vec::new(),
+            moves: Vec::new(),
             totals: Vec::new(),
             credentials: HashMap::default(),
             ended: Vec::new(),
@@ -150,17 +166,25 @@ impl<'a> Draft<'a> {
         self.seq
     }
 
+    /// When a write happened, if it says so. Nothing happens in the future.
+    fn time_of(&self, at: Option<Time>) -> Time {
+        at.map_or(self.now, |at| at.min(self.now))
+    }
+
     /// Accepts the running operation's work.
     pub fn keep(&mut self) -> Effects {
-        let Tentative { undo, totals, events, expiries, effects, replayed, .. } = &mut self.tentative;
-        undo.clear();
-        *replayed = 0;
-        self.totals.append(totals);
-        self.events.append(events);
-        expiries.drain(..).for_each(|expiry| self.writes.add_expiry(expiry));
-        self.touched.extend(&effects.boards);
+        let work = &mut self.tentative;
+        work.undo.clear();
+        work.replayed = 0;
+        self.totals.append(&mut work.totals);
+        self.events.append(&mut work.events);
+        self.voided.append(&mut work.voided);
+        self.moves.append(&mut work.moves);
+        work.expiries.drain(..).for_each(|expiry| self.writes.add_expiry(expiry));
+        work.cancelled_expiries.drain(..).for_each(|expiry| self.writes.cancel_expiry(&expiry));
+        self.touched.extend(&work.effects.boards);
         self.has_work = true;
-        std::mem::take(effects)
+        std::mem::take(&mut work.effects)
     }
 
     /// Takes it back, so that a bad write fails alone.
@@ -169,6 +193,8 @@ impl<'a> Draft<'a> {
             match step {
                 Undo::User(id, user) => self.account(&id).user = user,
                 Undo::Entry(id, slot, entry) => self.account(&id).entry_mut(slot).current = entry,
+                Undo::Ref(key, Some(named)) => drop(self.refs.edited.insert(key, named)),
+                Undo::Ref(key, None) => drop(self.refs.edited.remove(&key)),
             }
         }
         Effects::default()
@@ -269,6 +295,7 @@ impl<'a> Draft<'a> {
             voids: None,
             voided: false,
             removed: None,
+            reference: None,
         }
     }
 

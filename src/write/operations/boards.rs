@@ -97,6 +97,7 @@ impl Operation for EditBoard {
             after: 0,
             before: Seq::MAX,
             newest_first: true,
+            among: None,
         };
         let last_event = sql.events(all, 1).await?.pop().map(|event| event.id);
         let pruned = last_event.unwrap_or(draft.pruned(&old));

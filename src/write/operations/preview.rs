@@ -36,7 +36,7 @@ impl Operation for PreviewScore {
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<Preview> {
-        let outcome = draft.apply_change(sql, &self.caller, &self.change).await?.outcome;
+        let (_, outcome) = draft.apply_change(sql, &self.caller, &self.change).await?;
         Ok(Preview { board: draft.board(&self.change.board)?, outcome })
     }
 }

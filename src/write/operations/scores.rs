@@ -6,17 +6,12 @@ use crate::catalog::{Catalog, named};
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
 use crate::model::access::token::Role;
-use crate::model::board::Board;
 use crate::model::board::lane::Lanes;
 use crate::model::digest::fingerprint;
-use crate::model::error::{Code, Error, Result, error, require};
+use crate::model::error::{Code, Result, require};
 use crate::model::limits::{self, at_most, check_id};
-use crate::model::scoring::change::{Change, Outcome, WindowOutcome, Write};
-use crate::model::scoring::decimal::out_of_range;
-use crate::model::scoring::entry::{Entry, Expiry, Slot};
+use crate::model::scoring::change::{Change, Outcome};
 use crate::model::scoring::event::{Event, EventKind, Removed};
-use crate::model::scoring::late::{self, Placed, Placement};
-use crate::model::scoring::replay::{History, MAX_HISTORY};
 use crate::model::user::User;
 use crate::store::{KEEP_RECEIPTS, Receipt, Sql};
 use crate::sync::Published;
@@ -45,14 +40,6 @@ pub(super) fn check_same(receipt: &Receipt, request: &str) -> Result<()> {
         "This idempotency key was used for a different write in the last seven days. Use a new key."
     );
     Ok(())
-}
-
-fn too_late(user_id: &str) -> Error {
-    error!(
-        BadUserInput,
-        "Putting this write at its time needs events of {user_id:?} that keepEvents has dropped, or that lie \
-         before their last {MAX_HISTORY}. Give it a later time, or none."
-    )
 }
 
 impl Operation for ApplyScores {
@@ -95,8 +82,9 @@ impl Operation for ApplyScores {
         let count = self.changes.len();
         let mut updates = Vec::with_capacity(count);
         for (index, change) in self.changes.iter().enumerate() {
-            let update = draft.apply_change(sql, &self.caller, change).await;
-            updates.push(update.map_err(|error| error.in_change(index, count))?);
+            let applied = draft.apply_change(sql, &self.caller, change).await;
+            let (user, outcome) = applied.map_err(|error| error.in_change(index, count))?;
+            updates.push(ScoreUpdate { user, outcome, replayed: false });
         }
         if let Some((id, request)) = self.key.clone() {
             let outcomes = updates.iter().map(|update| update.outcome.clone()).collect();
@@ -123,102 +111,6 @@ impl ApplyScores {
             }
         }
         lanes
-    }
-}
-
-impl Draft<'_> {
-    /// The board, if it is open to this caller.
-    fn open_board(&mut self, caller: &Caller, id: &str) -> Result<Arc<Board>> {
-        let board = self.board(id)?;
-        if !caller.rights.may(Action::Administer) {
-            board.check_open(self.now)?;
-        }
-        Ok(board)
-    }
-
-    /// Puts a late write in its place by replaying the user's ledger, as far as that is kept.
-    async fn place_by_ledger(
-        &mut self,
-        sql: &Sql<'_>,
-        board: &Board,
-        user: &User,
-        slot: Slot,
-        write: &Write,
-    ) -> Result<Option<Placed>> {
-        let events = self.history(sql, board, &user.id).await?;
-        let Some(current) = self.entry(&user.id, slot) else { return Ok(None) };
-        History::new(board, user, &events, self.pruned(board), self.now).with(write, slot, &current)
-    }
-
-    pub(super) async fn apply_change(
-        &mut self,
-        sql: &Sql<'_>,
-        caller: &Caller,
-        change: &Change,
-    ) -> Result<ScoreUpdate> {
-        let board = self.open_board(caller, &change.board)?;
-        let user = match &change.user {
-            Some(patch) => self.save_user(caller, &change.user_id, patch)?,
-            None => self.user(&change.user_id)?,
-        };
-        let now = self.now;
-        let write = change.to_write(&board, self.next_seq(), now)?;
-        let mut windows = Vec::with_capacity(board.windows.len());
-        let mut first_score = None;
-        for window in board.window_numbers() {
-            let slot = Slot::at(&board, window, write.at)?;
-            let counted = slot.counts(&board, write.at, now);
-            let before = self.entry(&user.id, slot).filter(|_| slot.period >= board.oldest_kept(window, now));
-            let (mut after, mut superseded) = (before.clone(), false);
-            if counted {
-                let placed = match late::place(&board, window, before.as_deref(), &write, &user, now)? {
-                    Placement::Certain(placed) => placed,
-                    Placement::AllButTies(guess) => {
-                        Box::pin(self.place_by_ledger(sql, &board, &user, slot, &write))
-                            .await?
-                            .unwrap_or(guess)
-                    }
-                    Placement::NeedsLedger => {
-                        let placed = Box::pin(self.place_by_ledger(sql, &board, &user, slot, &write)).await?;
-                        placed.ok_or_else(|| too_late(&user.id))?
-                    }
-                };
-                (after, superseded) = (placed.entry.map(Arc::new), placed.superseded);
-                self.add_expiries(Expiry::of(&board, window, &user.id, &write));
-                self.set_entry(&user, slot, after.clone());
-            }
-            let shown = |entry: &Option<Arc<Entry>>| entry.as_ref()?.shown(&board, window, now);
-            let score = shown(&after).unwrap_or(0);
-            let units =
-                i64::try_from(score).map_err(|_| out_of_range(board.decimal(score), board.decimals))?;
-            first_score.get_or_insert(after.is_some().then_some(units));
-            windows.push(WindowOutcome {
-                key: board.window(window).key.clone(),
-                period: slot.period,
-                score: board.decimal(score),
-                previous: shown(&before).map(|units| board.decimal(units)),
-                changed: after
-                    .as_ref()
-                    .is_some_and(|after| !before.as_ref().is_some_and(|before| before.same_result(after))),
-                counted,
-                superseded,
-            });
-        }
-        let event = self.new_event(write.seq, write.operator.into(), &board, &user.id, caller.token_id());
-        let (value, score) = (Some(write.value), first_score.flatten());
-        self.record(Event {
-            value,
-            score,
-            tiebreaks: write.tiebreaks,
-            metadata: write.metadata,
-            at: write.at,
-            ..event
-        });
-        Ok(ScoreUpdate {
-            user,
-            outcome: Outcome { incarnation: board.incarnation(), windows },
-            replayed: false,
-        })
     }
 }
 

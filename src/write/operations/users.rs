@@ -14,6 +14,7 @@ use crate::model::limits::check_id;
 use crate::model::scoring::change::{Change, Operator};
 use crate::model::scoring::decimal::Decimal;
 use crate::model::scoring::entry::Slot;
+use crate::model::time::Time;
 use crate::model::user::name;
 use crate::model::user::{Existence, User, UserPatch, no_such_user};
 use crate::store::Sql;
@@ -33,7 +34,14 @@ impl Draft<'_> {
         }
     }
 
-    pub(super) fn save_user(&mut self, caller: &Caller, id: &str, patch: &UserPatch) -> Result<Arc<User>> {
+    /// `at` is the time of the write that brings the patch, if it has one.
+    pub fn save_user(
+        &mut self,
+        caller: &Caller,
+        id: &str,
+        patch: &UserPatch,
+        at: Option<Time>,
+    ) -> Result<Arc<User>> {
         let saved = match self.find_user(id) {
             None => patch.create(id)?,
             Some(before) => {
@@ -42,6 +50,7 @@ impl Draft<'_> {
                     return Ok(before);
                 }
                 caller.rights.check(Action::AlterUser)?;
+                self.note_move(&before, &after, at);
                 after
             }
         };
@@ -93,7 +102,7 @@ impl Operation for AddUser {
                 "There is already a user named {name:?}. Give an id to add another."
             );
         }
-        Ok(draft.apply_change(sql, &self.caller, &self.change).await?.user)
+        draft.apply_change(sql, &self.caller, &self.change).await.map(|(user, _)| user)
     }
 }
 
@@ -120,7 +129,7 @@ impl Operation for EditUser {
         let user = match &self.edit {
             UserEdit::Save(patch, only) => {
                 only.map_or(Ok(()), |expected| draft.require_user_is(expected, &self.id))?;
-                draft.save_user(&self.caller, &self.id, patch)?
+                draft.save_user(&self.caller, &self.id, patch, None)?
             }
             UserEdit::Hide(hidden) => Arc::new(User { hidden: *hidden, ..(*draft.user(&self.id)?).clone() }),
         };
@@ -178,6 +187,7 @@ impl Writer {
             tiebreaks: None,
             metadata: None,
             at: None,
+            reference: None,
         };
         change.check()?;
         self.submit(AddUser { caller: caller.clone(), change, unique_name }).await

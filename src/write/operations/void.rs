@@ -9,11 +9,10 @@ use crate::model::access::caller::Caller;
 use crate::model::board::Board;
 use crate::model::error::{Error, Result, error, require};
 use crate::model::limits::{self, at_most, check_id};
-use crate::model::scoring::entry::Slot;
 use crate::model::scoring::event::{Event, EventKind, Recorded, parse_event_id};
-use crate::model::scoring::replay::{History, MAX_HISTORY};
+use crate::model::scoring::replay::MAX_HISTORY;
 use crate::model::user::User;
-use crate::store::{Sql, Store};
+use crate::store::{RefKey, Sql, Store};
 use crate::write::Writer;
 use crate::write::draft::{Draft, Needs, read_history};
 use crate::write::operation::{Kind, Operation};
@@ -32,6 +31,7 @@ struct VoidEvents {
     caller: Arc<Caller>,
     board: String,
     ids: Vec<Seq>,
+    refs: Vec<String>,
     read_ahead: ReadAhead,
 }
 
@@ -46,7 +46,7 @@ impl Operation for VoidEvents {
     /// Replaying an event costs about a fiftieth of writing one.
     fn weight(&self) -> usize {
         (self.read_ahead.histories.values().map(Vec::len).sum::<usize>() / 50)
-            .max(self.ids.len())
+            .max(self.ids.len() + self.refs.len())
             .min(limits::LIST)
     }
 
@@ -70,9 +70,11 @@ impl Operation for VoidEvents {
         for (user_id, voided) in &by_user {
             self.replay(draft, sql, &board, &*draft.user(user_id)?, voided).await?;
         }
+        let names = standing.values().filter_map(|target| target.event.reference.clone());
+        let keys: Vec<_> = names.map(|name| (board.incarnation(), name)).collect();
+        let mut named_writes = BTreeMap::from_iter(sql.named_writes(keys.iter()).await?);
         for Recorded { user, event, .. } in standing.values() {
-            let first_window = draft.entry(&user.id, Slot::at(&board, 0, event.at)?);
-            let score = first_window.and_then(|entry| entry.shown(&board, 0, draft.now)?.try_into().ok());
+            let score = draft.score_in_first_window(&board, &user.id, event.at)?;
             let id = draft.next_seq();
             let voiding = draft.new_event(id, EventKind::Void, &board, &user.id, self.caller.token_id());
             draft.record(Event {
@@ -80,8 +82,14 @@ impl Operation for VoidEvents {
                 tiebreaks: event.tiebreaks.clone(),
                 score,
                 voids: Some(event.id),
+                reference: event.reference.clone(),
                 ..voiding
             });
+            // An event that stands is the last write under its ref.
+            let key = event.reference.clone().map(|name| (board.incarnation(), name));
+            if let Some((key, named)) = key.and_then(|key| named_writes.remove_entry(&key)) {
+                draft.set_named_write(key, named.voided_by(id));
+            }
         }
 
         draft.touch(board.incarnation());
@@ -95,7 +103,7 @@ impl Operation for VoidEvents {
 }
 
 impl VoidEvents {
-    /// The events in the order of `ids`. Their users' entries on the board are read into the draft.
+    /// The events in the order of `ids` and then of `refs`. Their users' entries on the board are read into the draft.
     async fn find_targets(
         &self,
         draft: &mut Draft<'_>,
@@ -103,7 +111,8 @@ impl VoidEvents {
         board: &Arc<Board>,
     ) -> Result<Vec<Recorded>> {
         let pruned = draft.pruned(board);
-        let found = sql.events_by_id(board.incarnation(), &self.ids).await?;
+        let ids = event_ids(sql, board, &self.ids, &self.refs).await?;
+        let found = sql.events_by_id(board.incarnation(), &ids).await?;
         let found: BTreeMap<_, _> =
             found.into_iter().filter(|event| event.id > pruned).map(|event| (event.id, event)).collect();
         let mut needs = Needs::default();
@@ -122,7 +131,7 @@ impl VoidEvents {
             );
             Ok(Recorded { board: board.clone(), user, event: event.clone(), undone: None })
         };
-        self.ids.iter().map(target).collect()
+        ids.iter().map(target).collect()
     }
 
     async fn replay(
@@ -133,18 +142,14 @@ impl VoidEvents {
         user: &User,
         voided: &HashSet<Seq>,
     ) -> Result<()> {
-        let (incarnation, pruned) = (board.incarnation(), draft.pruned(board));
+        let incarnation = board.incarnation();
         let earlier =
             self.read_ahead.histories.get(&user.id).filter(|_| self.read_ahead.incarnation == incarnation);
         let mut events = earlier.cloned().unwrap_or_default();
-        events.extend(
-            read_history(sql, incarnation, &user.id, events.last().map_or(0, |event| event.id)).await?,
-        );
-        // One that was read ahead may have been voided since.
-        let voided_since: HashSet<Seq> = events.iter().filter_map(|event| event.voids).collect();
-        events.iter_mut().for_each(|event| event.voided |= voided_since.contains(&event.id));
+        let last_read = events.last().map_or(0, |event| event.id);
+        events.extend(read_history(sql, incarnation, &user.id, last_read, MAX_HISTORY).await?);
 
-        let history = History::new(board, user, &events, pruned, draft.now);
+        let history = draft.history(board, user, &events, MAX_HISTORY);
         let entries =
             draft.entries(&user.id).into_iter().map(|(slot, entry)| (slot, (*entry).clone())).collect();
         let replayed = history.without(voided, &entries)?;
@@ -163,29 +168,49 @@ impl Writer {
         caller: &Arc<Caller>,
         board: String,
         ids: &[String],
+        refs: Vec<String>,
     ) -> Result<Vec<Recorded>> {
         self.auth.authorize(caller, Action::RunBoard(&board)).await?;
         check_id("The board id", &board)?;
-        at_most("The number of ids", ids.len(), limits::LIST)?;
+        at_most("The number of ids and refs", ids.len() + refs.len(), limits::LIST)?;
+        refs.iter().try_for_each(|name| check_id("A ref", name))?;
         let ids: Vec<_> = ids.iter().map(|id| parse_event_id(id)).collect::<Result<_>>()?;
         let read_ahead = match self.catalog.board(&board) {
             Some(known) => {
-                let reading = read_ahead(self.store.clone(), known.board.incarnation(), ids.clone());
+                let reading = read_ahead(self.store.clone(), known.board.clone(), ids.clone(), refs.clone());
                 self.tasks.in_bulk(reading).await.map_err(Error::internal)??
             }
             None => ReadAhead::default(),
         };
-        self.submit(VoidEvents { caller: caller.clone(), board, ids, read_ahead }).await
+        self.submit(VoidEvents { caller: caller.clone(), board, ids, refs, read_ahead }).await
     }
 }
 
-async fn read_ahead(store: Arc<Store>, incarnation: Seq, ids: Vec<Seq>) -> Result<ReadAhead> {
-    let sql = store.reads();
+/// These ids, followed by that of the last write under each ref.
+async fn event_ids(sql: &Sql<'_>, board: &Board, ids: &[Seq], refs: &[String]) -> Result<Vec<Seq>> {
+    let keys: Vec<_> = refs.iter().map(|name| (board.incarnation(), name.clone())).collect();
+    let found = BTreeMap::from_iter(sql.named_writes(keys.iter()).await?);
+    let last_write = |key: &RefKey| match found.get(key) {
+        Some(named) => Ok(named.seq),
+        None => Err(error!(NotFound, "The board {:?} has no write with the ref {:?}.", board.id, key.1)),
+    };
+    ids.iter().copied().map(Ok).chain(keys.iter().map(last_write)).collect()
+}
+
+async fn read_ahead(
+    store: Arc<Store>,
+    board: Arc<Board>,
+    ids: Vec<Seq>,
+    refs: Vec<String>,
+) -> Result<ReadAhead> {
+    let (sql, incarnation) = (store.reads(), board.incarnation());
+    // This node's copy of the board may be out of date, so an unknown ref is left for the transaction to refuse.
+    let ids = event_ids(&sql, &board, &ids, &refs).await.unwrap_or(ids);
     let targets = sql.events_by_id(incarnation, &ids).await?.into_iter().filter(|event| !event.voided);
     let user_ids: BTreeSet<_> = targets.map(|event| event.user_id).collect();
     let (mut histories, mut count) = (BTreeMap::new(), 0);
     for user_id in user_ids {
-        let events = read_history(&sql, incarnation, &user_id, 0).await?;
+        let events = read_history(&sql, incarnation, &user_id, 0, MAX_HISTORY).await?;
         count += events.len();
         histories.insert(user_id, events);
         if count >= READ_AHEAD_AT_MOST {

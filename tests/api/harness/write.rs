@@ -4,7 +4,7 @@ use futures_util::future::BoxFuture;
 
 use super::{Client, Value, json};
 
-const UPDATE: &str = "user { id name } score exactScore previousScore rank changed replayed \
+const UPDATE: &str = "user { id name } score exactScore previousScore rank changed replayed eventId \
                       windows { window score previousScore rank changed }";
 
 /// It saves the user too, with their id for a name, unless told otherwise.
@@ -41,6 +41,10 @@ impl Write {
 
     pub fn at(self, time: &str) -> Self {
         self.option(&format!("at: {}", json!(time)))
+    }
+
+    pub fn named(self, name: &str) -> Self {
+        self.option(&format!("ref: {}", json!(name)))
     }
 
     pub fn tiebreaks(self, tiebreaks: &[i64]) -> Self {

@@ -26,6 +26,7 @@ pub struct Event {
     pub written: Entry,
     pub recorded_at: Hour,
     pub voided: bool,
+    pub reference: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -171,8 +172,9 @@ impl Board {
         self.regions[&(window, period, user)]
     }
 
-    /// New entries and those of open periods take their user's region; the others keep theirs.
-    pub fn settle_regions(&mut self, users: &Users, now: Hour) {
+    /// Entries of open periods take their user's region, and the others keep theirs. A new one in an ended period
+    /// takes the region that its write has named, or else the one that its user had then.
+    pub fn settle_regions(&mut self, users: &Users, now: Hour, is_named: bool) {
         let mut regions = HashMap::new();
         for event in &self.events {
             for &window in &self.windows {
@@ -180,7 +182,8 @@ impl Board {
                 let place = (window, period, user);
                 if !regions.contains_key(&place) && self.entry(window, period, user, now).is_some() {
                     let kept = self.regions.get(&place).filter(|_| period < window.period(now));
-                    regions.insert(place, kept.copied().unwrap_or(users[user].region));
+                    let then = users[user].region_before(|at| !is_named && window.period(at) > period);
+                    regions.insert(place, kept.copied().unwrap_or(then));
                 }
             }
         }

@@ -21,6 +21,7 @@ use crate::harness::*;
 
 const STEPS: usize = 90;
 const USERS: [&str; 8] = ["a", "A", "a:b", "b", "c", "d", "é", "z"];
+const REFS: [&str; 4] = ["r", "R", "r:1", "s"];
 const REGIONS: [&str; 3] = ["east", "west", "north"];
 
 #[derive(Clone)]
@@ -28,6 +29,16 @@ struct User {
     name: String,
     hidden: bool,
     region: Option<&'static str>,
+    /// When they changed region, and from which.
+    moves: Vec<(Hour, Option<&'static str>)>,
+}
+
+impl User {
+    /// Their region just before the first hour that passes the test.
+    fn region_before(&self, is_later: impl Fn(Hour) -> bool) -> Option<&'static str> {
+        let first_later = self.moves.iter().filter(|(at, _)| is_later(*at)).min_by_key(|(at, _)| at);
+        first_later.map_or(self.region, |(_, from)| *from)
+    }
 }
 
 type Users = BTreeMap<&'static str, User>;

@@ -5,8 +5,8 @@ use rand::RngExt;
 use super::board::{Entry, Event, Flavour};
 use super::ranking::Scope;
 use super::reads::assert_same;
-use super::window::{ROLLING_HOURS, Window, instant};
-use super::{REGIONS, Run, USERS, User};
+use super::window::{Hour, ROLLING_HOURS, Window, instant};
+use super::{REFS, REGIONS, Run, USERS, User};
 use crate::harness::*;
 
 impl Run {
@@ -23,12 +23,12 @@ impl Run {
             94..99 => self.let_time_pass().await,
             _ => self.clear(board).await,
         }
-        self.settle_regions();
+        self.settle_regions(false);
     }
 
-    fn settle_regions(&mut self) {
+    fn settle_regions(&mut self, is_named: bool) {
         for board in &mut self.boards {
-            board.settle_regions(&self.users, self.now);
+            board.settle_regions(&self.users, self.now, is_named);
         }
     }
 
@@ -38,7 +38,7 @@ impl Run {
     }
 
     /// Renames or transfers the user in the model, and gives the `UserInput` that does the same.
-    fn change_user(&mut self, id: &'static str) -> String {
+    fn change_user(&mut self, id: &'static str, at: Hour) -> String {
         self.sequence += 1;
         let name = format!("name {}", self.sequence);
         let region = (!self.one_in(5)).then(|| self.pick(&REGIONS));
@@ -50,11 +50,12 @@ impl Run {
                 format!(r#"{{name: "{name}"}}"#)
             }
             Some(user) => {
+                user.moves.extend((user.region != region).then_some((at, user.region)));
                 user.region = region;
                 format!("{{{attributes}}}")
             }
             None => {
-                self.users.insert(id, User { name: name.clone(), hidden: false, region });
+                self.users.insert(id, User { name: name.clone(), hidden: false, region, moves: Vec::new() });
                 format!(r#"{{name: "{name}", {attributes}}}"#)
             }
         }
@@ -81,19 +82,28 @@ impl Run {
         user: &'static str,
         index: usize,
     ) -> (&'static str, Value, String, Vec<(Scope, Value)>) {
-        let saved = !self.users.contains_key(user) || self.one_in(8);
-        let input = if saved { self.change_user(user) } else { "null".into() };
         let (kind, written) = self.random_write(index);
+        let saved = !self.users.contains_key(user) || self.one_in(8);
+        let input = if saved { self.change_user(user, written.at) } else { "null".into() };
+        // The model of a rolling window knows only voids that work it out again whole.
+        let has_ref = self.boards[index].flavour != Flavour::Rolling && self.one_in(3);
+        let reference = has_ref.then(|| self.pick(&REFS));
+        let before = self.boards[index].clone();
+        let is_replaced = |event: &Event| has_ref && event.reference == reference && !event.voided;
+        if let Some(replaced) = before.events.iter().position(is_replaced) {
+            self.boards[index].events[replaced].voided = true;
+            self.record(index, "VOID", before.events[replaced].user);
+        }
         let (board, now) = (&mut self.boards[index], self.now);
         let (value, tiebreaks) = (board.number(written.score), board.numbers(&written.tiebreaks));
         let Entry { sequence, at, .. } = written;
         let options = format!(
-            r#"{{user: {input}, tiebreaks: {tiebreaks}, metadata: {sequence}, at: "{}"}}"#,
-            instant(at)
+            r#"{{user: {input}, tiebreaks: {tiebreaks}, metadata: {sequence}, at: "{}", ref: {}}}"#,
+            instant(at),
+            json!(reference)
         );
 
-        let before = board.clone();
-        board.events.push(Event { kind, user, written, recorded_at: now, voided: false });
+        board.events.push(Event { kind, user, written, recorded_at: now, voided: false, reference });
         let update = |&window: &Window| {
             let period = window.period(at);
             let [old, new] = [&before, &*board].map(|board| board.entry(window, period, user, now));
@@ -106,7 +116,7 @@ impl Run {
             (Scope { board: index, window, period, region: None }, update)
         };
         let updates = board.windows.iter().filter(|window| window.counts(at, now)).map(update).collect();
-        self.settle_regions();
+        self.settle_regions(input.contains("attributes"));
         (kind, value, format!(r#"userId: "{user}", board: "{}", options: {options}"#, before.id), updates)
     }
 
@@ -178,11 +188,18 @@ impl Run {
 
     fn record(&mut self, board: usize, kind: &'static str, user: &'static str) {
         let written = Entry { at: self.now, sequence: self.sequence, ..Entry::default() };
-        self.boards[board].events.push(Event { kind, user, written, recorded_at: self.now, voided: false });
+        self.boards[board].events.push(Event {
+            kind,
+            user,
+            written,
+            recorded_at: self.now,
+            voided: false,
+            reference: None,
+        });
     }
 
     async fn save_user(&mut self, user: &'static str) {
-        let input = self.change_user(user);
+        let input = self.change_user(user, self.now);
         self.send(&format!(r#"saveUser(id: "{user}", user: {input}) {{ id }}"#)).await;
     }
 

@@ -1,0 +1,168 @@
+//! Replacing the earlier write under a ref.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::gather::Score;
+use super::{Draft, Undo};
+use crate::model::Seq;
+use crate::model::board::Board;
+use crate::model::error::{Result, error};
+use crate::model::scoring::change::Write;
+use crate::model::scoring::entry::{Entry, Expiry, Slot};
+use crate::model::scoring::event::{Event, EventKind};
+use crate::model::scoring::late::{self, Placement};
+use crate::model::scoring::named::NamedWrite;
+use crate::model::scoring::replay::MAX_HISTORY;
+use crate::model::time::Time;
+use crate::model::user::User;
+use crate::store::{RefKey, Sql};
+
+/// Most often these few of a user's events show which write an entry's place passes to.
+const RECENT_EVENTS: usize = 50;
+
+#[derive(Default)]
+pub(super) struct Refs {
+    stored: HashMap<RefKey, NamedWrite>,
+    pub edited: HashMap<RefKey, NamedWrite>,
+    /// The events of the stored ones, by board and id, as far as the ledger has them.
+    events: HashMap<(Seq, Seq), Event>,
+}
+
+impl Draft<'_> {
+    /// Reads what these writes' refs hold. Gives the further entries that replacing those would touch.
+    pub(super) async fn gather_refs(
+        &mut self,
+        sql: &Sql<'_>,
+        scores: &[(&str, Score<'_>)],
+    ) -> Result<HashSet<(String, Slot)>> {
+        let mut by_ref: HashMap<RefKey, Vec<&Score>> = HashMap::default();
+        for (name, score) in scores {
+            if let Some(board) = self.find_board(score.board) {
+                by_ref.entry((board.incarnation(), name.to_string())).or_default().push(score);
+            }
+        }
+        self.refs.stored.extend(sql.named_writes(by_ref.keys()).await?);
+
+        let mut slots = HashSet::default();
+        let mut event_ids: HashMap<Seq, Vec<Seq>> = HashMap::default();
+        for (key, scores) in &by_ref {
+            let board = &self.boards[&key.0].board;
+            let stored = self.refs.stored.get(key).filter(|named| !named.voided);
+            // A write without a time keeps that of the one before it, which may be in this batch too.
+            let times = scores.iter().filter_map(|score| score.at).chain(stored.map(|named| named.at));
+            let periods: HashSet<_> = times.flat_map(|at| self.slots_at(board, Some(at))).collect();
+            for score in scores.iter().filter(|score| score.at.is_none()) {
+                slots.extend(periods.iter().map(|slot| (score.user_id.to_owned(), *slot)));
+            }
+            if let Some(named) = stored {
+                let own = board.window_numbers().filter_map(|window| Slot::at(board, window, named.at).ok());
+                slots.extend(own.map(|slot| (named.user_id.clone(), slot)));
+                event_ids.entry(key.0).or_default().push(named.seq);
+            }
+        }
+        for (board, ids) in event_ids {
+            let events = sql.events_by_id(board, &ids).await?;
+            self.refs.events.extend(events.into_iter().map(|event| ((board, event.id), event)));
+        }
+        let others: HashSet<_> =
+            slots.iter().map(|(id, _)| id.as_str()).filter(|id| !self.accounts.contains_key(*id)).collect();
+        let found = sql.stored_users(others.iter().copied()).await?;
+        self.add_users(others, found);
+        Ok(slots)
+    }
+
+    pub(super) fn named_write(&self, key: &RefKey) -> Option<&NamedWrite> {
+        self.refs.edited.get(key).or_else(|| self.refs.stored.get(key))
+    }
+
+    /// The write that counts under a ref, and whose it is.
+    pub(super) fn standing_write(&self, key: &RefKey) -> Option<(NamedWrite, Arc<User>)> {
+        let named = self.named_write(key).filter(|named| !named.voided)?;
+        Some((named.clone(), self.find_user(&named.user_id)?))
+    }
+
+    pub fn set_named_write(&mut self, key: RefKey, named: NamedWrite) {
+        let before = self.refs.edited.insert(key.clone(), named);
+        self.tentative.undo.push(Undo::Ref(key, before));
+    }
+
+    /// Takes a write out of its user's entries, and gives the event, numbered `id`, that says so.
+    pub(super) async fn take_back(
+        &mut self,
+        sql: &Sql<'_>,
+        board: &Board,
+        user: &User,
+        write: &Write,
+        id: Seq,
+    ) -> Result<Event> {
+        for window in board.window_numbers() {
+            let slot = Slot::at(board, window, write.at)?;
+            // An entry that is younger than the write began after a removal.
+            let entry = self.entry(&user.id, slot).filter(|entry| entry.since <= write.seq);
+            if let Some(entry) = entry.filter(|_| slot.counts(board, write.at, self.now)) {
+                let rest = self.entry_without(sql, board, user, slot, &entry, write).await?;
+                self.set_entry(user, slot, rest.map(Arc::new));
+                self.tentative.cancelled_expiries.extend(Expiry::of(board, window, &user.id, write));
+            }
+        }
+        self.tentative.voided.push((board.incarnation(), write.seq));
+        let voiding = self.new_event(id, EventKind::Void, board, &user.id, None);
+        Ok(Event {
+            value: Some(write.value),
+            tiebreaks: write.tiebreaks.clone(),
+            score: self.score_in_first_window(board, &user.id, write.at)?,
+            voids: Some(write.seq),
+            ..voiding
+        })
+    }
+
+    async fn entry_without(
+        &mut self,
+        sql: &Sql<'_>,
+        board: &Board,
+        user: &User,
+        slot: Slot,
+        entry: &Entry,
+        write: &Write,
+    ) -> Result<Option<Entry>> {
+        let mut placement = late::take_back(board, slot.window, entry, write)?;
+        let rest = placement.entry().cloned();
+        for most_events in [RECENT_EVENTS, MAX_HISTORY] {
+            if !matches!(placement, Placement::Certain(_)) {
+                let events = self.read_events(sql, board, &user.id, most_events).await?;
+                let history = self.history(board, user, &events, most_events);
+                placement = history.without_write(write, slot, entry, rest.clone())?;
+            }
+        }
+        match placement {
+            Placement::Certain(placed) | Placement::AllButTies(placed) => Ok(placed.entry),
+            Placement::NeedsLedger => Err(error!(
+                BadUserInput,
+                "Replacing the earlier write needs events of {:?} that keepEvents has dropped, or that lie \
+                 before their last {MAX_HISTORY}. Correct the score with a new write instead.",
+                user.id
+            )),
+        }
+    }
+
+    pub fn score_in_first_window(&mut self, board: &Board, user_id: &str, at: Time) -> Result<Option<i64>> {
+        let entry = self.entry(user_id, Slot::at(board, 0, at)?);
+        Ok(entry.and_then(|entry| entry.shown(board, 0, self.now)?.try_into().ok()))
+    }
+
+    /// Marks the events that were replaced, whether they are stored or of this commit.
+    pub(super) fn store_refs(&mut self) {
+        for key @ (board, id) in self.voided.drain(..) {
+            if let Some(event) = self.refs.events.remove(&key) {
+                if id > self.boards[&board].pruned {
+                    self.writes.replace_event(Event { voided: true, ..event });
+                }
+            } else if let Some(event) = self.events.iter_mut().find(|event| event.id == id) {
+                event.voided = true;
+            }
+        }
+        self.refs.edited.drain().for_each(|(key, named)| self.writes.put_named_write(key, &named));
+    }
+}
