@@ -8,6 +8,7 @@ import { askAll, seedBoard, seedBoards, skewedScore } from './seed.js';
 
 const { anyUser, increment, operation, rank, top } = request;
 const WRITES_A_SECOND = 1000;
+const LONG_AGO = { at: '20<10..19>-01-01T00:00:00Z' };
 
 /**
  * A scenario of HTTP load. `operations` is given the options and a random `userId`; `prepare` may
@@ -74,6 +75,12 @@ const reads = [
   load('read-ledger-latest', () =>
     operation('query', 'scoreEvents', { last: 100 }, 'nodes { id kind value at user { id name } }', hasRows),
   ),
+  load('read-scores-of', ({ userId }) =>
+    operation('query', 'scoresOf', { userId }, 'window score', (scores) => assert.equal(scores.length, 1)),
+  ),
+  load('read-preview', ({ userId }) =>
+    operation('query', 'previewScore', { change: { userId, value: 1 } }, 'score', ([{ score }]) => assert.ok(score > 0)),
+  ),
   load('player-top10', () => top({ first: 10 }), asPlayers),
   load('player-rank', ({ userId }) => rank({ userId }), asPlayers),
   load('player-around', ({ userId }) => request.around({ userId }), asPlayers),
@@ -98,6 +105,12 @@ const writes = [
   load('write-set', ({ userId }) => request.write('setScore', { userId, score: '<1..1000000>' })),
   load('write-best', ({ userId }) => request.write('submitBestScore', { userId, score: '<1..1000000>' })),
   load('write-keyed', ({ userId }) => increment({ userId, idempotencyKey: `key-<0..${2 ** 53}>` })),
+  load('write-ref-new', ({ userId }) => increment({ userId, options: { ref: `new-<0..${2 ** 53}>` } })),
+  // Each gives one of these deals to another user, and so takes a user's latest write away from them.
+  load('write-ref-moved', ({ userId }) => increment({ userId, options: { ref: 'moved-<1..1000>' } })),
+  load('write-ref-edited', () => increment({ userId: 'u3', options: { ref: 'edited-<1..1000>' } })),
+  load('write-late-increment', ({ userId }) => increment({ userId, options: LONG_AGO })),
+  load('write-late-set', ({ userId }) => request.write('setScore', { userId, score: '<1..1000>', options: LONG_AGO })),
   load('write-hot-user', () => increment({ userId: 'u2' })),
   load('write-batch-100', ({ userId }) =>
     operation('mutation', 'applyScores', { changes: Array(100).fill({ userId, value: 1 }) }, 'score', (updates) =>

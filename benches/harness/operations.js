@@ -30,6 +30,8 @@ const TYPES = {
   by: 'Score!',
   score: 'Score!',
   changes: '[ScoreChange!]!',
+  change: 'ScoreChange!',
+  options: 'WriteOptions',
 };
 
 /** A random one of the first `size` users. */

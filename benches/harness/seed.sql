@@ -11,8 +11,9 @@ INSERT INTO rankwire_users (id, name, folded, hidden, lanes)
 INSERT INTO rankwire_name_parts (hidden, part, user_id) SELECT false, n, id FROM players;
 
 WITH entries AS (
-  INSERT INTO rankwire_entries (user_id, board, window_no, period, score, reached, since, increments, achieved_at)
-  SELECT id, board, 0, 0, 1000 * (1000000 * random() ^ 4)::bigint, seq, seq, 1, at FROM players
+  INSERT INTO rankwire_entries (user_id, board, window_no, period, score, reached, since, increments, achieved_at,
+    streak_operator, streak_latest)
+  SELECT id, board, 0, 0, 1000 * (1000000 * random() ^ 4)::bigint, seq, seq, 1, at, 1, at FROM players
   RETURNING *
 )
 INSERT INTO rankwire_events (board, id, user_id, kind, amount, score, happened_at, recorded_at, voided)

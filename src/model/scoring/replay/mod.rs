@@ -32,7 +32,7 @@ pub struct History<'a> {
 enum Start {
     Nothing,
     /// What the missing events left.
-    From(Entry),
+    From(Box<Entry>),
     Unknown,
 }
 
@@ -156,7 +156,7 @@ impl<'a> History<'a> {
         slot: Slot,
         current: Option<&Entry>,
     ) -> Result<Option<Entry>> {
-        let mut entry = if let Start::From(entry) = start { Some(entry) } else { None };
+        let mut entry = if let Start::From(entry) = start { Some(*entry) } else { None };
         for (_, write) in writes {
             entry = entry::apply(self.board, slot.window, entry.as_ref(), write, self.user)?;
         }
@@ -186,7 +186,7 @@ impl<'a> History<'a> {
                 decay::subtract(rest, decay::weigh(write.value as f64, write.at, half_life))
             });
             return Ok(rest.map_or(Start::Nothing, |score| {
-                Start::From(Entry { score, metadata: None, ..current.clone() })
+                Start::From(Box::new(Entry { score, metadata: None, ..current.clone() }))
             }));
         }
         // One that is dated before a missing SET was never added.
@@ -202,7 +202,7 @@ impl<'a> History<'a> {
             }
             start.add(self.board, -1, write.value, &write.tiebreaks)?;
         }
-        Ok(Start::From(start))
+        Ok(Start::From(Box::new(start)))
     }
 }
 
