@@ -34,7 +34,12 @@ function field(type, name, directive, select) {
   return `${name}${(isRoot && ROOTS[name]) || ''} ${directive} ${isObjectType(inner) ? `{ ${select(inner)} }` : ''}`;
 }
 
-const fieldNames = (type) => Object.keys(type === schema.getQueryType() ? ROOTS : type.getFields());
+/** Leaves out a field of its own type, under which a selection of everything would never end. */
+function fieldNames(type) {
+  if (type === schema.getQueryType()) return Object.keys(ROOTS);
+  return Object.values(type.getFields()).filter((each) => getNamedType(each.type) !== type).map((each) => each.name);
+}
+
 const everything = (type) => fieldNames(type).map((name) => field(type, name, '', everything)).join(' ');
 const rootValue = await server.query(`{ ${everything(schema.getQueryType())} }`);
 

@@ -6,7 +6,7 @@ use super::Draft;
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
 use crate::model::board::Board;
-use crate::model::error::{Result, error};
+use crate::model::error::{Error, Result, error};
 use crate::model::scoring::change::{Change, Outcome, WindowOutcome, Write};
 use crate::model::scoring::decimal::out_of_range;
 use crate::model::scoring::entry::{Entry, Expiry, Slot};
@@ -132,24 +132,15 @@ impl Draft<'_> {
         Target { slot, before, .. }: &Target,
     ) -> Result<Placed> {
         let Scoring { change, board, user, write } = *scoring;
-        let mut placed =
-            match (late::place(board, slot.window, before.as_deref(), write, user, self.now)?, before) {
-                (Placement::Certain(placed), _) => placed,
-                (uncertain, before) => {
-                    let events = Box::pin(self.read_events(sql, board, &user.id, MAX_HISTORY)).await?;
-                    let before = before.as_deref().expect("a first write is never late");
-                    let replayed =
-                        self.history(board, user, &events, MAX_HISTORY).with(write, *slot, before)?;
-                    replayed.or(uncertain.into_guess()).ok_or_else(|| {
-                    error!(
-                        BadUserInput,
-                        "Putting this write at its time needs events of {:?} that keepEvents has dropped, or \
-                         that lie before their last {MAX_HISTORY}. Give it a later time, or none.",
-                        user.id
-                    )
-                })?
-                }
-            };
+        let mut placed = match late::place(board, slot.window, before.as_deref(), write, user, self.now)? {
+            Placement::Certain(placed) => placed,
+            uncertain => {
+                let events = Box::pin(self.read_events(sql, board, &user.id, MAX_HISTORY)).await?;
+                let before = before.as_deref().expect("a first write is never late");
+                let replayed = self.history(board, user, &events, MAX_HISTORY).with(write, *slot, before)?;
+                replayed.or(uncertain.into_guess()).ok_or_else(|| too_late(user))?
+            }
+        };
         if let (None, Some(entry)) = (before, &mut placed.entry)
             && !board.segment_by.is_empty()
             && let Some(period) =
@@ -189,4 +180,13 @@ impl Draft<'_> {
         }
         Ok(Outcome { incarnation: board.incarnation(), windows, event: Some(write.seq) })
     }
+}
+
+fn too_late(user: &User) -> Error {
+    error!(
+        BadUserInput,
+        "Putting this write at its time needs events of {:?} that keepEvents has dropped, or that lie before \
+         their last {MAX_HISTORY}. Give it a later time, or none.",
+        user.id
+    )
 }
