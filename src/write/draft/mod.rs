@@ -299,6 +299,20 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// The event that voids another, which happened `at`. Its score is what the entry is left with.
+    pub fn new_voiding(
+        &mut self,
+        id: Seq,
+        board: &Board,
+        user_id: &str,
+        voids: Seq,
+        at: Time,
+    ) -> Result<Event> {
+        let entry = self.entry(user_id, Slot::at(board, 0, at)?);
+        let score = entry.and_then(|entry| entry.shown(board, 0, self.now)?.try_into().ok());
+        Ok(Event { score, voids: Some(voids), ..self.new_event(id, EventKind::Void, board, user_id, None) })
+    }
+
     pub fn record(&mut self, event: Event) {
         self.enter_lane(&event.user_id, event.board);
         self.touch(event.board);

@@ -11,11 +11,10 @@ use crate::model::board::Board;
 use crate::model::error::{Result, error};
 use crate::model::scoring::change::Write;
 use crate::model::scoring::entry::{Entry, Expiry, Slot};
-use crate::model::scoring::event::{Event, EventKind};
+use crate::model::scoring::event::Event;
 use crate::model::scoring::late::{self, Placement};
 use crate::model::scoring::named::NamedWrite;
 use crate::model::scoring::replay::MAX_HISTORY;
-use crate::model::time::Time;
 use crate::model::user::User;
 use crate::store::{RefKey, Sql};
 
@@ -108,14 +107,8 @@ impl Draft<'_> {
             }
         }
         self.tentative.voided.push((board.incarnation(), write.seq));
-        let voiding = self.new_event(id, EventKind::Void, board, &user.id, None);
-        Ok(Event {
-            value: Some(write.value),
-            tiebreaks: write.tiebreaks.clone(),
-            score: self.score_in_first_window(board, &user.id, write.at)?,
-            voids: Some(write.seq),
-            ..voiding
-        })
+        let voiding = self.new_voiding(id, board, &user.id, write.seq, write.at)?;
+        Ok(Event { value: Some(write.value), tiebreaks: write.tiebreaks.clone(), ..voiding })
     }
 
     async fn entry_without(
@@ -136,20 +129,15 @@ impl Draft<'_> {
                 placement = history.without_write(write, slot, entry, rest.clone())?;
             }
         }
-        match placement {
-            Placement::Certain(placed) | Placement::AllButTies(placed) => Ok(placed.entry),
-            Placement::NeedsLedger => Err(error!(
+        let placed = placement.into_guess().ok_or_else(|| {
+            error!(
                 BadUserInput,
                 "Replacing the earlier write needs events of {:?} that keepEvents has dropped, or that lie \
                  before their last {MAX_HISTORY}. Correct the score with a new write instead.",
                 user.id
-            )),
-        }
-    }
-
-    pub fn score_in_first_window(&mut self, board: &Board, user_id: &str, at: Time) -> Result<Option<i64>> {
-        let entry = self.entry(user_id, Slot::at(board, 0, at)?);
-        Ok(entry.and_then(|entry| entry.shown(board, 0, self.now)?.try_into().ok()))
+            )
+        })?;
+        Ok(placed.entry)
     }
 
     /// Marks the events that were replaced, whether they are stored or of this commit.

@@ -74,14 +74,12 @@ impl Operation for VoidEvents {
         let keys: Vec<_> = names.map(|name| (board.incarnation(), name)).collect();
         let mut named_writes = BTreeMap::from_iter(sql.named_writes(keys.iter()).await?);
         for Recorded { user, event, .. } in standing.values() {
-            let score = draft.score_in_first_window(&board, &user.id, event.at)?;
             let id = draft.next_seq();
-            let voiding = draft.new_event(id, EventKind::Void, &board, &user.id, self.caller.token_id());
+            let voiding = draft.new_voiding(id, &board, &user.id, event.id, event.at)?;
             draft.record(Event {
+                token_id: self.caller.token_id(),
                 value: event.value,
                 tiebreaks: event.tiebreaks.clone(),
-                score,
-                voids: Some(event.id),
                 reference: event.reference.clone(),
                 ..voiding
             });
