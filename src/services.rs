@@ -117,6 +117,7 @@ impl Services {
                 catalog.clone(),
                 writer.clone(),
                 clock.clone(),
+                rankings.loader.clone(),
                 metrics.clone(),
                 tasks.clone(),
             ),

@@ -33,7 +33,7 @@ pub async fn replace_chores(tables: &Tables<'_>) -> Result<(), DbErr> {
         .col(ColumnDef::new("failures").big_integer().not_null().default(0))
         .take();
     tables.create(table).await?;
-    tables.create_index("rankwire_jobs", "by_due", "due").await?;
+    tables.create_index("rankwire_jobs", "by_due", &["due"]).await?;
     if !tables.manager.has_table("rankwire_chores").await? {
         return Ok(());
     }
@@ -48,6 +48,12 @@ pub async fn replace_chores(tables: &Tables<'_>) -> Result<(), DbErr> {
         if kind == PURGE_BOARD {
             schedule(tables, &format!("purge_board:{seq}"), json!({ "kind": "purge_board", "board": seq }))
                 .await?;
+            schedule(
+                tables,
+                &format!("purge_ledger:{seq}"),
+                json!({ "kind": "purge_ledger", "generation": seq }),
+            )
+            .await?;
         } else if kind == ERASE_EVENTS {
             // From now on, an id is not used again until its erased user's events are gone.
             let theirs = Query::delete()

@@ -1,17 +1,25 @@
-//! Makes room for writes that apply in order of time, for refs, and for users' past attributes.
+//! Makes room for writes that apply in order of time, for refs, for users' past attributes, and for rebuilds.
 
 use sea_orm_migration::prelude::*;
 
 use super::Tables;
-
-fn number(name: &'static str) -> ColumnDef {
-    ColumnDef::new(name).big_integer().not_null().take()
-}
+use super::tables::number;
 
 pub async fn extend(tables: &Tables<'_>) -> Result<(), DbErr> {
     order_by_time(tables).await?;
     create_refs(tables).await?;
-    create_moves(tables).await
+    create_moves(tables).await?;
+    let_ledgers_outlive_incarnations(tables).await
+}
+
+async fn let_ledgers_outlive_incarnations(tables: &Tables<'_>) -> Result<(), DbErr> {
+    tables.add_column("rankwire_boards", number("generation").default(0)).await?;
+    tables.run("UPDATE rankwire_boards SET generation = incarnation").await?;
+    tables.add_column("rankwire_boards", number("rebuilt").default(0)).await?;
+    for name in ["next_incarnation", "former_incarnation"] {
+        tables.add_column("rankwire_boards", ColumnDef::new(name).big_integer()).await?;
+    }
+    tables.create_index("rankwire_boards", "by_next", &["next_incarnation"]).await
 }
 
 /// What is stored stays in the order of commit. Later writes go by their times.
@@ -19,15 +27,7 @@ async fn order_by_time(tables: &Tables<'_>) -> Result<(), DbErr> {
     tables.add_column("rankwire_boards", number("commit_order_through").default(0)).await?;
     tables
         .run("UPDATE rankwire_boards SET commit_order_through = COALESCE((SELECT seq FROM rankwire_head), 0)")
-        .await?;
-    tables
-        .add_column(
-            "rankwire_entries",
-            ColumnDef::new("streak_operator").small_integer().not_null().default(0),
-        )
-        .await?;
-    tables.add_column("rankwire_entries", number("streak_since").default(0)).await?;
-    tables.add_column("rankwire_entries", number("streak_latest").default(0)).await
+        .await
 }
 
 async fn create_refs(tables: &Tables<'_>) -> Result<(), DbErr> {
@@ -41,18 +41,21 @@ async fn create_refs(tables: &Tables<'_>) -> Result<(), DbErr> {
         .primary_key(Index::create().col("board").col("name"))
         .take();
     tables.create(refs).await?;
-    tables.create_index("rankwire_refs", "by_user", "user_id").await
+    tables.create_index("rankwire_refs", "by_user", &["user_id"]).await
 }
 
 async fn create_moves(tables: &Tables<'_>) -> Result<(), DbErr> {
     tables.add_column("rankwire_users", ColumnDef::new("last_move").big_integer()).await?;
+    tables.add_column("rankwire_users", &mut tables.text("stated_at")).await?;
+    tables.add_column("rankwire_events", &mut tables.text("attribution")).await?;
     let moves = Table::create()
         .table("rankwire_moves")
         .col(tables.id("user_id"))
-        .col(number("moved_at"))
         .col(number("seq"))
+        .col(number("moved_at"))
+        .col(number("recorded_at"))
         .col(tables.text("previous").not_null())
-        .primary_key(Index::create().col("user_id").col("moved_at").col("seq"))
+        .primary_key(Index::create().col("user_id").col("seq"))
         .take();
     tables.create(moves).await
 }

@@ -3,6 +3,7 @@
 //!
 //! MySQL can't roll tables back, so every step can be done again after a start that was cut short.
 
+mod entries;
 mod jobs;
 mod lanes;
 mod ledger;
@@ -34,11 +35,12 @@ impl MigrationTrait for Migration {
         create_home(&tables).await?;
         lanes::create(&tables).await?;
         jobs::replace_chores(&tables).await?;
-        change_users_and_entries(&tables).await?;
+        change_users(&tables).await?;
+        entries::copy_to_new_table(&tables).await?;
         ledger::extend(&tables).await?;
         names::index_again(&tables).await?;
         tables.add_column("rankwire_credentials", ColumnDef::new("expires").big_integer()).await?;
-        tables.create_index("rankwire_credentials", "by_expiry", "expires").await?;
+        tables.create_index("rankwire_credentials", "by_expiry", &["expires"]).await?;
         enable_row_security(&tables).await?;
         tables.run("DROP TABLE rankwire_head").await
     }
@@ -73,27 +75,18 @@ async fn create_home(tables: &Tables<'_>) -> Result<(), DbErr> {
         .await
 }
 
-async fn change_users_and_entries(tables: &Tables<'_>) -> Result<(), DbErr> {
+async fn change_users(tables: &Tables<'_>) -> Result<(), DbErr> {
     tables
         .add_column("rankwire_users", ColumnDef::new("erasing").boolean().not_null().default(false))
         .await?;
-    tables.drop_column("rankwire_users", "created").await?;
-    tables
-        .add_column("rankwire_entries", ColumnDef::new("hidden").boolean().not_null().default(false))
-        .await?;
-    tables
-        .run(
-            "UPDATE rankwire_entries SET hidden = true \
-             WHERE user_id IN (SELECT id FROM rankwire_users WHERE hidden = true)",
-        )
-        .await
+    tables.drop_column("rankwire_users", "created").await
 }
 
 /// Some hosts publish every table that lacks row-level security. With it and no policy, only the tables'
 /// owner sees their rows.
 async fn enable_row_security(tables: &Tables<'_>) -> Result<(), DbErr> {
-    const NAMES: &str = "boards commits credentials entries events expiries home jobs journal lanes migrations \
-        moves name_parts receipts refs totals users";
+    const NAMES: &str = "boards commits credentials entries events expiries home jobs journal lanes memberships \
+        migrations moves name_parts receipts refs totals users";
     if tables.backend() == DbBackend::Postgres {
         for name in NAMES.split_whitespace() {
             tables.run(&format!("ALTER TABLE rankwire_{name} ENABLE ROW LEVEL SECURITY")).await?;

@@ -3,6 +3,14 @@
 use sea_orm::{DbBackend, FromQueryResult, StatementBuilder};
 use sea_orm_migration::prelude::*;
 
+pub fn number(name: &'static str) -> ColumnDef {
+    ColumnDef::new(name).big_integer().not_null().take()
+}
+
+pub fn small(name: &'static str) -> ColumnDef {
+    ColumnDef::new(name).small_integer().not_null().take()
+}
+
 pub struct Tables<'a> {
     pub manager: &'a SchemaManager<'a>,
     id_type: &'static str,
@@ -72,12 +80,16 @@ impl<'a> Tables<'a> {
         &self,
         table: &'static str,
         suffix: &str,
-        column: &'static str,
+        columns: &[&'static str],
     ) -> Result<(), DbErr> {
         let name = format!("{table}_{suffix}");
         if self.manager.has_index(table, &name).await? {
             return Ok(());
         }
-        self.manager.create_index(Index::create().name(name).table(table).col(column).take()).await
+        let mut index = Index::create().name(name).table(table).take();
+        for column in columns {
+            index.col(*column);
+        }
+        self.manager.create_index(index).await
     }
 }

@@ -47,6 +47,7 @@ pub struct Versions {
 #[derive(Default)]
 struct State {
     boards: BTreeMap<String, Arc<KnownBoard>>,
+    /// With those that rebuilds are making.
     by_incarnation: HashMap<Seq, Arc<KnownBoard>>,
     /// Boards whose settings are a later release's, with the error that says so.
     unreadable: HashMap<String, Error>,
@@ -73,12 +74,13 @@ pub struct Catalog {
 }
 
 impl State {
-    fn put_board(&mut self, stored: &StoredBoard, version: Seq) {
-        let old = self
-            .boards
-            .remove(&stored.id)
-            .and_then(|old| self.by_incarnation.remove(&old.board.incarnation()));
-        self.changed.extend(old.clone().map(|old| (old.board.incarnation(), old)));
+    fn put_board(&mut self, stored: &StoredBoard, versions: &HashMap<Seq, Seq>) {
+        let replaced = self.boards.remove(&stored.id);
+        let incarnations =
+            replaced.iter().flat_map(|old| old.board.incarnations()).map(|old| old.incarnation());
+        let old: HashMap<_, _> =
+            incarnations.filter_map(|old| self.by_incarnation.remove_entry(&old)).collect();
+        self.changed.extend(old.clone());
         self.unreadable.remove(&stored.id);
         let board = match stored.parse() {
             Ok(Some(board)) => Arc::new(board),
@@ -89,13 +91,15 @@ impl State {
                 return;
             }
         };
-        let same = old.filter(|old| old.board.incarnation() == board.incarnation());
-        let versions: Arc<Versions> = same.map(|old| old.versions.clone()).unwrap_or_default();
-        versions.newest.fetch_max(version, SeqCst);
-        let known = Arc::new(KnownBoard { board, versions });
-        self.by_incarnation.insert(stored.incarnation, known.clone());
-        self.changed.insert(stored.incarnation, known.clone());
-        self.boards.insert(stored.id.clone(), known);
+        for board in board.incarnations() {
+            let incarnation = board.incarnation();
+            let own = old.get(&incarnation).map(|old| old.versions.clone()).unwrap_or_default();
+            own.newest.fetch_max(versions.get(&incarnation).copied().unwrap_or(0), SeqCst);
+            let known = Arc::new(KnownBoard { board: board.clone(), versions: own });
+            self.by_incarnation.insert(incarnation, known.clone());
+            self.changed.insert(incarnation, known);
+        }
+        self.boards.insert(stored.id.clone(), self.by_incarnation[&stored.incarnation].clone());
     }
 }
 
@@ -281,7 +285,7 @@ impl Catalog {
             credentials = sql.credentials_edited_after(since).await?;
         }
         let existing = boards.iter().filter(|stored| stored.exists());
-        let versions = sql.versions(Vec::from_iter(existing.map(|stored| stored.incarnation))).await?;
+        let versions = sql.versions(Vec::from_iter(existing.flat_map(StoredBoard::incarnations))).await?;
 
         let mut revoked = from_scratch;
         {
@@ -290,7 +294,7 @@ impl Catalog {
                 *state = State { changed: std::mem::take(&mut state.changed), ..State::default() };
             }
             for stored in &boards {
-                state.put_board(stored, versions.get(&stored.incarnation).copied().unwrap_or(0));
+                state.put_board(stored, &versions);
             }
             for stored in credentials {
                 revoked |= state.credentials.put(stored);

@@ -4,7 +4,6 @@ use super::{Next, Run};
 use crate::model::Seq;
 use crate::model::error::Result;
 use crate::model::job::Job;
-use crate::model::ranking::{Group, RankingId};
 use crate::model::scoring::decay;
 use crate::model::scoring::entry::Slot;
 use crate::model::time::MINUTE;
@@ -18,9 +17,8 @@ pub async fn step(run: &mut Run<'_>, incarnation: Seq, window: u8, after: Option
     else {
         return Ok(Next::Done);
     };
-    let (slot, now) = (Slot { board: incarnation, window, period: 0 }, run.now());
-    let ranking = RankingId { slot, group: Group::Everyone };
-    let page = run.jobs.store.reads().entries_after(&ranking, &after.unwrap_or_default(), PAGE).await?;
+    let (slot, now) = (Slot::new(incarnation, window, 0), run.now());
+    let page = run.jobs.store.reads().entries_after(slot, &after.unwrap_or_default(), PAGE).await?;
     let after = page.get(PAGE - 1).map(|(user_id, ..)| user_id.clone());
 
     let faded = page.into_iter().filter(|(.., entry)| decay::is_negligible(entry.score, now, half_life));

@@ -8,6 +8,7 @@ mod expiry;
 mod prune_events;
 mod prune_periods;
 mod purge_board;
+mod rebuild;
 mod runner;
 mod tidy;
 mod users;
@@ -35,7 +36,9 @@ enum Next {
 async fn step(run: &mut Run<'_>) -> Result<Next> {
     match run.job.clone() {
         Job::Tidy => tidy::step(run).await,
-        Job::PurgeBoard { board } => purge_board::step(run, board).await,
+        Job::PurgeBoard { board } => purge_board::entries_step(run, board).await,
+        Job::PurgeLedger { generation } => purge_board::ledger_step(run, generation).await,
+        Job::Rebuild { board, progress } => rebuild::step(run, board, progress).await,
         Job::PruneEvents { board } => prune_events::step(run, board).await,
         Job::PrunePeriods { board } => prune_periods::step(run, board).await,
         Job::DropFaded { board, window, after } => drop_faded::step(run, board, window, after).await,
@@ -45,8 +48,18 @@ async fn step(run: &mut Run<'_>) -> Result<Next> {
 }
 
 impl Run<'_> {
-    /// As SQL has it now, since this node's catalog may not yet know the edit that scheduled the job.
     async fn board(&self, incarnation: Seq) -> Result<Option<Arc<Board>>> {
+        Ok(self.board_with(incarnation).await?.filter(|board| board.incarnation() == incarnation))
+    }
+
+    /// A rebuild works from the board's past, so nothing of that goes until its end, which schedules the job again.
+    async fn board_to_prune(&self, incarnation: Seq) -> Result<Option<Arc<Board>>> {
+        Ok(self.board(incarnation).await?.filter(|board| board.next.is_none()))
+    }
+
+    /// The board that has this incarnation, or is making it. It is read from SQL, since this node's catalog may
+    /// not yet know the edit that scheduled the job.
+    async fn board_with(&self, incarnation: Seq) -> Result<Option<Arc<Board>>> {
         let stored = self.jobs.store.reads().boards_by_incarnation([incarnation]).await?.pop();
         stored.map_or(Ok(None), |stored| self.jobs.catalog.parse(&stored))
     }

@@ -7,10 +7,10 @@ use crate::model::time::SECOND;
 use crate::store::Writes;
 
 pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
-    let Some(board) = run.board(incarnation).await? else { return Ok(Next::Done) };
+    let Some(board) = run.board_to_prune(incarnation).await? else { return Ok(Next::Done) };
     let Some(kept) = board.settings.keep_events else { return Ok(Next::Done) };
     let now = run.now();
-    let oldest = run.jobs.store.reads().oldest_events(incarnation).await?;
+    let oldest = run.jobs.store.reads().oldest_events(board.generation()).await?;
     let (overdue, rest) =
         oldest.split_at(oldest.iter().take_while(|(_, recorded_at)| *recorded_at < now - kept).count());
 
@@ -19,7 +19,7 @@ pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
             return run.save().await;
         }
         let transaction = run.begin().await?;
-        transaction.sql().delete_events(incarnation, *first, *last).await?;
+        transaction.sql().delete_events(board.generation(), *first, *last).await?;
         run.commit(transaction, Writes::default()).await?;
         if rest.is_empty() {
             return Ok(Next::Step);

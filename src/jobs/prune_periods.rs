@@ -6,7 +6,7 @@ use crate::model::error::Result;
 use crate::store::Writes;
 
 pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
-    let Some(board) = run.board(incarnation).await? else { return Ok(Next::Done) };
+    let Some(board) = run.board_to_prune(incarnation).await? else { return Ok(Next::Done) };
     let now = run.now();
     let transaction = run.begin().await?;
     let (mut more, mut ends) = (false, Vec::new());

@@ -14,6 +14,7 @@ use crate::model::error::{Code, Error, Result, error, require};
 use crate::model::job::Job;
 use crate::model::time::Time;
 use crate::store::{Store, StoredJob, Transaction, Verdict, Writes};
+use crate::sync::Loader;
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
 use crate::write::Writer;
@@ -32,8 +33,9 @@ pub struct Jobs {
     pub(super) catalog: Arc<Catalog>,
     pub(super) writer: Arc<Writer>,
     pub(super) clock: Arc<Clock>,
+    pub(super) loader: Arc<Loader>,
+    pub(super) tasks: Tasks,
     metrics: Arc<Metrics>,
-    tasks: Tasks,
     room: Arc<Semaphore>,
 }
 
@@ -101,6 +103,7 @@ impl Jobs {
         catalog: Arc<Catalog>,
         writer: Arc<Writer>,
         clock: Arc<Clock>,
+        loader: Arc<Loader>,
         metrics: Arc<Metrics>,
         tasks: Tasks,
     ) -> Arc<Self> {
@@ -109,6 +112,7 @@ impl Jobs {
             catalog,
             writer,
             clock,
+            loader,
             metrics,
             tasks,
             room: Arc::new(Semaphore::new(JOBS_AT_ONCE)),

@@ -7,7 +7,7 @@ use crate::model::board::lane::{Lane, Lanes};
 use crate::model::error::Result;
 use crate::model::job::Job;
 use crate::model::time::{MINUTE, Micros, Time};
-use crate::store::{KEEP_RECEIPTS, Store, Writes};
+use crate::store::{KEEP_RECEIPTS, Store, StoredBoard, Writes};
 
 const EVERY: Micros = MINUTE;
 /// An index that is further behind than this is loaded again.
@@ -52,8 +52,9 @@ async fn prune_lane(run: &Run<'_>, lane: Lane) -> Result<bool> {
             floors.insert(*board, commit.version);
         }
     }
-    for board in sql.boards_by_incarnation(Vec::from_iter(floors.keys().copied())).await? {
-        writes.put_journal_floor(board.incarnation, floors[&board.incarnation]);
+    let existing = sql.boards_by_incarnation(Vec::from_iter(floors.keys().copied())).await?;
+    for board in existing.iter().flat_map(StoredBoard::incarnations) {
+        floors.get(&board).into_iter().for_each(|version| writes.put_journal_floor(board, *version));
     }
     let transaction = run.begin().await?;
     transaction.sql().trim_commits(last).await?;

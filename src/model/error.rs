@@ -52,6 +52,11 @@ impl Error {
         Self { message, index: Some(index), ..self }
     }
 
+    /// Names the setting at fault.
+    pub fn about(self, setting: &str) -> Self {
+        Self { message: format!("{setting}: {}", self.message), ..self }
+    }
+
     pub fn internal(cause: impl fmt::Display) -> Self {
         tracing::error!(%cause, "internal error");
         error!(Internal, "Something went wrong in the server. Its log has the cause.")

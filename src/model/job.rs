@@ -6,18 +6,45 @@ use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::scoring::entry::Slot;
 
-/// Stored as JSON, with how far it has come. `board` is always a board's incarnation.
+/// Stored as JSON, with how far it has come. `board` is a board's incarnation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
 pub enum Job {
     Tidy,
     PurgeBoard { board: Seq },
+    PurgeLedger { generation: Seq },
+    Rebuild { board: Seq, progress: RebuildProgress },
     PruneEvents { board: Seq },
     PrunePeriods { board: Seq },
     DropFaded { board: Seq, window: u8, after: Option<String> },
     RecountUser { user_id: String, after: Option<Slot> },
     EraseUser { user_id: String, after: Option<Slot> },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RebuildProgress {
+    /// Users are taken in order of id. This is the last that is done.
+    pub after: String,
+    pub users_done: u64,
+    /// How many there were at the start. `None` until they are counted.
+    pub users: Option<u64>,
+    /// How many the last step got through, which depends on the length of their histories.
+    pub last_step: usize,
+    /// Why the rebuild has to be given up.
+    pub error: Option<String>,
+}
+
+impl RebuildProgress {
+    pub fn failed(error: String) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+
+    /// From 0 to 1. The last tenth is left for loading the rankings.
+    pub fn fraction(&self) -> f64 {
+        self.users.map_or(0.0, |users| 0.9 * (self.users_done as f64 / users.max(1) as f64).min(1.0))
+    }
 }
 
 impl Job {
@@ -29,9 +56,11 @@ impl Job {
     pub fn id(&self) -> String {
         let subject = match self {
             Self::Tidy => String::new(),
-            Self::PurgeBoard { board } | Self::PruneEvents { board } | Self::PrunePeriods { board } => {
-                board.to_string()
-            }
+            Self::PurgeBoard { board }
+            | Self::PurgeLedger { generation: board }
+            | Self::Rebuild { board, .. }
+            | Self::PruneEvents { board }
+            | Self::PrunePeriods { board } => board.to_string(),
             Self::DropFaded { board, window, .. } => format!("{board}.{window}"),
             Self::RecountUser { user_id, .. } | Self::EraseUser { user_id, .. } => {
                 super::digest::fingerprint(user_id)

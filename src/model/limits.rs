@@ -11,9 +11,15 @@ pub const ID_BYTES: usize = 255;
 pub const NAME_CHARS: usize = 255;
 pub const METADATA_BYTES: usize = 4_096;
 pub const ATTRIBUTES: usize = 16;
+/// Of one attribute.
+pub const VALUES: usize = 16;
+/// All of a user's values, each with its attribute's name.
+pub const ATTRIBUTE_BYTES: usize = 16_384;
 pub const WINDOWS: usize = 8;
 pub const TIEBREAKERS: usize = 4;
 pub const SEGMENT_ATTRIBUTES: usize = 4;
+/// The segments that one write or one entry of a MOVE board can count in.
+pub const SEGMENTS: usize = SEGMENT_ATTRIBUTES * VALUES;
 pub const DECIMALS: u8 = 9;
 /// The most for `periodsAgo` and `keepPeriods`.
 pub const PERIODS: usize = 10_000;

@@ -86,9 +86,7 @@ impl Rankings {
     }
 
     async fn expected(&self, view: &View, ids: Vec<String>) -> Result<Vec<Member>> {
-        let mut rankings =
-            self.store.reads().members(view.board(), vec![(view.ranking.clone(), ids)]).await?;
-        Ok(rankings.pop().map(|(_, members)| members).unwrap_or_default())
+        self.store.reads().members_by_id(view.board(), &view.ranking, ids).await
     }
 
     async fn check_ranking(&self, view: &View, check: &mut IndexCheck) -> Result<()> {

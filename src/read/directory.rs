@@ -11,6 +11,7 @@ use crate::auth::Auth;
 use crate::catalog::{Catalog, named};
 use crate::clock::Clock;
 use crate::coalesce::{BatchLoader, Loaded};
+use crate::model::Seq;
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
 use crate::model::access::token::Token;
@@ -58,6 +59,11 @@ impl Directory {
             dependencies.lock().note_board(board, board.window_numbers(), self.clock.now());
         }
         Ok(board)
+    }
+
+    /// From 0 to 1, for the rebuild that is making this incarnation.
+    pub async fn rebuild_progress(&self, next: Seq) -> Result<f64> {
+        Ok(self.store.reads().rebuild_progress(next).await?.map_or(1.0, |progress| progress.fraction()))
     }
 
     pub async fn boards(&self, caller: &Caller, paging: &Paging) -> Result<Listing<Arc<Board>>> {

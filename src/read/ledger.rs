@@ -120,7 +120,7 @@ impl Ledger {
 
     async fn add_undone(&self, board: &Board, events: &mut [Recorded]) -> Result<()> {
         let ids: Vec<_> = events.iter().filter_map(|recorded| recorded.event.voids).collect();
-        let undone = self.store.reads().events_by_id(board.incarnation(), &ids).await?;
+        let undone = self.store.reads().events_by_id(board.generation(), &ids).await?;
         let mut undone: HashMap<_, _> = undone.into_iter().map(|event| (event.id, Box::new(event))).collect();
         for recorded in events {
             recorded.undone = recorded.event.voids.and_then(|id| undone.remove(&id));
@@ -130,7 +130,7 @@ impl Ledger {
 
     async fn events_of_ref(&self, board: &Board, name: &str) -> Result<Vec<Seq>> {
         check_id("The ref", name)?;
-        let key = (board.incarnation(), name.to_owned());
+        let key = (board.generation(), name.to_owned());
         let found = self.store.reads().named_writes([&key].into_iter()).await?;
         Ok(found.into_iter().flat_map(|(_, named)| named.events).collect())
     }
@@ -152,7 +152,7 @@ impl Ledger {
                 None => None,
             };
             let range = EventRange {
-                board: board.incarnation(),
+                board: board.generation(),
                 user_id,
                 after: after.unwrap_or(0),
                 before: before.unwrap_or(Seq::MAX),
@@ -161,7 +161,7 @@ impl Ledger {
             };
             let mut events = self.read_events(&board, range, size + 1).await?;
             let stored = self.stored_board(&board).await?;
-            after.map_or(Ok(()), |after| check_kept(after, stored.pruned.max(stored.incarnation)))?;
+            after.map_or(Ok(()), |after| check_kept(after, stored.pruned.max(stored.generation)))?;
             let more = events.len() > size;
             events.truncate(size);
             let mut items: Vec<_> =
@@ -190,19 +190,12 @@ impl Ledger {
             let mut events = Vec::new();
             if after < version {
                 let (user_id, before) = (user_id.as_deref(), version + 1);
-                let range = EventRange {
-                    board: board.incarnation(),
-                    user_id,
-                    after,
-                    before,
-                    newest_first: false,
-                    among: None,
-                };
+                let range = EventRange { user_id, before, ..EventRange::after(board.generation(), after) };
                 events = self.read_events(&board, range, FEED_PAGE).await?;
                 let stored = self.stored_board(&board).await?;
                 check_kept(
                     after,
-                    if born.is_some() { stored.pruned } else { stored.pruned.max(stored.incarnation) },
+                    if born.is_some() { stored.pruned } else { stored.pruned.max(stored.generation) },
                 )?;
             }
             let reached = events.get(FEED_PAGE - 1).map_or(version.max(after), |last| last.event.id);

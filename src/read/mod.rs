@@ -1,5 +1,6 @@
 //! Everything that clients read, each with its check of the caller's rights.
 
+mod after_write;
 mod check;
 mod dependencies;
 mod directory;
@@ -11,6 +12,7 @@ mod rankings;
 mod scores;
 mod view;
 
+pub use self::after_write::Written;
 pub use self::dependencies::Dependencies;
 pub use self::directory::Directory;
 pub use self::ledger::{Feed, Ledger};

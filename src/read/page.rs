@@ -4,7 +4,7 @@ use super::ReadContext;
 use super::view::View;
 use crate::index::Found;
 use crate::model::ranking::row::Row;
-use crate::model::ranking::{Place, Segment};
+use crate::model::ranking::{Group, Place, Segment};
 use crate::model::scoring::decay;
 use crate::model::scoring::decimal::Decimal;
 
@@ -40,14 +40,19 @@ impl Ranked<'_> {
 
     pub fn score(&self) -> Decimal {
         let (view, score) = (self.view, self.view.layout.score(self.row.key));
-        view.board()
-            .decimal(view.half_life().map_or(score, |half_life| decay::shown(score, view.now, half_life)))
+        view.board().decimal(match (&view.ranking.group, view.half_life()) {
+            (Group::Totals { measure, .. }, _) => measure.shown(score),
+            (_, Some(half_life)) => decay::shown(score, view.now, half_life),
+            (_, None) => score,
+        })
     }
 
     pub fn segments(&self) -> impl Iterator<Item = Segment> {
-        let values = str::from_utf8(self.row.details.segments).unwrap_or_default().split_terminator('\0');
-        let given = self.view.board().segment_by.iter().zip(values).filter(|(_, value)| !value.is_empty());
-        given.map(|(attribute, value)| Segment { attribute: attribute.clone(), value: value.into() })
+        let names = &self.view.board().segment_by;
+        let segments = self.row.details.segments();
+        segments.filter_map(|(number, value)| {
+            Some(Segment { attribute: names.get(number)?.clone(), value: value.into() })
+        })
     }
 
     pub fn tiebreaks(&self) -> Vec<Decimal> {

@@ -155,7 +155,7 @@ impl Rankings {
                 .map(|cursor| view.user_cursors().decode_text(cursor))
                 .transpose()?
                 .unwrap_or_default();
-            let mut ids = self.store.reads().user_ids_after(&view.ranking, &after, size + 1).await?;
+            let mut ids = self.store.reads().member_ids_after(&view.ranking, &after, size + 1).await?;
             let more = Some((!after.is_empty(), ids.len() > size));
             ids.truncate(size);
             let count = Query::Slice(Box::default());

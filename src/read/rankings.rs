@@ -17,10 +17,7 @@ use crate::model::access::caller::Caller;
 use crate::model::board::{Visibility, no_such_board};
 use crate::model::error::Result;
 use crate::model::limits::check_id;
-use crate::model::ranking::{Group, RankingId, Scope};
-use crate::model::scoring::change::Outcome;
-use crate::model::scoring::entry::Slot;
-use crate::model::user::User;
+use crate::model::ranking::Scope;
 use crate::store::Store;
 use crate::sync::{CatchUp, LOAD_PATIENCE, Loader, PUBLISHED_WITHIN, board_changed, still_loading};
 
@@ -155,40 +152,6 @@ impl Rankings {
                 return Err(still_loading());
             }
         }
-    }
-
-    /// The user's rank in one window of a write, as it stands now. `None` if they hold none, or if the
-    /// ranking can't be read, by this caller or just now.
-    pub async fn rank_after_write(
-        &self,
-        caller: &Caller,
-        user: &User,
-        outcome: &Outcome,
-        window: usize,
-    ) -> Option<u32> {
-        let incarnation = outcome.incarnation;
-        if user.hidden {
-            return None;
-        }
-        if self.catalog.incarnation(incarnation).is_none() {
-            self.catalog.refresh_promptly().await.ok()?;
-        }
-        let slot = Slot { board: incarnation, window: window as u8, period: outcome.windows[window].period };
-        let attempt = |known: Option<Arc<KnownBoard>>| async {
-            let now = self.clock.now();
-            let readable = |known: &Arc<KnownBoard>| {
-                let board = &*known.board;
-                board.incarnation() == incarnation
-                    && slot.period >= board.oldest_kept(slot.window, now)
-                    && caller.rights.may(Action::ReadRanking(board.into(), None))
-            };
-            let Some(known) = known.filter(readable) else { return Ok(None) };
-            let view = View::new(known, RankingId { slot, group: Group::Everyone }, None, now);
-            let read = view.read(vec![Query::Around { member: user.id.clone(), radius: 0 }], false);
-            let found = self.read_index(&view, &read, Patience::Brief).await?.found;
-            Ok((!found[0].rows.is_empty()).then(|| found[0].place.rank(view.layout.ties)))
-        };
-        self.catalog.with_board(&self.catalog.incarnation(incarnation)?.board.id, attempt).await.ok()?
     }
 
     pub async fn warm_up(self: Arc<Self>) {

@@ -46,6 +46,7 @@ impl Scores {
         }
         let slots = board.window_numbers().map(|window| Ok((user_id, Slot::at(&board, window, now)?)));
         let mut entries = sql.entries(slots.collect::<Result<Vec<_>>>()?.into_iter()).await?;
+        entries.retain(|(_, slot, _)| slot.part.is_whole());
         entries.sort_unstable_by_key(|(_, slot, _)| slot.window);
 
         let mut scores = Vec::new();

@@ -87,18 +87,15 @@ pub(super) fn look_up<E: EntityTrait>(
     )
 }
 
+fn is_key<C: ColumnTrait>(columns: &[C], key: &[Value]) -> Condition {
+    columns.iter().zip(key).fold(Condition::all(), |all, (column, value)| all.add(column.eq(value.clone())))
+}
+
 fn any_key<C: ColumnTrait>(columns: &[C], keys: &[Vec<Value>]) -> Condition {
     if let [column] = columns {
         return Condition::all().add(column.is_in(keys.iter().map(|key| key[0].clone())));
     }
-    keys.iter().fold(Condition::any(), |any, key| {
-        any.add(
-            columns
-                .iter()
-                .zip(key)
-                .fold(Condition::all(), |all, (column, value)| all.add(column.eq(value.clone()))),
-        )
-    })
+    keys.iter().fold(Condition::any(), |any, key| any.add(is_key(columns, key)))
 }
 
 impl Sql<'_> {
@@ -148,23 +145,20 @@ impl Sql<'_> {
         Ok(found)
     }
 
-    /// For each of `keys`, the last `limit` by `order` of the rows that have it in `column`.
+    /// For each of `keys`, the last `limit` by `order` of the rows that have it in `columns`.
     pub(super) async fn find_last<E: EntityTrait>(
         &self,
-        column: E::Column,
-        keys: Vec<Value>,
+        columns: &[E::Column],
+        keys: Vec<Vec<Value>>,
         order: &[E::Column],
         limit: usize,
     ) -> Result<Vec<E::Model>> {
         if self.backend() == DbBackend::Postgres && !keys.is_empty() {
             let order = joined(order.iter().copied(), ",", |name| format!("t.\"{name}\" DESC"));
-            let keys = keys.into_iter().map(|key| vec![key]).collect();
-            return self
-                .find_by_arrays::<E>(&[column], keys, &format!("ORDER BY {order} LIMIT {limit}"))
-                .await;
+            return self.find_by_arrays::<E>(columns, keys, &format!("ORDER BY {order} LIMIT {limit}")).await;
         }
-        let last_of = |key: &Value| {
-            let rows = E::find().filter(column.eq(key.clone())).limit(limit as u64);
+        let last_of = |key: &Vec<Value>| {
+            let rows = E::find().filter(is_key(columns, key)).limit(limit as u64);
             let rows = order.iter().fold(rows, |rows, column| rows.order_by_desc(*column));
             Query::select().column(Asterisk).from_subquery(rows.into_query(), "found").take()
         };
@@ -199,10 +193,13 @@ impl Sql<'_> {
     /// Deletes up to `limit` of the selected rows, and says how many.
     pub(super) async fn delete_some<E: EntityTrait>(&self, select: Select<E>, limit: usize) -> Result<usize> {
         let rows = self.all(select.limit(limit as u64)).await?;
+        self.delete_rows::<E>(&rows).await.map(|()| rows.len())
+    }
+
+    pub(super) async fn delete_rows<E: EntityTrait>(&self, rows: &[E::Model]) -> Result<()> {
         let columns = key_columns::<E>();
         let keys = rows.iter().map(|row| columns.iter().map(|column| row.get(*column)).collect());
-        self.delete::<E>(&columns, keys.collect()).await?;
-        Ok(rows.len())
+        self.delete::<E>(&columns, keys.collect()).await
     }
 
     pub(super) async fn execute(&self, statement: Statement) -> Result<()> {

@@ -1,8 +1,9 @@
 //! Boards and credentials.
 
+use foldhash::HashSet;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::entities::{boards, credentials, entries, events};
+use super::entities::{boards, credentials};
 use super::{Sql, Writes, from_json, to_json};
 use crate::model::Seq;
 use crate::model::access::token::{Credential, NEVER, StoredCredential};
@@ -22,7 +23,11 @@ impl StoredBoard {
         Self {
             id: id.into(),
             born: lineage.born,
+            generation: lineage.generation,
             incarnation: lineage.incarnation,
+            next_incarnation: lineage.next,
+            former_incarnation: lineage.former,
+            rebuilt: lineage.rebuilt,
             edited: lineage.edited,
             lane: lineage.lane.stored(),
             pruned,
@@ -35,12 +40,28 @@ impl StoredBoard {
         self.settings.is_some()
     }
 
+    /// The present one, and any that a rebuild is making.
+    pub fn incarnations(&self) -> impl Iterator<Item = Seq> + use<> {
+        std::iter::once(self.incarnation).chain(self.next_incarnation)
+    }
+
     /// `None` for a deleted board. Fails for settings that only a later release can read.
     pub fn parse(&self) -> Result<Option<Board>> {
         let Some(json) = &self.settings else { return Ok(None) };
-        let Self { born, incarnation, edited, commit_order_through, .. } = *self;
-        let lineage =
-            Lineage { born, incarnation, edited, lane: Lane::from_stored(self.lane), commit_order_through };
+        let Self { born, generation, incarnation, rebuilt, edited, commit_order_through, .. } = *self;
+        let (next, former, lane) =
+            (self.next_incarnation, self.former_incarnation, Lane::from_stored(self.lane));
+        let lineage = Lineage {
+            born,
+            generation,
+            incarnation,
+            next,
+            former,
+            rebuilt,
+            edited,
+            lane,
+            commit_order_through,
+        };
         let settings =
             serde_json::from_str::<Settings>(json).ok().filter(|settings| settings.format <= SETTINGS_FORMAT);
         let board = settings.and_then(|settings| Board::new(self.id.clone(), lineage, settings).ok());
@@ -63,20 +84,19 @@ impl Sql<'_> {
         &self,
         wanted: impl IntoIterator<Item = Seq>,
     ) -> Result<Vec<StoredBoard>> {
-        let keys = wanted.into_iter().map(|incarnation| vec![incarnation.into()]).collect();
-        let mut found = self.find::<boards::Entity>(&[boards::Column::Incarnation], keys).await?;
+        let mut wanted = HashSet::from_iter(wanted);
+        let mut found = Vec::new();
+        for column in [boards::Column::Incarnation, boards::Column::NextIncarnation] {
+            let keys = wanted.iter().map(|incarnation| vec![(*incarnation).into()]).collect();
+            found.extend(self.find::<boards::Entity>(&[column], keys).await?);
+            found.iter().flat_map(StoredBoard::incarnations).for_each(|known| _ = wanted.remove(&known));
+        }
         found.retain(StoredBoard::exists);
         Ok(found)
     }
 
     pub async fn boards_edited_after(&self, seq: Seq) -> Result<Vec<StoredBoard>> {
         self.all(boards::Entity::find().filter(boards::Column::Edited.gt(seq))).await
-    }
-
-    /// Whether it has neither entries nor events.
-    pub async fn board_is_empty(&self, board: Seq) -> Result<bool> {
-        Ok(self.first(entries::Entity::find().filter(entries::Column::Board.eq(board))).await?.is_none()
-            && self.first(events::Entity::find().filter(events::Column::Board.eq(board))).await?.is_none())
     }
 
     pub async fn credentials_edited_after(&self, mut seq: Seq) -> Result<Vec<StoredCredential>> {

@@ -1,4 +1,5 @@
-//! The tables. `board` is always a board's incarnation, and times are microseconds since 1970.
+//! The tables. `board` is a board's generation in `events` and `refs`, and elsewhere its incarnation. Times are
+//! microseconds since 1970.
 
 macro_rules! entity {
     ($(#[$doc:meta])* $module:ident, $table:tt, key { $($key:ident: $key_type:ty),+ } $($fields:tt)*) => {
@@ -48,9 +49,14 @@ entity! {
 }
 
 entity! {
+    /// See `model::board::Lineage`.
     boards, "rankwire_boards", key { id: String }
     pub born: i64,
+    pub generation: i64,
     pub incarnation: i64,
+    pub next_incarnation: Option<i64>,
+    pub former_incarnation: Option<i64>,
+    pub rebuilt: i64,
     pub edited: i64,
     pub lane: i16,
     /// Events up to this id were dropped, by `keepEvents` or by a clearing.
@@ -74,14 +80,18 @@ entity! {
     pub metadata: Option<String>,
     /// A JSON object.
     pub attributes: Option<String>,
-    /// The latest `moved_at` among their rows in `moves`, which spares most late writes a look there.
+    /// A JSON object: for each attribute, the latest time at which it is known to have had its values.
+    pub stated_at: Option<String>,
+    /// The `seq` of their last row in `moves`.
     pub last_move: Option<i64>,
 }
 
 entity! {
     /// Each change of a user's attributes.
-    moves, "rankwire_moves", key { user_id: String, moved_at: i64, seq: i64 }
-    /// A JSON object: all the attributes that they had until then.
+    moves, "rankwire_moves", key { user_id: String, seq: i64 }
+    pub moved_at: i64,
+    pub recorded_at: i64,
+    /// A JSON object: the attributes that changed, as they were until then.
     pub previous: String,
 }
 
@@ -91,7 +101,7 @@ entity! {
 }
 
 entity! {
-    entries, "rankwire_entries", key { user_id: String, board: i64, window_no: i16, period: i64 }
+    entries, "rankwire_entries", key { user_id: String, board: i64, window_no: i16, period: i64, part: String }
     /// The score times 10^decimals; of a 128-bit value, the low half.
     pub score: i64,
     /// The high half, where `score` alone is not the value.
@@ -107,11 +117,15 @@ entity! {
     pub streak_since: i64,
     pub streak_latest: i64,
     pub metadata: Option<String>,
-    pub segment0: Option<String>,
-    pub segment1: Option<String>,
-    pub segment2: Option<String>,
-    pub segment3: Option<String>,
+    /// A JSON list, with the values of each attribute in `segmentBy`.
+    pub segments: Option<String>,
     pub hidden: bool,
+}
+
+entity! {
+    /// The segments of each entry on a MOVE board again, so that a segment's ranking can be loaded.
+    memberships, "rankwire_memberships",
+    key { board: i64, window_no: i16, period: i64, attribute: i16, segment: String, user_id: String }
 }
 
 entity! {
@@ -119,6 +133,7 @@ entity! {
     /// A 128-bit integer.
     pub total: String,
     pub members: i64,
+    pub reached_at: i64,
     pub reached: i64,
 }
 
@@ -139,6 +154,8 @@ entity! {
     /// For a removal, what voiding it needs. JSON.
     pub removed: Option<String>,
     pub reference: Option<String>,
+    /// JSON. See `model::scoring::segments::Attribution`.
+    pub attribution: Option<String>,
 }
 
 entity! {
@@ -155,6 +172,8 @@ entity! {
     pub due: i64,
     pub amount: i64,
     pub tiebreaks: Option<String>,
+    /// A JSON list of parts.
+    pub shares: Option<String>,
 }
 
 entity! {

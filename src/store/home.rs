@@ -39,13 +39,7 @@ impl Store {
         if sql.first(home::Entity::find()).await?.is_some() {
             return Ok(());
         }
-        let lineage = Lineage {
-            born: 1,
-            incarnation: 1,
-            edited: 1,
-            lane: Lane::OF_DEFAULT_BOARD,
-            commit_order_through: 0,
-        };
+        let lineage = Lineage::new(1, Lane::OF_DEFAULT_BOARD);
         let board = StoredBoard::new(DEFAULT_BOARD, lineage, Some(&Settings::default()), 0);
         let home = home::Model {
             id: 1,

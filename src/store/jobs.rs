@@ -9,8 +9,9 @@ use sea_orm::{
 
 use super::entities::jobs::{Column, Entity, Model};
 use super::{Sql, Writes, from_json, to_json};
+use crate::model::Seq;
 use crate::model::error::Result;
-use crate::model::job::Job;
+use crate::model::job::{Job, RebuildProgress};
 use crate::model::time::Time;
 
 /// A due time that has passed by any clock.
@@ -67,6 +68,15 @@ impl Sql<'_> {
 
     pub async fn job(&self, job: &Job) -> Result<Option<StoredJob>> {
         Ok(self.first(Entity::find_by_id(job.id())).await?.map(StoredJob))
+    }
+
+    /// `None` once the rebuild that makes this incarnation has ended.
+    pub async fn rebuild_progress(&self, board: Seq) -> Result<Option<RebuildProgress>> {
+        let stored = self.job(&Job::Rebuild { board, progress: RebuildProgress::default() }).await?;
+        Ok(match stored.map(|stored| stored.job()).transpose()? {
+            Some(Job::Rebuild { progress, .. }) => Some(progress),
+            _ => None,
+        })
     }
 
     async fn changes_a_row(&self, statement: impl QueryTrait) -> Result<bool> {
@@ -134,16 +144,13 @@ impl Sql<'_> {
 impl Writes {
     /// Makes a job due at once. If it is running, it starts again from the beginning.
     pub fn schedule(&mut self, job: &Job) {
+        self.schedule_at(job, AT_ONCE);
+    }
+
+    pub fn schedule_at(&mut self, job: &Job, due: Time) {
         let id = job.id();
         self.jobs.retain(|other| other.id != id);
         let lease = rand::random();
-        self.jobs.push(Model {
-            id,
-            payload: to_json(job),
-            due: AT_ONCE,
-            lease,
-            leased_until: 0,
-            failures: 0,
-        });
+        self.jobs.push(Model { id, payload: to_json(job), due, lease, leased_until: 0, failures: 0 });
     }
 }

@@ -55,8 +55,8 @@ impl Sql<'_> {
     /// The version of each of these incarnations: the number of the last commit that touched it.
     pub async fn versions(&self, boards: impl IntoIterator<Item = Seq>) -> Result<HashMap<Seq, Seq>> {
         let mut versions: HashMap<_, _> = boards.into_iter().map(|board| (board, board)).collect();
-        let keys = versions.keys().map(|board| (*board).into()).collect();
-        for row in self.find_last::<Entity>(Column::Board, keys, &[Column::Version], 1).await? {
+        let keys = versions.keys().map(|board| vec![(*board).into()]).collect();
+        for row in self.find_last::<Entity>(&[Column::Board], keys, &[Column::Version], 1).await? {
             versions.insert(row.board, if row.version == FLOOR { row.previous } else { row.version });
         }
         Ok(versions)

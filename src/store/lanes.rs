@@ -69,9 +69,9 @@ impl Commit {
 impl Sql<'_> {
     /// The newest commit of each of these lanes, in order of lane.
     pub async fn heads(&self, lanes: Lanes) -> Result<Vec<Commit>> {
-        let keys = lanes.iter().map(|lane| lane.stored().into()).collect();
+        let keys = lanes.iter().map(|lane| vec![lane.stored().into()]).collect();
         Commit::heads_from_rows(
-            self.find_last::<Entity>(Column::Lane, keys, &[Column::Previous], 1).await?,
+            self.find_last::<Entity>(&[Column::Lane], keys, &[Column::Previous], 1).await?,
             lanes,
         )
     }

@@ -1,5 +1,6 @@
 //! Events, their appointments to leave rolling windows, and idempotency keys.
 
+use foldhash::HashSet;
 use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect, Value};
 
 use super::entities::{events, expiries, receipts};
@@ -21,7 +22,7 @@ pub(super) const EXPIRY_KEY: [expiries::Column; 4] =
 const KINDS: [EventKind; 5] =
     [EventKind::Increment, EventKind::Set, EventKind::Best, EventKind::Remove, EventKind::Void];
 
-/// The events of a board with `after < id < before`.
+/// The events of a board's generation with `after < id < before`.
 #[derive(Clone, Copy)]
 pub struct EventRange<'a> {
     pub board: Seq,
@@ -31,6 +32,13 @@ pub struct EventRange<'a> {
     pub newest_first: bool,
     /// Only those with these ids.
     pub among: Option<&'a [Seq]>,
+}
+
+impl EventRange<'_> {
+    /// All that come after an id, oldest first.
+    pub fn after(board: Seq, after: Seq) -> Self {
+        Self { board, user_id: None, after, before: Seq::MAX, newest_first: false, among: None }
+    }
 }
 
 #[derive(Clone)]
@@ -49,6 +57,7 @@ fn expiry(row: expiries::Model) -> Result<Expiry> {
         window: row.window_no as u8,
         due: row.due,
         value: row.amount,
+        shares: from_optional_json(row.shares.as_deref())?,
     })
 }
 
@@ -78,6 +87,7 @@ fn event(row: events::Model) -> Result<Event> {
         voided: row.voided,
         removed: from_optional_json(row.removed.as_deref())?,
         reference: row.reference,
+        attribution: from_optional_json(row.attribution.as_deref())?,
     })
 }
 
@@ -98,6 +108,7 @@ fn event_row(event: Event) -> events::Model {
         voided: event.voided,
         removed: event.removed.as_ref().map(to_json),
         reference: event.reference,
+        attribution: (!event.attribution.is_empty()).then(|| to_json(&event.attribution)),
     }
 }
 
@@ -117,6 +128,23 @@ impl Sql<'_> {
         self.all(select.limit(limit as u64)).await?.into_iter().map(event).collect()
     }
 
+    /// The id of a board's newest event, if it has any.
+    pub async fn last_event(&self, board: Seq) -> Result<Option<Seq>> {
+        let newest = EventRange { newest_first: true, ..EventRange::after(board, 0) };
+        Ok(self.events(newest, 1).await?.pop().map(|event| event.id))
+    }
+
+    /// Up to `limit` events of each user, in any order.
+    pub async fn last_events_of(&self, board: Seq, user_ids: &[&str], limit: usize) -> Result<Vec<Event>> {
+        let keys = user_ids.iter().map(|id| vec![(*id).into(), board.into()]).collect();
+        let by = [events::Column::UserId, events::Column::Board];
+        self.find_last::<events::Entity>(&by, keys, &[events::Column::Id], limit)
+            .await?
+            .into_iter()
+            .map(event)
+            .collect()
+    }
+
     pub async fn events_by_id(&self, board: Seq, ids: &[Seq]) -> Result<Vec<Event>> {
         let keys = ids.iter().map(|id| vec![board.into(), (*id).into()]).collect();
         self.find::<events::Entity>(&[events::Column::Board, events::Column::Id], keys)
@@ -124,6 +152,11 @@ impl Sql<'_> {
             .into_iter()
             .map(event)
             .collect()
+    }
+
+    /// Those of these that the ledger has.
+    pub async fn stored_event_ids(&self, board: Seq, ids: &[Seq]) -> Result<HashSet<Seq>> {
+        Ok(self.events_by_id(board, ids).await?.into_iter().map(|event| event.id).collect())
     }
 
     /// The oldest of the increments that no longer count in their rolling windows.
@@ -159,6 +192,7 @@ impl Writes {
     pub fn add_expiry(&mut self, expiry: Expiry) {
         self.expiries.push(expiries::Model {
             tiebreaks: list_to_json(&expiry.tiebreaks),
+            shares: list_to_json(&expiry.shares),
             user_id: expiry.user_id,
             board: expiry.board,
             event: expiry.event,
@@ -176,7 +210,9 @@ impl Writes {
 
     /// The same for one of them.
     pub fn cancel_expiry(&mut self, expiry: &Expiry) {
-        self.expiries.retain(|row| row.event != expiry.event || row.window_no != i16::from(expiry.window));
+        self.expiries.retain(|row| {
+            (row.board, row.event, row.window_no) != (expiry.board, expiry.event, expiry.window.into())
+        });
         self.delete_expiry(expiry);
     }
 

@@ -6,6 +6,7 @@ mod catalog;
 mod claim;
 mod commit;
 mod entities;
+mod entries;
 mod health;
 mod home;
 mod jobs;
@@ -21,6 +22,7 @@ mod rankings;
 mod refs;
 mod score_rows;
 mod target;
+mod totals;
 mod trouble;
 mod url;
 mod user_entries;
@@ -41,14 +43,15 @@ use serde::de::DeserializeOwned;
 pub use self::catalog::StoredBoard;
 pub use self::claim::Tenancy;
 pub use self::commit::{Transaction, Verdict};
+pub use self::entries::UserEntry;
 pub use self::jobs::StoredJob;
 pub use self::journal::PAST_PERIODS;
 pub use self::lanes::Commit;
 pub use self::ledger::{EventRange, KEEP_RECEIPTS, Receipt};
 use self::pools::Pools;
-pub use self::rankings::{TotalId, UserEntry};
 pub use self::refs::RefKey;
 pub use self::score_rows::ScoreKeys;
+pub use self::totals::TotalId;
 pub use self::users::StoredUser;
 pub use self::writes::Writes;
 use crate::model::error::{Error, Result};
@@ -187,7 +190,7 @@ fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(Error::internal)
 }
 
-fn list_to_json(list: &[i64]) -> Option<String> {
+fn list_to_json(list: &[impl Serialize]) -> Option<String> {
     (!list.is_empty()).then(|| to_json(&list))
 }
 

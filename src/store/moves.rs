@@ -1,32 +1,25 @@
 //! The attributes that users used to have.
 
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
-
 use super::entities::moves::{Column, Entity, Model};
 use super::{Sql, Writes, from_json, to_json};
 use crate::model::error::Result;
-use crate::model::time::Time;
-use crate::model::user::Move;
+use crate::model::user::attributes::Move;
 
 impl Sql<'_> {
-    /// The user's first change of attributes at or after this time.
-    pub async fn first_move_from(&self, user_id: &str, time: Time) -> Result<Option<Move>> {
-        let later = Entity::find().filter(Column::UserId.eq(user_id)).filter(Column::MovedAt.gte(time));
-        let Some(row) = self.first(later.order_by_asc(Column::MovedAt).order_by_asc(Column::Seq)).await?
-        else {
-            return Ok(None);
+    /// In order of commit.
+    pub async fn moves_of(&self, user_ids: impl Iterator<Item = &str>) -> Result<Vec<Move>> {
+        let mut rows =
+            self.find::<Entity>(&[Column::UserId], user_ids.map(|id| vec![id.into()]).collect()).await?;
+        rows.sort_unstable_by_key(|row| row.seq);
+        let parse = |Model { user_id, seq, moved_at, recorded_at, previous }| {
+            Ok(Move { user_id, seq, at: moved_at, recorded_at, from: from_json(&previous)? })
         };
-        Ok(Some(Move {
-            user_id: row.user_id,
-            at: row.moved_at,
-            seq: row.seq,
-            from: from_json(&row.previous)?,
-        }))
+        rows.into_iter().map(parse).collect()
     }
 }
 
 impl Writes {
-    pub fn add_move(&mut self, Move { user_id, at, seq, from }: Move) {
-        self.moves.push(Model { user_id, moved_at: at, seq, previous: to_json(&from) });
+    pub fn add_move(&mut self, Move { user_id, seq, at, recorded_at, from }: Move) {
+        self.moves.push(Model { user_id, seq, moved_at: at, recorded_at, previous: to_json(&from) });
     }
 }

@@ -6,8 +6,9 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Qu
 
 use super::Sql;
 use super::entities::{
-    credentials, entries, events, expiries, journal, moves, receipts, refs, totals, users,
+    credentials, entries, events, expiries, journal, memberships, moves, receipts, refs, totals, users,
 };
+use super::entries::{entry, membership};
 use crate::model::Seq;
 use crate::model::error::Result;
 use crate::model::time::Time;
@@ -39,11 +40,27 @@ impl Sql<'_> {
 
     /// All that is filed under an incarnation that has ended. Its expiries go when they are due.
     pub async fn purge_board(&self, board: Seq) -> Result<bool> {
-        Ok(self.delete_chunk(entries::Entity::find().filter(entries::Column::Board.eq(board))).await?
-            || self.delete_chunk(events::Entity::find().filter(events::Column::Board.eq(board))).await?
-            || self.delete_chunk(refs::Entity::find().filter(refs::Column::Board.eq(board))).await?
+        Ok(self.delete_entries(entries::Entity::find().filter(entries::Column::Board.eq(board))).await?
             || self.delete_chunk(totals::Entity::find().filter(totals::Column::Board.eq(board))).await?
             || self.delete_chunk(journal::Entity::find().filter(journal::Column::Board.eq(board))).await?)
+    }
+
+    /// All that is filed under a generation that has ended.
+    pub async fn purge_ledger(&self, board: Seq) -> Result<bool> {
+        Ok(self.delete_chunk(events::Entity::find().filter(events::Column::Board.eq(board))).await?
+            || self.delete_chunk(refs::Entity::find().filter(refs::Column::Board.eq(board))).await?)
+    }
+
+    /// With their memberships.
+    async fn delete_entries(&self, select: Select<entries::Entity>) -> Result<bool> {
+        let rows = self.all(select.limit(CHUNK as u64)).await?;
+        self.delete_rows::<entries::Entity>(&rows).await?;
+        let mut theirs = Vec::new();
+        for row in rows.iter().filter(|row| row.segments.is_some()) {
+            let (user_id, slot, entry) = entry(row.clone())?;
+            theirs.extend(entry.segments.iter().map(|segment| membership(&user_id, slot, segment)));
+        }
+        self.delete_rows::<memberships::Entity>(&theirs).await.map(|()| rows.len() == CHUNK)
     }
 
     async fn delete_refs_of(&self, user_id: &str) -> Result<bool> {
@@ -59,7 +76,9 @@ impl Sql<'_> {
 
     /// What is left of a user who is being erased. Their own row goes last, which frees their id.
     pub async fn purge_user(&self, id: &str) -> Result<bool> {
-        let more = self.delete_chunk(entries::Entity::find().filter(entries::Column::UserId.eq(id))).await?
+        let more = self
+            .delete_entries(entries::Entity::find().filter(entries::Column::UserId.eq(id)))
+            .await?
             || self.delete_chunk(events::Entity::find().filter(events::Column::UserId.eq(id))).await?
             || self.delete_chunk(expiries::Entity::find().filter(expiries::Column::UserId.eq(id))).await?
             || self.delete_chunk(moves::Entity::find().filter(moves::Column::UserId.eq(id))).await?
@@ -80,7 +99,7 @@ impl Sql<'_> {
             .filter(totals::Column::Board.eq(board))
             .filter(totals::Column::WindowNo.eq(i16::from(window)))
             .filter(totals::Column::Period.lt(before));
-        Ok(self.delete_chunk(entries).await? || self.delete_chunk(totals).await?)
+        Ok(self.delete_entries(entries).await? || self.delete_chunk(totals).await?)
     }
 
     /// The ids of a chunk of a board's oldest events, and when each was recorded.

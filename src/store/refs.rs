@@ -8,7 +8,7 @@ use crate::model::Seq;
 use crate::model::error::Result;
 use crate::model::scoring::named::NamedWrite;
 
-/// A board's incarnation, and a ref on it.
+/// A board's generation, and a ref on it.
 pub type RefKey = (Seq, String);
 
 impl Sql<'_> {

@@ -7,8 +7,8 @@ use sea_orm::{
 
 use super::bulk::look_up;
 use super::entities::{commits, entries, receipts, users};
+use super::entries::{PERIOD_KEY, entry, period_key};
 use super::ledger::receipt;
-use super::rankings::{ENTRY_KEY, entry, entry_key};
 use super::{Commit, Receipt, Sql, StoredUser, UserEntry};
 use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
@@ -62,7 +62,7 @@ impl Union {
             columns.extend(Vec::from_iter(new.map(|name| (*name, *table))));
         }
         let select = |(number, part): (usize, &Part)| {
-            let mut text = format!("SELECT {number} AS part");
+            let mut text = format!("SELECT {number} AS source");
             for (name, table) in &columns {
                 let source: &[&str] =
                     if part.columns.contains(name) { &[",p.\""] } else { &[",(NULL::", table, ").\""] };
@@ -92,12 +92,12 @@ impl Sql<'_> {
         }
         let by_id = |ids: Vec<&str>| ids.into_iter().map(|id| vec![id.into()]).collect();
         let lanes = keys.lanes.iter().map(|lane| vec![lane.stored().into()]).collect();
-        let slots = keys.entries.into_iter().map(|(user_id, slot)| entry_key(user_id, slot)).collect();
+        let slots = keys.entries.into_iter().map(|(user_id, slot)| period_key(user_id, slot)).collect();
         let mut union = Union::default();
         let of_heads =
             union.add::<commits::Entity>(&[commits::Column::Lane], lanes, "ORDER BY t.previous DESC LIMIT 1");
         let of_users = union.add::<users::Entity>(&[users::Column::Id], by_id(keys.user_ids), "");
-        let of_entries = union.add::<entries::Entity>(&ENTRY_KEY, slots, "");
+        let of_entries = union.add::<entries::Entity>(PERIOD_KEY, slots, "");
         let of_receipts = union.add::<receipts::Entity>(&[receipts::Column::Id], by_id(keys.receipts), "");
 
         let reading = async {

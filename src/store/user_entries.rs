@@ -4,7 +4,7 @@ use sea_orm::{ColumnTrait, Condition, EntityTrait, Order, QueryFilter, QueryOrde
 
 use super::Sql;
 use super::entities::entries::{Column, Entity, Model};
-use super::rankings::{ENTRY_KEY, SEGMENTS, UserEntry, entry};
+use super::entries::{ENTRY_KEY, PERIOD_KEY, UserEntry, entry, period_key};
 use crate::model::Seq;
 use crate::model::error::Result;
 use crate::model::scoring::entry::Slot;
@@ -15,7 +15,7 @@ const PAGE: usize = 32;
 /// The entries that a change to their users must reach at once.
 #[derive(Default)]
 pub struct RecentEntries {
-    /// At least the newest entry in each window of each board.
+    /// At least the newest entry in each window of each board. Each comes with all its shares, some maybe twice.
     pub entries: Vec<UserEntry>,
     /// Pairs of a user and a board on which they may have older entries than those.
     pub with_older: Vec<(String, Seq)>,
@@ -29,10 +29,11 @@ fn of_user(user_id: &str, order: Order, limit: usize) -> Select<Entity> {
 impl Sql<'_> {
     /// Its cost grows with the number of a user's boards and windows, but not with their past.
     pub async fn recent_entries(&self, user_ids: impl Iterator<Item = &str>) -> Result<RecentEntries> {
-        let keys = user_ids.map(Into::into).collect();
-        let mut rows = self.find_last::<Entity>(Column::UserId, keys, &ENTRY_KEY[1..], PAGE).await?;
+        let keys = user_ids.map(|id| vec![id.into()]).collect();
+        let mut rows = self.find_last::<Entity>(&[Column::UserId], keys, &ENTRY_KEY[1..], PAGE).await?;
         rows.sort_unstable_by(|left, right| {
-            (&right.user_id, right.board, right.window_no).cmp(&(&left.user_id, left.board, left.window_no))
+            let place = |row: &Model| (row.board, row.window_no, row.period);
+            (&right.user_id, place(right), &right.part).cmp(&(&left.user_id, place(left), &left.part))
         });
         let mut recent = RecentEntries::default();
         let mut further = Vec::new();
@@ -40,6 +41,10 @@ impl Sql<'_> {
             let mut last = first_page.get(PAGE - 1).cloned();
             while let Some(row) = last {
                 recent.with_older.push((row.user_id.clone(), row.board));
+                if !row.part.is_empty() {
+                    let key = period_key(&row.user_id, Slot::new(row.board, row.window_no as u8, row.period));
+                    further.extend(self.find::<Entity>(PERIOD_KEY, vec![key]).await?);
+                }
                 let page = self.page_past_window(&row).await?;
                 last = page.get(PAGE - 1).cloned();
                 further.extend(page);
@@ -75,6 +80,12 @@ impl Sql<'_> {
         self.find::<Entity>(&ENTRY_KEY[..2], keys).await?.into_iter().map(entry).collect()
     }
 
+    /// The users of some of a board's entries, one for each.
+    pub async fn owners_of_entries(&self, board: Seq, limit: usize) -> Result<Vec<String>> {
+        let ids = Entity::find().select_only().column(Column::UserId).filter(Column::Board.eq(board));
+        self.pools.timed(ids.limit(limit as u64).into_tuple().all(self)).await
+    }
+
     /// The next slots, all of one board, in which the segments' totals don't yet know whether the user is hidden.
     pub async fn miscounted_slots(
         &self,
@@ -83,15 +94,16 @@ impl Sql<'_> {
         after: Option<Slot>,
         limit: usize,
     ) -> Result<Vec<Slot>> {
-        let in_a_segment =
-            SEGMENTS.iter().fold(Condition::any(), |any, column| any.add(column.is_not_null()));
+        let in_a_segment = Column::Segments.is_not_null();
         let miscounted =
             of_user(user_id, Order::Asc, limit).filter(Column::Hidden.ne(hidden)).filter(in_a_segment);
-        // Three plain ranges of the key, nearest first. Not every database reads "after this key" as one.
-        let ranges = after.map_or(vec![Condition::all()], |Slot { board, window, period }| {
+        // Plain ranges of the key, nearest first. Not every database reads "after this key" as one.
+        let ranges = after.map_or(vec![Condition::all()], |Slot { board, window, period, part }| {
             let (same_board, window) = (Condition::all().add(Column::Board.eq(board)), i16::from(window));
+            let same_window = same_board.clone().add(Column::WindowNo.eq(window));
             vec![
-                same_board.clone().add(Column::WindowNo.eq(window)).add(Column::Period.gt(period)),
+                same_window.clone().add(Column::Period.eq(period)).add(Column::Part.gt(part.to_string())),
+                same_window.add(Column::Period.gt(period)),
                 same_board.add(Column::WindowNo.gt(window)),
                 Condition::all().add(Column::Board.gt(board)),
             ]

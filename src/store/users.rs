@@ -7,10 +7,11 @@ use sea_orm::{ColumnTrait, Condition, DbBackend, EntityTrait, QueryFilter, Query
 use super::entities::name_parts;
 use super::entities::users::{Column, Entity, Model};
 use super::{Sql, Writes, from_optional_json, to_json};
+use crate::model::Seq;
 use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
-use crate::model::time::Time;
 use crate::model::user::User;
+use crate::model::user::attributes::StatedAt;
 use crate::model::user::name::{self, Match};
 
 pub(super) const NAME_PART_KEY: [name_parts::Column; 3] =
@@ -24,15 +25,22 @@ pub struct StoredUser {
     pub lanes: Lanes,
     /// They are gone, and only their id is still taken.
     pub erasing: bool,
-    /// The time of the latest change of their attributes.
-    pub last_move: Option<Time>,
+    pub stated_at: StatedAt,
+    /// The number of the last change of their attributes.
+    pub last_move: Option<Seq>,
 }
 
 impl StoredUser {
     /// What is left of a user until all their other rows have been deleted.
     pub fn erased(id: &str) -> Self {
         let user = User { name: String::new(), hidden: true, ..User::erased(id) };
-        Self { user: Arc::new(user), lanes: Lanes::NONE, erasing: true, last_move: None }
+        Self {
+            user: Arc::new(user),
+            lanes: Lanes::NONE,
+            erasing: true,
+            stated_at: StatedAt::new(),
+            last_move: None,
+        }
     }
 
     pub(super) fn from_row(row: Model) -> Result<Self> {
@@ -43,6 +51,7 @@ impl StoredUser {
             user: Arc::new(user),
             lanes: Lanes::from_stored(row.lanes),
             erasing: row.erasing,
+            stated_at: from_optional_json(row.stated_at.as_deref())?,
             last_move: row.last_move,
         })
     }
@@ -75,6 +84,10 @@ fn matches_in<E: EntityTrait>(
         .order_by_asc(id)
 }
 
+fn ids_after(after: &str) -> Select<Entity> {
+    Entity::find().select_only().column(Column::Id).filter(Column::Id.gt(after)).order_by_asc(Column::Id)
+}
+
 impl Sql<'_> {
     /// Leaves out those who have been erased.
     pub async fn users(&self, ids: impl Iterator<Item = &str>) -> Result<Vec<Arc<User>>> {
@@ -85,6 +98,24 @@ impl Sql<'_> {
     pub async fn stored_users(&self, ids: impl Iterator<Item = &str>) -> Result<Vec<StoredUser>> {
         let rows = self.find::<Entity>(&[Column::Id], ids.map(|id| vec![id.into()]).collect()).await?;
         rows.into_iter().map(StoredUser::from_row).collect()
+    }
+
+    /// The ids of the next users, from just after `after`.
+    pub async fn user_ids_after(&self, after: &str, limit: usize) -> Result<Vec<String>> {
+        self.pools.timed(ids_after(after).limit(limit as u64).into_tuple().all(self)).await
+    }
+
+    /// To the next thousand. It goes in steps, since one count of them all may take too long.
+    pub async fn count_users_roughly(&self) -> Result<u64> {
+        let (mut after, mut count) = (String::new(), 0);
+        for step in [100_000, 1_000] {
+            while let Some(id) =
+                self.pools.timed(ids_after(&after).offset(step - 1).into_tuple().one(self)).await?
+            {
+                (after, count) = (id, count + step);
+            }
+        }
+        Ok(count + 1_000)
     }
 
     /// Locks in order of id, so that two transactions never wait for each other in a circle.
@@ -173,6 +204,7 @@ impl Writes {
             hidden: user.hidden,
             lanes: after.lanes.stored(),
             erasing: after.erasing,
+            stated_at: (!after.stated_at.is_empty()).then(|| to_json(&after.stated_at)),
             last_move: after.last_move,
             metadata: user.metadata.clone(),
             attributes: (!user.attributes.is_empty()).then(|| to_json(&user.attributes)),

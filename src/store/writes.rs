@@ -2,12 +2,13 @@ use sea_orm::Value;
 
 use super::bulk::{IfPresent, Inserts};
 use super::entities::{
-    boards, commits, credentials, entries, events, expiries, home, jobs, journal, moves, name_parts,
-    receipts, refs, totals, users,
+    boards, commits, credentials, entries, events, expiries, home, jobs, journal, memberships, moves,
+    name_parts, receipts, refs, totals, users,
 };
+use super::entries::ENTRY_KEY;
 use super::journal::JOURNAL_KEY;
 use super::ledger::EXPIRY_KEY;
-use super::rankings::{ENTRY_KEY, TOTAL_KEY};
+use super::totals::TOTAL_KEY;
 use super::users::NAME_PART_KEY;
 use super::{Commit, Sql, StoredUser, Verdict};
 use crate::model::error::Result;
@@ -19,6 +20,7 @@ type Keys = Vec<Vec<Value>>;
 pub(super) struct Deletions {
     pub name_parts: Keys,
     pub entries: Keys,
+    pub memberships: Vec<memberships::Model>,
     pub totals: Keys,
     pub expiries: Keys,
     /// By user and board.
@@ -54,6 +56,7 @@ pub struct Writes {
     pub(super) name_parts: Vec<name_parts::Model>,
     pub(super) moves: Vec<moves::Model>,
     pub(super) new_entries: Vec<entries::Model>,
+    pub(super) memberships: Vec<memberships::Model>,
     pub(super) events: Vec<events::Model>,
     pub(super) expiries: Vec<expiries::Model>,
     pub(super) receipts: Vec<receipts::Model>,
@@ -72,6 +75,7 @@ impl Writes {
         let deleted = std::mem::take(&mut self.deleted);
         sql.delete::<name_parts::Entity>(&NAME_PART_KEY, deleted.name_parts).await?;
         sql.delete::<entries::Entity>(&ENTRY_KEY, deleted.entries).await?;
+        sql.delete_rows::<memberships::Entity>(&deleted.memberships).await?;
         sql.delete::<totals::Entity>(&TOTAL_KEY, deleted.totals).await?;
         sql.delete::<expiries::Entity>(&EXPIRY_KEY, deleted.expiries).await?;
         sql.delete::<expiries::Entity>(&EXPIRY_KEY[..2], deleted.users_expiries).await?;
@@ -92,6 +96,7 @@ impl Writes {
         inserts.add::<name_parts::Entity>(&self.name_parts, IfPresent::Fail);
         inserts.add::<moves::Entity>(&self.moves, IfPresent::Fail);
         inserts.add::<entries::Entity>(&self.new_entries, IfPresent::Fail);
+        inserts.add::<memberships::Entity>(&self.memberships, IfPresent::Fail);
         inserts.add::<events::Entity>(&self.events, IfPresent::Fail);
         inserts.add::<expiries::Entity>(&self.expiries, IfPresent::Fail);
         inserts.add::<journal::Entity>(&self.journal, IfPresent::Fail);

@@ -88,7 +88,9 @@ impl CatchUp {
                 self.index.discard(board, None).await?;
                 return Err(board_changed());
             };
-            let board = self.catalog.parse(&stored)?.ok_or_else(board_changed)?;
+            let newest = self.catalog.parse(&stored)?.ok_or_else(board_changed)?;
+            let board = newest.incarnations().find(|each| each.incarnation() == board.incarnation());
+            let board = board.ok_or_else(board_changed)?.clone();
             let version = sql.version(board.incarnation()).await?;
             drop(turn);
             if version < newest_seen {

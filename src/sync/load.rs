@@ -2,6 +2,7 @@
 //!
 //! However many are asked for, loads take a fixed share of the stores: they go in short steps, few at a time.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
@@ -21,7 +22,7 @@ use crate::index::{Index, Load, LoadStep};
 use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::error::{Error, Result, error};
-use crate::model::ranking::{Member, RankingId};
+use crate::model::ranking::{Member, RankingId, Scope};
 use crate::model::time::{DAY, MINUTE, Micros, Time};
 use crate::store::Store;
 use crate::tasks::{Tasks, in_turn};
@@ -146,6 +147,26 @@ impl Loader {
         loading.insert(Loading { began: Instant::now(), outcome: outcome.boxed().shared() }).clone()
     }
 
+    /// Loads the rankings of a board's next incarnation that are to take over from those in use, so that no
+    /// reader has to wait after the switch. Those of ended periods are loaded when they are asked for.
+    pub async fn load_counterparts(self: &Arc<Self>, board: &Board) -> Result<()> {
+        let catalog = &self.catch_up.catalog;
+        catalog.refresh().await?;
+        let next = board.lineage.next.and_then(|next| catalog.incarnation(next)).ok_or_else(board_changed)?;
+        let (names, now) = (self.index.rankings(board).await?, self.clock.now());
+        let in_use = names.iter().filter_map(|name| RankingId::from_name(board, name));
+        let mut wanted: BTreeSet<_> =
+            in_use.filter_map(|old| old.counterpart(board, &next.board, now)).collect();
+        if !names.is_empty() {
+            wanted.insert(Scope::default().resolve(&next.board, now)?.0);
+        }
+        for ranking in wanted {
+            self.catch_up.run(&next.board, &next.versions).await?;
+            self.load(&next, &ranking, next.versions.caught_up_to.load(SeqCst)).outcome.await?;
+        }
+        Ok(())
+    }
+
     async fn load_unless_empty(
         self: &Arc<Self>,
         known: &KnownBoard,
@@ -155,7 +176,7 @@ impl Loader {
     ) -> Result<()> {
         let mut _turn = turn(&self.small_loads).await?;
         let query_turn = self.queries.acquire().await;
-        let size = self.store.reads().count_members(ranking, ROWS_PER_SCRIPT).await?;
+        let size = self.store.reads().member_ids_after(ranking, "", ROWS_PER_SCRIPT).await?.len();
         drop(query_turn);
         if size == 0 {
             state.empty_at.store(version, SeqCst);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
@@ -56,6 +56,8 @@ pub struct Publisher {
     tasks: Tasks,
     /// By incarnation. A board is listed for as long as a task is publishing for it.
     queues: Mutex<HashMap<Seq, VecDeque<Waiting>>>,
+    /// The incarnations that a rebuild has replaced, and that this node has seen leave the index.
+    replaced: Mutex<HashSet<Seq>>,
     /// From the first failure of the latest outage to its last.
     outage: Mutex<Option<Range<Instant>>>,
 }
@@ -77,6 +79,7 @@ impl Publisher {
             metrics,
             tasks,
             queues: Mutex::default(),
+            replaced: Mutex::default(),
             outage: Mutex::default(),
         })
     }
@@ -161,8 +164,21 @@ impl Publisher {
         now - began
     }
 
+    /// A node that has not heard of a rebuild's switch reads the old incarnation for as long as the index has it.
+    /// So that has to go before any write to the new one is answered.
+    async fn discard_replaced(&self, board: &Board) -> Result<()> {
+        if board.lineage.former.is_some_and(|former| !self.replaced.lock().contains(&former))
+            && let Some(former) = board.former()
+        {
+            self.index.discard(&former, None).await?;
+            self.replaced.lock().insert(former.incarnation());
+        }
+        Ok(())
+    }
+
     async fn apply(&self, Publication { change, reaches_past }: &Publication) -> Result<()> {
         let index = &self.index;
+        self.discard_replaced(&change.board).await?;
         if !reaches_past {
             for wait in WAITS_FOR_PREDECESSOR {
                 if index.apply(change).await? {

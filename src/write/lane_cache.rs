@@ -16,8 +16,8 @@ const LOCK_AFTER_CONFLICT: Duration = Duration::from_secs(1);
 #[derive(Default)]
 struct Cached {
     head: Option<Commit>,
-    /// By id, as they were at `head`.
-    boards: HashMap<String, BoardState>,
+    /// Each board's incarnations by its id, as they were at `head`.
+    boards: HashMap<String, Vec<BoardState>>,
     conflict_at: Option<Instant>,
 }
 
@@ -33,7 +33,7 @@ impl LaneCache {
         lanes.iter().map(|lane| cached[lane.index()].head.clone()).collect()
     }
 
-    pub fn board(&self, id: &str, lanes: Lanes) -> Option<BoardState> {
+    pub fn board(&self, id: &str, lanes: Lanes) -> Option<Vec<BoardState>> {
         let cached = self.lanes.lock();
         lanes.iter().find_map(|lane| cached[lane.index()].boards.get(id)).cloned()
     }
@@ -61,7 +61,9 @@ impl LaneCache {
             lane.head = Some(head);
         }
         for state in boards.into_iter().filter(|_| !edits_boards) {
-            cached[state.board.lane().index()].boards.insert(state.board.id.clone(), state);
+            let known = cached[state.board.lane().index()].boards.entry(state.board.id.clone()).or_default();
+            known.retain(|other| other.board.incarnation() != state.board.incarnation());
+            known.push(state);
         }
     }
 

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use super::plan::{Operator, Row};
 use crate::model::scoring::decimal::Decimal;
+use crate::model::user::attributes::Values;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -47,7 +48,7 @@ struct User<'a> {
 #[derive(Serialize)]
 struct Attribute<'a> {
     name: &'a str,
-    value: &'a Option<String>,
+    value: &'a Values,
 }
 
 pub fn write(out: &mut Vec<u8>, board: &str, operator: Operator, row: &Row) -> serde_json::Result<()> {

@@ -67,7 +67,7 @@ impl Repeats {
         line: u64,
     ) -> anyhow::Result<()> {
         for (attribute, value) in &row.user.attributes {
-            let Some(value) = value.as_ref().filter(|_| segment_by.contains(attribute)) else { continue };
+            let Some(value) = value.first().filter(|_| segment_by.contains(attribute)) else { continue };
             let (known, _) = self.values.insert_full(value.clone());
             let key = self.hasher.hash_one((&row.user_id, attribute));
             let first = self.first_segments.entry(key).or_insert(FirstSegment { line, value: known });

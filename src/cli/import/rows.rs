@@ -126,7 +126,7 @@ impl<'a> RowReader<'a> {
             if !is_exact {
                 parse(&record, *column, |_| self.spellings.check(attribute, &value, unit, line))?;
             }
-            attributes.push((attribute.clone(), Some(value)));
+            attributes.push((attribute.clone(), [value].into_iter().collect()));
         }
 
         let mut number =

@@ -25,7 +25,7 @@ fn meaning(field: &str, argument: &str) -> Option<&'static str> {
         "user" => "What to set.",
         "hidden" => "False shows the user again.",
         "search" => "The start of a name or of one of its words, or a whole id.",
-        "options" => "The user, tiebreaks, metadata, time and ref.",
+        "options" => "The user, tiebreaks, metadata, time, ref and segments.",
         "idempotencyKey" => {
             "Makes a retry safe: for seven days, the same key writes nothing and gives the first scores."
         }

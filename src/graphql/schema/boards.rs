@@ -8,8 +8,9 @@ use super::access::BoardAccess;
 use super::call;
 use super::rows::Period;
 use super::scalars::{DateTime, Duration, Json, Score};
+use crate::model::access::Action;
 use crate::model::board::window::{CalendarUnit, WindowKind};
-use crate::model::board::{self, SortOrder, Ties, Visibility};
+use crate::model::board::{self, SortOrder, Ties, Transfers, Visibility};
 use crate::model::error::Result;
 use crate::model::scoring::change::Operator;
 
@@ -27,7 +28,7 @@ impl Board {
     /// Changes when the board is cleared or made again, and differs between databases.
     #[graphql(tag = "shared")]
     async fn generation(&self, context: &Context<'_>) -> ID {
-        format!("{}-{:x}", call(context).services.instance, self.0.incarnation()).into()
+        format!("{}-{:x}", call(context).services.instance, self.0.generation()).into()
     }
 
     /// Which scores lead.
@@ -71,6 +72,7 @@ impl Board {
                 rolling: window.rolling().map(Duration),
                 half_life: window.half_life().map(Duration),
                 keep_periods: window.keep_periods.map(|count| count as i32),
+                counts_from: window.counts_from.map(DateTime),
                 current_period: self.0.current_period(number, now)?.map(Period),
             })
         };
@@ -87,6 +89,26 @@ impl Board {
     #[graphql(tag = "shared")]
     async fn segment_by(&self) -> &[String] {
         &self.0.segment_by
+    }
+
+    /// What happens to a score when its user changes segment.
+    #[graphql(tag = "shared")]
+    async fn transfers(&self) -> Transfers {
+        self.0.transfers
+    }
+
+    /// Set while new rules are being applied, and after that has failed. Until it ends, the old rules hold.
+    #[graphql(tag = "shared")]
+    async fn rebuild(&self, context: &Context<'_>) -> Option<Result<Rebuild>> {
+        let call = call(context);
+        if let Some(board::Rebuild::Failed(cause)) = &self.0.settings.rebuild {
+            // It may quote a score that this caller can't read.
+            let may_know = call.caller().rights.may(Action::RunBoard(&self.0.id));
+            let error = if may_know { cause } else { "The new rules could not be applied." };
+            return Some(Ok(Rebuild { progress: 0.0, error: Some(error.into()) }));
+        }
+        let progress = Box::pin(call.directory().rebuild_progress(self.0.lineage.next?)).await;
+        Some(progress.map(|progress| Rebuild { progress, error: None }))
     }
 
     /// A name to show.
@@ -142,6 +164,17 @@ impl Board {
     }
 }
 
+/// New rules on their way.
+#[derive(SimpleObject)]
+struct Rebuild {
+    /// From 0 to 1.
+    #[graphql(tag = "shared")]
+    progress: f64,
+    /// Why it stopped, such as a score that the new decimals can't hold. The board is as it was.
+    #[graphql(tag = "shared")]
+    error: Option<String>,
+}
+
 /// A column that decides between equal scores.
 #[derive(SimpleObject)]
 struct Tiebreaker {
@@ -174,6 +207,9 @@ struct BoardWindow {
     /// How many ended periods stay readable. Null for all.
     #[graphql(tag = "shared")]
     keep_periods: Option<i32>,
+    /// Set if `keepEvents` had dropped older writes when this window was added. They don't count in it.
+    #[graphql(tag = "shared")]
+    counts_from: Option<DateTime>,
     /// Null in a window that never resets.
     #[graphql(tag = "shared")]
     current_period: Option<Period>,

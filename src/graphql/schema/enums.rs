@@ -12,7 +12,7 @@ use async_graphql::{
 use crate::model::access::token;
 use crate::model::board::{self, window};
 use crate::model::scoring::{change, event};
-use crate::model::user;
+use crate::model::{ranking, user};
 
 /// Which end of a column is the better one.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
@@ -34,6 +34,27 @@ enum Ties {
     Shared,
     /// 1, 2, 2, 3
     Dense,
+}
+
+/// What happens to a score when its user changes segment. Ended periods keep their segments under both.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "board::Transfers")]
+enum Transfers {
+    /// The whole score moves with the user: guilds, countries.
+    Move,
+    /// Points stay where they were earned: sales regions, racing teams. A user is ranked in each segment with
+    /// what they earned there. The board takes increments only.
+    Stay,
+}
+
+/// How the scores of a segment's members make its own.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "ranking::Measure")]
+enum Measure {
+    /// Added up.
+    Sum,
+    /// Ranked exactly, and shown rounded to the board's decimals.
+    Average,
 }
 
 /// Who may read a board's rankings and settings.
@@ -166,6 +187,8 @@ macro_rules! expose {
 expose! {
     board::SortOrder as SortOrder,
     board::Ties as Ties,
+    board::Transfers as Transfers,
+    ranking::Measure as Measure,
     board::Visibility as Visibility,
     window::CalendarUnit as CalendarUnit,
     token::Role as Role,

@@ -3,7 +3,7 @@
 use super::render::{List, Raw, output_types, rendered};
 use super::rows::User;
 use super::scalars::DateTime;
-use crate::model::scoring::event::Recorded;
+use crate::model::scoring::event::{EventKind, Recorded};
 
 pub struct ScoreEvent(pub Recorded);
 
@@ -17,13 +17,15 @@ rendered! {
         /// Whose score it touched.
         user: "User!" = &User(user.clone()),
         /// As written. For a VOID, that of the event it undid.
-        value: "Score" = event.value.map(|units| board.decimal(units)),
-        /// As written.
-        tiebreaks: "[Score!]!" = List(event.tiebreaks.iter().map(|units| board.decimal(*units))),
-        /// The score just afterwards, in the board's first window.
-        score: "Score" = event.score.map(|units| board.decimal(units)),
+        value: "Score" = event.value.map(|units| board.as_written(event.id, units)),
+        /// As written, one for each of the board's present tiebreakers.
+        tiebreaks: "[Score!]!" = List(event.value.into_iter().flat_map(|_| {
+            board.tiebreaks_as_written(event.id, event.kind == EventKind::Increment, &event.tiebreaks)
+        })),
+        /// The score just afterwards, in the board's first window, under the rules of that time.
+        score: "Score" = event.score.map(|units| board.as_written(event.id, units)),
         /// The score as text, for clients whose numbers hold only 15 digits.
-        exactScore: "String" = event.score.map(|units| board.decimal(units).to_string()),
+        exactScore: "String" = event.score.map(|units| board.as_written(event.id, units).to_string()),
         /// As written.
         metadata: "JSON" = Raw(event.metadata.as_deref().unwrap_or_default().as_bytes()),
         /// When it happened.
@@ -45,4 +47,4 @@ rendered! {
     }
 }
 
-output_types!(ScoreEvent; using User, crate::model::scoring::event::EventKind);
+output_types!(ScoreEvent; using User, EventKind);

@@ -4,9 +4,11 @@ use async_graphql::{ID, InputObject, MaybeUndefined};
 
 use super::scalars::{DateTime, Json, Score};
 use crate::model::board::DEFAULT_BOARD;
+use crate::model::error::{Error, Result, require};
 use crate::model::ranking::{Scope, Segment};
 use crate::model::scoring::change::{Change, Operator};
 use crate::model::user::UserPatch;
+use crate::model::user::attributes::Values;
 
 /// Every `board` argument may be null, which means the same as leaving it out.
 pub fn default_board() -> Option<ID> {
@@ -37,7 +39,13 @@ pub struct RankingScope {
 
 pub fn to_scope(scope: Option<RankingScope>) -> Scope {
     let RankingScope { window, at, periods_ago, segment } = scope.unwrap_or_default();
-    Scope { window, at: at.map(|time| time.0), periods_ago, segment: segment.map(Into::into), totals: None }
+    Scope {
+        window,
+        at: at.map(|time| time.0),
+        periods_ago,
+        segment: segment.map(Into::into),
+        ..Scope::default()
+    }
 }
 
 /// The users who share one value of an attribute.
@@ -64,8 +72,8 @@ pub struct UserInput {
     default_name: Option<String>,
     /// Replaces the old value whole.
     metadata: MaybeUndefined<Json>,
-    /// A null value removes the attribute. A new value moves the user's entries, with their scores, to the
-    /// new segment in all open periods and all-time; ended periods keep the segments that they ended with.
+    /// A null value removes the attribute. Under `transfers: MOVE`, a new value moves the user's entries, with their
+    /// scores, to the new segment in all open periods and all-time; ended periods keep the segments that they ended with.
     attributes: Option<Vec<AttributeInput>>,
 }
 
@@ -76,20 +84,37 @@ struct AttributeInput {
     name: String,
     /// Null removes it.
     value: Option<String>,
+    /// In place of `value`: up to 16, such as a product's categories. The user counts in each, and once overall.
+    values: Option<Vec<String>>,
 }
 
-impl From<UserInput> for UserPatch {
-    fn from(UserInput { name, default_name, metadata, attributes }: UserInput) -> Self {
+impl AttributeInput {
+    fn into_pair(self) -> Result<(String, Values)> {
+        let Self { name, value, values } = self;
+        require!(
+            value.is_none() || values.is_none(),
+            BadUserInput,
+            "The attribute \"{name:.255}\" has both value and values. Give one of them."
+        );
+        Ok((name, value.into_iter().chain(values.into_iter().flatten()).collect()))
+    }
+}
+
+impl TryFrom<UserInput> for UserPatch {
+    type Error = Error;
+
+    fn try_from(UserInput { name, default_name, metadata, attributes }: UserInput) -> Result<Self> {
         let attributes =
-            attributes.into_iter().flatten().map(|attribute| (attribute.name, attribute.value)).collect();
-        Self { name, default_name, metadata: metadata.map_value(|json| json.0).into(), attributes }
+            attributes.into_iter().flatten().map(AttributeInput::into_pair).collect::<Result<_>>()?;
+        Ok(Self { name, default_name, metadata: metadata.map_value(|json| json.0).into(), attributes })
     }
 }
 
 /// The optional parts of a score write.
 #[derive(Default, InputObject)]
 pub struct WriteOptions {
-    /// Saves the user first, as `saveUser` does. Without it, an unknown user is NOT_FOUND.
+    /// Saves the user first, as `saveUser` does. Without it, an unknown user is NOT_FOUND. With `at`, its attributes
+    /// are those of that time: they count for this write, and replace none that are known from a later time.
     user: Option<UserInput>,
     /// One for each tiebreaker of the board. An increment may omit them.
     tiebreaks: Option<Vec<Score>>,
@@ -103,6 +128,8 @@ pub struct WriteOptions {
     /// a replacement keeps the earlier time. `keepEvents` never makes a ref count twice. Not for players.
     #[graphql(name = "ref")]
     reference: Option<ID>,
+    /// On a STAY board, the segments that this write counts in. Default: the user's at its time. Not for players.
+    segments: Option<Vec<SegmentInput>>,
 }
 
 /// One write of a batch.
@@ -118,23 +145,26 @@ pub struct ScoreChange {
     /// On which board.
     #[graphql(default_with = "default_board()")]
     pub board: Option<ID>,
-    /// The user, tiebreaks, metadata, time and ref.
+    /// The user, tiebreaks, metadata, time, ref and segments.
     pub options: Option<WriteOptions>,
 }
 
-impl From<ScoreChange> for Change {
-    fn from(ScoreChange { user_id, operator, value, board, options }: ScoreChange) -> Self {
-        let WriteOptions { user, tiebreaks, metadata, at, reference } = options.unwrap_or_default();
-        Self {
+impl TryFrom<ScoreChange> for Change {
+    type Error = Error;
+
+    fn try_from(ScoreChange { user_id, operator, value, board, options }: ScoreChange) -> Result<Self> {
+        let WriteOptions { user, tiebreaks, metadata, at, reference, segments } = options.unwrap_or_default();
+        Ok(Self {
             board: board_id(board),
             user_id: user_id.0,
             operator,
             value: value.0,
-            user: user.map(Into::into),
+            user: user.map(TryInto::try_into).transpose()?,
             tiebreaks: tiebreaks.map(|values| values.into_iter().map(|value| value.0).collect()),
             metadata: metadata.map(|json| json.0),
             at: at.map(|time| time.0),
             reference: reference.map(|name| name.0),
-        }
+            segments: segments.map(|segments| segments.into_iter().map(Into::into).collect()),
+        })
     }
 }

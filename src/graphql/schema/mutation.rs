@@ -10,7 +10,7 @@ use super::settings::BoardSettings;
 use super::tokens::{Grant, NewToken};
 use super::updates::ScoreUpdate;
 use crate::model::error::Result;
-use crate::model::scoring::change::Operator;
+use crate::model::scoring::change::{Change, Operator};
 use crate::model::user::Existence;
 
 pub struct Mutation;
@@ -20,7 +20,11 @@ async fn apply(
     changes: Vec<ScoreChange>,
     key: Option<String>,
 ) -> Result<Vec<ScoreUpdate>> {
-    let (call, changes) = (call(context), changes.into_iter().map(Into::into).collect());
+    let (call, count) = (call(context), changes.len());
+    let convert = |(index, change): (usize, ScoreChange)| {
+        Change::try_from(change).map_err(|error| error.in_change(index, count))
+    };
+    let changes = changes.into_iter().enumerate().map(convert).collect::<Result<_>>()?;
     let (updates, published) = call.writer().apply_scores(call.caller(), changes, key.as_deref()).await?;
     call.unpublished.lock().extend(published);
     Ok(updates.into_iter().map(ScoreUpdate).collect())
@@ -56,7 +60,7 @@ impl Mutation {
         only: Option<Existence>,
     ) -> Result<User> {
         let call = call(context);
-        call.writer().save_user(call.caller(), id.0, user.into(), only).await.map(User)
+        call.writer().save_user(call.caller(), id.0, user.try_into()?, only).await.map(User)
     }
 
     /// A hidden user keeps their scores and can write more, but holds no rank and counts in no total.
@@ -192,9 +196,26 @@ impl Mutation {
     }
 
     /// Changes the settings that are given. Null restores a setting's default.
-    async fn update_board(&self, context: &Context<'_>, id: ID, settings: BoardSettings) -> Result<Board> {
-        let call = call(context);
-        call.writer().update_board(call.caller(), id.0, settings.into_edit()).await.map(Board)
+    ///
+    /// The board becomes what it would be had it always had the new rules; windows are matched by key. A small
+    /// board is done when this answers. On a large one the old rules hold until `Board.rebuild` ends, and the other
+    /// settings apply at once. New rules replace any that are under way. Rules that a kept event breaks, or that
+    /// need events which `keepEvents` has dropped, are refused, and the message names the setting.
+    async fn update_board(
+        &self,
+        context: &Context<'_>,
+        id: ID,
+        settings: BoardSettings,
+        #[graphql(
+            desc = "The keys of windows whose results may be given up, although the ledger could not build them again.",
+            tag = "position"
+        )]
+        drop_windows: Option<Vec<String>>,
+    ) -> Result<Board> {
+        let (call, drop_windows) = (call(context), drop_windows.unwrap_or_default());
+        Box::pin(call.writer().update_board(call.caller(), id.0, settings.into_edit(), drop_windows))
+            .await
+            .map(Board)
     }
 
     /// Removes a board's entries and events, and keeps its settings.

@@ -14,7 +14,7 @@ use super::scalars::Score;
 use super::scores::{WindowPreview, WindowScore};
 use super::tokens::Token;
 use crate::model::error::Result;
-use crate::model::ranking::Scope;
+use crate::model::ranking::{Measure, Scope};
 use crate::read::Paging;
 
 const DEFAULT_RADIUS: i32 = 5;
@@ -30,7 +30,7 @@ pub struct Query;
 ///
 /// Pages default to 10 rows. Past these limits the answer is LIMIT_EXCEEDED: 1,000 rows a page, ids in a
 /// list and changes in a batch; radius 100; ids and keys 255 bytes; names 255 characters; metadata 4 KiB;
-/// 16 attributes a user; 8 windows, 4 tiebreakers and 4 segment attributes a board.
+/// 16 attributes a user, of 16 values each; 8 windows, 4 tiebreakers and 4 segment attributes a board.
 ///
 /// Ids are opaque and compared byte for byte: `Bob`, `bob` and `a:b{c}` are three users.
 #[Object]
@@ -141,8 +141,8 @@ impl Query {
             .map(|rank| rank as i32)
     }
 
-    /// Segments (regions, teams, a manager's staff) ranked by the sum of their members' scores, under the
-    /// board's order and tie rule. `scope.segment` is refused here.
+    /// Segments (regions, teams, a manager's staff) ranked by the sum or average of their members' scores,
+    /// under the board's order and tie rule. `scope.segment` is refused here.
     #[graphql(tag = "cacheable", tag = "live")]
     async fn top_segments(
         &self,
@@ -152,8 +152,10 @@ impl Query {
         after: Option<String>,
         #[graphql(default_with = "default_board()")] board: Option<ID>,
         scope: Option<RankingScope>,
+        #[graphql(desc = "What to rank them by.", default_with = "Some(Measure::Sum)")] by: Option<Measure>,
     ) -> Result<SegmentConnection> {
-        let (call, scope) = (call(context), Scope { totals: Some(attribute), ..to_scope(scope) });
+        let scope = Scope { totals: Some(attribute), measure: by.unwrap_or_default(), ..to_scope(scope) };
+        let call = call(context);
         call.rankings()
             .top_segments(&call.read_context, &board_id(board), &scope, &Paging::forward(first, after))
             .await
@@ -205,7 +207,7 @@ impl Query {
         #[graphql(desc = "As for `applyScores`.")] change: ScoreChange,
     ) -> Result<Vec<WindowPreview>> {
         let call = call(context);
-        WindowPreview::list(Box::pin(call.writer().preview_score(call.caller(), change.into())).await?)
+        WindowPreview::list(Box::pin(call.writer().preview_score(call.caller(), change.try_into()?)).await?)
     }
 
     /// The ledger: every accepted write, in the order of commit.

@@ -1,5 +1,6 @@
 //! Pages of a ranking, and the users on them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_graphql::ID;
@@ -32,7 +33,7 @@ struct EntryEdge<'a>(Ranked<'a>, String);
 struct SegmentEdge<'a>(Ranked<'a>, String);
 #[derive(Clone, Copy)]
 struct SegmentEntry<'a>(Ranked<'a>);
-struct Attribute<'a>(&'a str, &'a str);
+struct Attribute<'a>(&'a str, Vec<&'a str>);
 
 /// A user, from a row or from SQL.
 struct Profile<'a> {
@@ -56,7 +57,11 @@ impl<'a> Profile<'a> {
 
     fn attributes(&self) -> impl Iterator<Item = Attribute<'a>> + use<'a> {
         let mut parts = str::from_utf8(self.attributes).unwrap_or_default().split_terminator('\0');
-        std::iter::from_fn(move || Some(Attribute(parts.next()?, parts.next()?)))
+        let mut attributes = BTreeMap::<_, Vec<_>>::new();
+        while let (Some(name), Some(value)) = (parts.next(), parts.next()) {
+            attributes.entry(name).or_default().push(value);
+        }
+        attributes.into_iter().map(|(name, values)| Attribute(name, values))
     }
 }
 
@@ -92,7 +97,7 @@ rendered! {
         /// Entries of one ranking sort by this, as plain text, best first.
         sortKey: "String!" [shared, brief] = hex::encode(entry.row.key),
         /// The segments that this entry counts in, which for an ended period may not be the user's present ones.
-        /// As private as `User.attributes`.
+        /// In the overall ranking of a STAY board, up to 64 that it was earned in. As private as `User.attributes`.
         segments: "[Segment!]" = rights.may(Action::ReadUser(entry.row.id)).then(|| List(entry.segments().map(Segment))),
     }
 
@@ -124,11 +129,11 @@ rendered! {
         rank: "Int!" [shared, brief] = segment.rank(),
         /// The attribute's value that its members share.
         value: "String!" [shared, brief] = segment.row.id,
-        /// The sum of its members' scores.
+        /// The sum of its members' scores, or their average.
         score: "Score!" [shared, brief] = segment.score(),
-        /// The sum as text, for clients whose numbers hold only 15 digits.
+        /// The score as text, for clients whose numbers hold only 15 digits.
         exactScore: "String!" [shared, brief] = segment.score().to_string(),
-        /// How many entries are in the sum.
+        /// How many entries count in it.
         memberCount: "Int!" [shared, brief] = Raw(segment.row.label.as_bytes()),
     }
 
@@ -169,11 +174,13 @@ rendered! {
     }
 
     /// Something about a user that boards can rank by, such as their region.
-    Attribute from Attribute<'_> => |Attribute(name, value), _| {
+    Attribute from Attribute<'_> => |Attribute(name, values), _| {
         /// As in a board's `segmentBy`.
         name: "String!" [shared, brief] = name,
         /// The user's segment.
-        value: "String!" [shared, brief] = value,
+        value: "String!" [shared, brief] = values[0],
+        /// All of them. `value` is the first.
+        values: "[String!]!" [shared, brief] = List(values.iter().copied()),
     }
 
     /// The users who share one value of an attribute.

@@ -4,7 +4,7 @@ use async_graphql::{InputObject, MaybeUndefined};
 
 use super::scalars::{DateTime, Duration, Json, Score};
 use crate::model::board::window::{CalendarUnit, Window, WindowKind};
-use crate::model::board::{PlayerRules, Settings, SortOrder, Tiebreaker, Ties, Visibility};
+use crate::model::board::{PlayerRules, Settings, SortOrder, Tiebreaker, Ties, Transfers, Visibility};
 use crate::model::error::{Result, require};
 use crate::model::limits;
 use crate::model::scoring::change::Operator;
@@ -13,7 +13,7 @@ use crate::write::SettingsEdit;
 const DEFAULT_WRITES_PER_MINUTE: u32 = 60;
 
 /// What is omitted stays, also within `players`, a window or a tiebreaker, and null restores a default.
-/// The settings from `order` to `segmentBy` can change only while the board is empty.
+/// The settings from `order` to `transfers` are its rules: see `updateBoard`.
 #[derive(Default, InputObject)]
 pub struct BoardSettings {
     /// Default HIGHEST_FIRST.
@@ -30,6 +30,8 @@ pub struct BoardSettings {
     time_zone: MaybeUndefined<String>,
     /// User attributes, such as `region`, whose values each get a ranking and a total.
     segment_by: MaybeUndefined<Vec<String>>,
+    /// Default MOVE.
+    transfers: MaybeUndefined<Transfers>,
     /// A name to show.
     title: MaybeUndefined<String>,
     /// Shown to all who can read the board.
@@ -66,6 +68,8 @@ struct TiebreakerInput {
     name: String,
     /// Which values lead. Default HIGHEST_FIRST.
     order: MaybeUndefined<SortOrder>,
+    /// Its value in results that were written before it was added. Required on a board that has any.
+    initial: Option<Score>,
 }
 
 /// At most one of `every`, `cron`, `rolling` and `halfLife`; with none, a new window is all-time.
@@ -105,7 +109,8 @@ impl TiebreakerInput {
     fn to_tiebreaker(&self, existing: &[Tiebreaker]) -> Tiebreaker {
         let old = existing.iter().find(|column| column.name == self.name);
         let order = edited(&self.order, old.map(|old| old.order), |order| *order);
-        Tiebreaker { name: self.name.clone(), order: order.unwrap_or_default() }
+        let initial = self.initial.map(|score| score.0).or(old.and_then(|old| old.initial));
+        Tiebreaker { name: self.name.clone(), order: order.unwrap_or_default(), initial }
     }
 }
 
@@ -113,7 +118,7 @@ impl WindowInput {
     fn to_window(&self, existing: &[Window]) -> Result<Window> {
         let old = existing.iter().find(|window| window.key == self.key);
         let kind = self.kind(old.map_or(&WindowKind::AllTime, |old| &old.kind))?;
-        let mut window = Window { key: self.key.clone(), kind, keep_periods: None };
+        let mut window = Window::new(self.key.clone(), kind);
         if let Some(count) = self.keep_periods.value() {
             window.keep_periods = Some(limits::count("keepPeriods", *count, limits::PERIODS)?);
         } else if self.keep_periods.is_undefined() && window.cron_line().is_some() {
@@ -198,7 +203,17 @@ fn decimals(places: i32) -> Result<u8> {
 impl BoardSettings {
     /// What is omitted stays, and null restores the default.
     pub fn into_edit(self) -> SettingsEdit {
-        Box::new(move |settings| {
+        let omitted_rules = [
+            self.order.is_undefined(),
+            self.ties.is_undefined(),
+            self.decimals.is_undefined(),
+            self.tiebreakers.is_undefined(),
+            self.windows.is_undefined(),
+            self.time_zone.is_undefined(),
+            self.segment_by.is_undefined(),
+            self.transfers.is_undefined(),
+        ];
+        let apply = Box::new(move |settings: &mut Settings| {
             let defaults = Settings::default();
             let old = settings.clone();
             macro_rules! set {
@@ -219,6 +234,7 @@ impl BoardSettings {
             set!(windows => structure.windows, |windows| windows.iter().map(window).collect::<Result<_>>()?);
             set!(time_zone => structure.time_zone, |zone| zone.clone());
             set!(segment_by => structure.segment_by, |names| names.clone());
+            set!(transfers => structure.transfers, |transfers| *transfers);
             set!(title => title, |title| Some(title.clone()));
             set!(metadata => metadata, |json| Some(json.0.clone()));
             set!(visibility => visibility, |visibility| *visibility);
@@ -227,6 +243,7 @@ impl BoardSettings {
             set!(closes_at => closes_at, |time| Some(time.0));
             set!(keep_events => keep_events, |length| Some(length.0));
             Ok(())
-        })
+        });
+        SettingsEdit { apply, names_rules: omitted_rules.contains(&false) }
     }
 }

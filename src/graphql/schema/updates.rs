@@ -6,6 +6,7 @@ use super::call;
 use super::rows::User;
 use super::scalars::Score;
 use crate::model::scoring::change::WindowOutcome;
+use crate::read::Written;
 use crate::write;
 
 pub struct ScoreUpdate(pub write::ScoreUpdate);
@@ -24,15 +25,14 @@ impl<'a> WindowUpdate<'a> {
     async fn read_rank(self, context: &Context<'_>) -> Option<i32> {
         let call = call(context);
         // Boxed, or every other field's future would be as large as this one.
-        Box::pin(call.rankings().rank_after_write(
-            call.caller(),
-            &self.update.user,
-            &self.update.outcome,
-            self.window,
-        ))
-        .await
-        .map(|rank| rank as i32)
+        let rank =
+            Box::pin(call.rankings().rank_after_write(call.caller(), written(self.update), self.window));
+        rank.await.map(|rank| rank as i32)
     }
+}
+
+fn written(update: &write::ScoreUpdate) -> Written<'_> {
+    Written { board: &update.board, user: &update.user, outcome: &update.outcome }
 }
 
 impl ScoreUpdate {
@@ -70,6 +70,12 @@ impl ScoreUpdate {
     /// Read just after the commit. Null for a hidden user, and while the ranking can't be read.
     async fn rank(&self, context: &Context<'_>) -> Option<i32> {
         self.window(0).read_rank(context).await
+    }
+
+    /// The rank of the user's previous result. Null if they had none, and whenever `rank` is.
+    async fn previous_rank(&self, context: &Context<'_>) -> Option<i32> {
+        let call = call(context);
+        Box::pin(call.rankings().previous_rank(call.caller(), written(&self.0))).await.map(|rank| rank as i32)
     }
 
     /// Whether the score or a tiebreak is new.

@@ -55,6 +55,7 @@ enum PlayerRefusal {
     Attributes,
     Time,
     Ref,
+    Segments,
     Unreadable,
     OutsideMaker,
     NoRules,
@@ -68,6 +69,7 @@ impl PlayerRefusal {
             Self::Attributes => "a player can't set attributes; set them from your backend",
             Self::Time => "a player can't set `at`; leave it out",
             Self::Ref => "a player can't set `ref`; leave it out",
+            Self::Segments => "a player can't set `segments`; leave them out",
             Self::Unreadable => "the board is neither public nor among the token's `boards`",
             Self::OutsideMaker => "the writer that made the token is limited to other boards",
             Self::NoRules => "no `players` rules are set for it; an admin sets them in the board's settings",
@@ -102,6 +104,9 @@ impl Rights {
         }
         if change.reference.is_some() {
             return Some(PlayerRefusal::Ref);
+        }
+        if change.segments.is_some() {
+            return Some(PlayerRefusal::Segments);
         }
         if !self.may(Action::ReadBoard(named)) {
             return Some(PlayerRefusal::Unreadable);

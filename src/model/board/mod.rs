@@ -1,187 +1,66 @@
-//! A board's settings, and what follows from them.
+//! A board, and what follows from its settings.
 
 pub mod lane;
+pub mod notation;
+pub mod rule_change;
 pub mod schedule;
+mod settings;
 pub mod window;
 
-use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
+use jiff::tz::TimeZone;
+
+pub use self::settings::*;
+use crate::model::Seq;
 use crate::model::board::lane::Lane;
 use crate::model::board::schedule::{Period, Schedule};
-use crate::model::board::window::{Window, WindowKind};
+use crate::model::board::window::Window;
 use crate::model::error::{Error, Result, error, require};
-use crate::model::limits::{self, at_most, check_distinct_ids};
 use crate::model::scoring::change::Operator;
 use crate::model::scoring::decimal::Decimal;
-use crate::model::time::{Micros, Time, timestamp};
-use crate::model::{Metadata, Seq};
+use crate::model::time::{Time, timestamp};
 
 pub const DEFAULT_BOARD: &str = "default";
-/// A node refuses a board whose stored settings have a later version, or a field that it does not know.
-/// It would otherwise rank by part of the rules, and drop the rest when it saves them.
-pub const SETTINGS_FORMAT: u8 = 1;
-
-/// Which end of a column is the better one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum SortOrder {
-    /// For points and sales.
-    #[default]
-    HighestFirst,
-    /// For times and strokes.
-    LowestFirst,
-}
-
-/// How equal results rank. Under every rule they are listed in the order in which they were reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Ties {
-    /// 1, 2, 3, 4
-    Earliest,
-    /// 1, 2, 2, 4
-    Shared,
-    /// 1, 2, 2, 3
-    Dense,
-}
-
-/// Who may read a board's rankings and settings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Visibility {
-    /// Read with a token only.
-    Private,
-    /// Read by anyone.
-    Public,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Tiebreaker {
-    pub name: String,
-    pub order: SortOrder,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PlayerRules {
-    pub operators: Vec<Operator>,
-    pub min_value: Option<Decimal>,
-    pub max_value: Option<Decimal>,
-    pub writes_per_minute: u32,
-}
-
-/// The settings that give stored entries and events their meaning.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Structure {
-    pub order: SortOrder,
-    pub ties: Ties,
-    pub decimals: u8,
-    pub tiebreakers: Vec<Tiebreaker>,
-    pub windows: Vec<Window>,
-    pub time_zone: String,
-    pub segment_by: Vec<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Settings {
-    /// The version of this JSON. The first release wrote none.
-    #[serde(default)]
-    pub format: u8,
-    pub structure: Structure,
-    pub title: Option<String>,
-    pub metadata: Option<Metadata>,
-    pub visibility: Visibility,
-    pub players: Option<PlayerRules>,
-    pub opens_at: Option<Time>,
-    pub closes_at: Option<Time>,
-    pub keep_events: Option<Micros>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            format: SETTINGS_FORMAT,
-            structure: Structure {
-                order: SortOrder::HighestFirst,
-                ties: Ties::Earliest,
-                decimals: 3,
-                tiebreakers: Vec::new(),
-                windows: vec![Window { key: "all".into(), kind: WindowKind::AllTime, keep_periods: None }],
-                time_zone: "UTC".into(),
-                segment_by: Vec::new(),
-            },
-            title: None,
-            metadata: None,
-            visibility: Visibility::Private,
-            players: None,
-            opens_at: None,
-            closes_at: None,
-            keep_events: None,
-        }
-    }
-}
-
-impl Settings {
-    pub fn check(&self) -> Result<()> {
-        let Structure { decimals, tiebreakers, windows, segment_by, order, .. } = &self.structure;
-        at_most("The number of tiebreakers", tiebreakers.len(), limits::TIEBREAKERS)?;
-        at_most("The number of windows", windows.len(), limits::WINDOWS)?;
-        at_most("The number of attributes in segmentBy", segment_by.len(), limits::SEGMENT_ATTRIBUTES)?;
-        require!(!windows.is_empty(), BadUserInput, "A board needs at least one window.");
-        check_distinct_ids("A tiebreaker's name", tiebreakers.iter().map(|column| &column.name))?;
-        check_distinct_ids("A window's key", windows.iter().map(|window| &window.key))?;
-        check_distinct_ids("An attribute in segmentBy", segment_by.iter())?;
-        for window @ Window { key, .. } in windows {
-            require!(
-                window.keep_periods.is_none() || window.cron_line().is_some(),
-                BadUserInput,
-                "The window {key:?} never resets, so it takes no keepPeriods."
-            );
-            require!(
-                window.half_life().is_none() || (tiebreakers.is_empty() && *order == SortOrder::HighestFirst),
-                BadUserInput,
-                "The window {key:?} has a halfLife, which needs HIGHEST_FIRST and no tiebreakers."
-            );
-            require!(
-                window.rolling().zip(self.keep_events).is_none_or(|(length, kept)| kept >= length),
-                BadUserInput,
-                "keepEvents is shorter than the rolling window {key:?}."
-            );
-        }
-        self.title.as_deref().map_or(Ok(()), |title| limits::check_name("The title", title))?;
-        limits::check_metadata(self.metadata.as_ref())?;
-        let open_hours = self.opens_at.zip(self.closes_at);
-        require!(
-            open_hours.is_none_or(|(from, to)| from < to),
-            BadUserInput,
-            "closesAt is not after opensAt."
-        );
-        if let Some(rules) = &self.players {
-            let bounds = rules.bounds(*decimals)?;
-            require!(!bounds.is_empty(), BadUserInput, "players.minValue is above players.maxValue.");
-            require!(rules.writes_per_minute > 0, BadUserInput, "players.writesPerMinute must be 1 or more.");
-        }
-        Ok(())
-    }
-}
-
-impl PlayerRules {
-    pub fn bounds(&self, decimals: u8) -> Result<std::ops::RangeInclusive<i64>> {
-        let units = |bound: Option<Decimal>, open| bound.map_or(Ok(open), |bound| bound.to_units(decimals));
-        Ok(units(self.min_value, i64::MIN)?..=units(self.max_value, i64::MAX)?)
-    }
-}
 
 /// When a board was made, last emptied and last edited, and where its writes take turns.
 #[derive(Clone, Copy, Debug)]
 pub struct Lineage {
     pub born: Seq,
-    /// Entries, events and index keys are filed under this, so clearing a board is one small write.
+    /// Events and refs are filed under this, so clearing a board is one small write.
+    pub generation: Seq,
+    /// Entries and index keys are filed under this. It is new in each generation, and after each rebuild.
     pub incarnation: Seq,
+    /// The incarnation that a rebuild is making.
+    pub next: Option<Seq>,
+    /// The incarnation that the last rebuild replaced.
+    pub former: Option<Seq>,
+    /// When that happened. Events up to this were written under other rules.
+    pub rebuilt: Seq,
     pub edited: Seq,
     pub lane: Lane,
     /// The first release applied writes in order of commit. Those that it numbered, up to this, keep that order.
     pub commit_order_through: Seq,
+}
+
+impl Lineage {
+    pub fn new(seq: Seq, lane: Lane) -> Self {
+        Self {
+            born: seq,
+            generation: seq,
+            incarnation: seq,
+            next: None,
+            former: None,
+            rebuilt: 0,
+            edited: seq,
+            lane,
+            commit_order_through: 0,
+        }
+    }
+
+    pub fn cleared(self, seq: Seq) -> Self {
+        Self { born: self.born, ..Self::new(seq, self.lane) }
+    }
 }
 
 #[derive(Debug)]
@@ -189,6 +68,8 @@ pub struct Board {
     pub id: String,
     pub lineage: Lineage,
     pub settings: Settings,
+    /// The board under its new rules, while a rebuild is making it. No client sees it.
+    pub next: Option<Arc<Board>>,
     schedules: Vec<Option<Schedule>>,
 }
 
@@ -209,7 +90,33 @@ impl Board {
         let schedules = (settings.structure.windows.iter())
             .map(|window| window.cron_line().map(|line| Schedule::new(line, zone.clone())).transpose())
             .collect::<Result<_>>()?;
-        Ok(Self { id, lineage, settings, schedules })
+        let mut next = None;
+        if let (Some(incarnation), Some(Rebuild::Towards(rules))) = (lineage.next, &settings.rebuild) {
+            // Until the switch, every event is written under the old rules.
+            let lineage = Lineage { incarnation, former: None, rebuilt: Seq::MAX, ..lineage };
+            next = Some(Arc::new(Self::new(id.clone(), lineage, settings.with_rules(rules, Seq::MAX))?));
+        }
+        Ok(Self { id, lineage, settings, next, schedules })
+    }
+
+    /// Itself, and the board that a rebuild is making of it.
+    pub fn incarnations(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
+        std::iter::once(self).chain(&self.next)
+    }
+
+    /// Stands for the incarnation that the last rebuild replaced.
+    pub fn former(&self) -> Option<Self> {
+        let lineage = Lineage { incarnation: self.lineage.former?, next: None, ..self.lineage };
+        Self::new(self.id.clone(), lineage, self.settings.clone()).ok()
+    }
+
+    /// Whether it is the `next` of another.
+    pub fn is_being_built(&self) -> bool {
+        self.lineage.next == Some(self.lineage.incarnation)
+    }
+
+    pub fn generation(&self) -> Seq {
+        self.lineage.generation
     }
 
     pub fn incarnation(&self) -> Seq {
@@ -222,6 +129,14 @@ impl Board {
 
     pub fn window(&self, window: u8) -> &Window {
         &self.windows[usize::from(window)]
+    }
+
+    pub fn window_number(&self, key: &str) -> Option<u8> {
+        self.window_numbers().find(|window| self.window(*window).key == key)
+    }
+
+    pub fn attribute_number(&self, name: &str) -> Option<u8> {
+        self.segment_by.iter().position(|own| own == name).map(|position| position as u8)
     }
 
     pub fn window_numbers(&self) -> std::ops::Range<u8> {
@@ -244,9 +159,8 @@ impl Board {
     /// The start of the oldest period that `keepPeriods` has not dropped.
     pub fn oldest_kept(&self, window: u8, now: Time) -> Time {
         let oldest = self.schedule(window).zip(self.window(window).keep_periods);
-        oldest
-            .and_then(|(schedule, kept)| schedule.periods_ago(kept, now).ok())
-            .map_or(Time::MIN, |p| p.start)
+        let oldest = oldest.and_then(|(schedule, kept)| schedule.periods_ago(kept, now).ok());
+        oldest.map(|period| period.start).max(self.window(window).kept_from).unwrap_or(Time::MIN)
     }
 
     /// When `keepPeriods` drops the period that starts at `period`, if that is by the end of `span`.
@@ -267,7 +181,20 @@ impl Board {
     }
 
     pub fn takes_increments_only(&self) -> bool {
-        self.windows.iter().any(Window::sheds_increments)
+        self.transfers == Transfers::Stay || self.windows.iter().any(Window::sheds_increments)
+    }
+
+    /// The rule that a write breaks, if it breaks one, in words that follow the board's name.
+    pub fn objection(&self, operator: Operator, value: i64) -> Option<&'static str> {
+        if operator != Operator::Increment && self.transfers == Transfers::Stay {
+            Some("has transfers: STAY, so it takes increments only")
+        } else if operator != Operator::Increment && self.takes_increments_only() {
+            Some("has a rolling or trending window, so it takes increments only")
+        } else if value < 0 && self.windows.iter().any(|window| window.half_life().is_some()) {
+            Some("has a trending window, so it takes no negative increment")
+        } else {
+            None
+        }
     }
 
     /// The time by which a write is put in order. Writes of one time go by their numbers.

@@ -1,5 +1,7 @@
 //! Where a resetting window's periods begin and end.
 
+use std::collections::BTreeMap;
+
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
 use jiff::tz::TimeZone;
@@ -7,6 +9,9 @@ use parking_lot::Mutex;
 
 use crate::model::error::{Result, error, require};
 use crate::model::time::{SECOND, Time, timestamp};
+
+/// Over a year of hours.
+const REMEMBERED_PERIODS: usize = 10_000;
 
 /// Includes its start, and not its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +26,8 @@ pub struct Schedule {
     zone: TimeZone,
     /// The current period, then as many earlier ones as were asked for.
     recent: Mutex<Vec<Period>>,
+    /// By start. A replay asks for the same few again and again, and a search is slow.
+    found: Mutex<BTreeMap<Time, Period>>,
 }
 
 impl Schedule {
@@ -33,14 +40,18 @@ impl Schedule {
         let cron = parser.build().parse(line).map_err(|cause| {
             error!(BadUserInput, "{line:?} is not a five-field cron line such as \"0 9 * * MON\": {cause}")
         })?;
-        Ok(Self { cron, zone, recent: Mutex::default() })
+        Ok(Self { cron, zone, recent: Mutex::default(), found: Mutex::default() })
     }
 
     pub fn period_at(&self, time: Time) -> Result<Period> {
-        let current = self.recent.lock().first().copied();
-        current
-            .filter(|period| (period.start..period.end).contains(&time))
-            .map_or_else(|| self.search(time), Ok)
+        let mut found = self.found.lock();
+        if let Some((_, period)) = found.range(..=time).next_back().filter(|(_, period)| time < period.end) {
+            return Ok(*period);
+        }
+        if found.len() == REMEMBERED_PERIODS {
+            found.clear();
+        }
+        self.search(time).inspect(|period| _ = found.insert(period.start, *period))
     }
 
     pub fn periods_ago(&self, count: usize, now: Time) -> Result<Period> {
@@ -96,8 +107,8 @@ mod tests {
                     if time >= period.end {
                         period = Period { start: period.end, end: schedule.period_at(time).unwrap().end };
                     }
-                    assert_eq!(schedule.period_at(time), Ok(period), "{zone} {line} {}", timestamp(time));
-                    assert_eq!(schedule.period_at(period.end - 1), Ok(period), "{zone} {line}");
+                    assert_eq!(schedule.search(time), Ok(period), "{zone} {line} {}", timestamp(time));
+                    assert_eq!(schedule.search(period.end - 1), Ok(period), "{zone} {line}");
                 }
             }
         }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::model::time::Micros;
+use crate::model::time::{Micros, Time};
 
 /// A length of period that follows the calendar of the board's time zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,9 +28,22 @@ pub struct Window {
     pub key: String,
     pub kind: WindowKind,
     pub keep_periods: Option<usize>,
+    /// Set if `keepEvents` had dropped the writes up to this time when the window was added.
+    pub counts_from: Option<Time>,
+    /// Set if `keepPeriods` was raised, and the ledger could not bring back the periods before this time.
+    pub kept_from: Option<Time>,
 }
 
 impl Window {
+    pub fn new(key: String, kind: WindowKind) -> Self {
+        Self { key, kind, keep_periods: None, counts_from: None, kept_from: None }
+    }
+
+    /// As its settings alone describe it.
+    pub fn forget_reach(&mut self) {
+        (self.counts_from, self.kept_from) = (None, None);
+    }
+
     /// The schedule on which the window starts empty, if it does.
     pub fn cron_line(&self) -> Option<&str> {
         match &self.kind {

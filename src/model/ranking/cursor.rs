@@ -55,7 +55,7 @@ impl Cursors {
         require!(
             era == self.era,
             CursorExpired,
-            "The cursor is from another period, or the board was cleared since. Start from the first page."
+            "The cursor is from another period, or the board was cleared or rebuilt since. Start from the first page."
         );
         Ok(place.to_vec())
     }

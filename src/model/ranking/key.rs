@@ -83,6 +83,11 @@ impl Layout {
             .map(|(bytes, order)| read_column(bytes, order))
     }
 
+    /// The time that a key holds, whatever its layout.
+    pub fn time(key: &[u8]) -> Time {
+        read_column(&key[key.len() - 2 * COLUMN..][..COLUMN], SortOrder::LowestFirst) as Time
+    }
+
     /// Sorts just before every key with this score.
     pub fn before_score(self, score: i128) -> Vec<u8> {
         let mut bound = Vec::new();

@@ -4,27 +4,37 @@ pub mod cursor;
 pub mod key;
 pub mod row;
 pub mod span;
+pub mod total;
 
 use std::fmt::Write as _;
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::board::schedule::Period;
-use crate::model::board::{Board, Ties};
+use crate::model::board::{Board, Ties, Transfers};
 use crate::model::error::{Result, error, require};
 use crate::model::limits::{self, check_id};
 use crate::model::ranking::key::Layout;
 use crate::model::ranking::row::entry_row;
 use crate::model::scoring::entry::{Entry, Slot};
+use crate::model::scoring::segments::Part;
 use crate::model::time::{Time, timestamp};
 use crate::model::user::User;
+
+/// How a segment's members' scores make its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Measure {
+    #[default]
+    Sum,
+    Average,
+}
 
 /// Attributes are numbered as in the board's `segmentBy`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Group {
     Everyone,
     Segment { attribute: u8, value: String },
-    Totals { attribute: u8 },
+    Totals { attribute: u8, measure: Measure },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,16 +47,30 @@ pub struct RankingId {
 pub type Member = (String, Option<Vec<u8>>);
 
 impl RankingId {
-    /// Its name within its board, in the index and the journal: `window.period[.attribute[.value]]`.
+    /// The ranking of one segment. Under STAY, that is everyone who has a share in it.
+    pub fn of_segment(board: &Board, slot: Slot, attribute: u8, value: &str) -> Self {
+        if board.transfers == Transfers::Move {
+            return Self { slot, group: Group::Segment { attribute, value: value.into() } };
+        }
+        let part = Part::of_segment(&board.segment_by[usize::from(attribute)], value);
+        Self { slot: Slot { part, ..slot }, group: Group::Everyone }
+    }
+
+    /// Its name within its board, in the index and the journal: `window.period[~part]`, followed for a segment
+    /// by `.attribute.value`, for sums by `.attribute` and for averages by `.attribute/`.
     pub fn name(&self) -> String {
         let mut name = String::with_capacity(32);
         name.push(char::from(b'0' + self.slot.window));
         name.push('.');
         name.push_str(itoa::Buffer::new().format(self.slot.period));
+        if !self.slot.part.is_whole() {
+            let _ = write!(name, "~{}", self.slot.part);
+        }
         let _ = match &self.group {
             Group::Everyone => Ok(()),
             Group::Segment { attribute, value } => write!(name, ".{attribute}.{value}"),
-            Group::Totals { attribute } => write!(name, ".{attribute}"),
+            Group::Totals { attribute, measure: Measure::Sum } => write!(name, ".{attribute}"),
+            Group::Totals { attribute, measure: Measure::Average } => write!(name, ".{attribute}/"),
         };
         name
     }
@@ -54,13 +78,39 @@ impl RankingId {
     pub fn from_name(board: &Board, name: &str) -> Option<Self> {
         let mut parts = name.splitn(4, '.');
         let window = parts.next()?.parse().ok().filter(|window| board.window_numbers().contains(window))?;
-        let slot = Slot { board: board.incarnation(), window, period: parts.next()?.parse().ok()? };
-        let group = match (parts.next().map(str::parse).transpose().ok()?, parts.next()) {
+        let period = parts.next()?;
+        let (period, part) = period.split_once('~').unwrap_or((period, ""));
+        let slot = Slot {
+            board: board.incarnation(),
+            window,
+            period: period.parse().ok()?,
+            part: part.parse().ok()?,
+        };
+        let group = match (parts.next(), parts.next()) {
             (None, _) => Group::Everyone,
-            (Some(attribute), None) => Group::Totals { attribute },
-            (Some(attribute), Some(value)) => Group::Segment { attribute, value: value.to_owned() },
+            (Some(attribute), Some(value)) => {
+                Group::Segment { attribute: attribute.parse().ok()?, value: value.to_owned() }
+            }
+            (Some(totals), None) => {
+                let measure = if totals.ends_with('/') { Measure::Average } else { Measure::Sum };
+                Group::Totals { attribute: totals.trim_end_matches('/').parse().ok()?, measure }
+            }
         };
         Some(Self { slot, group })
+    }
+
+    /// The ranking of `other`, another incarnation of the board, that answers the same question.
+    pub fn counterpart(&self, board: &Board, other: &Board, now: Time) -> Option<Self> {
+        let window = other.window_number(&board.window(self.slot.window).key)?;
+        let slot = Slot::at(other, window, now).ok()?;
+        let number = |attribute: &u8| other.attribute_number(&board.segment_by[usize::from(*attribute)]);
+        Some(match &self.group {
+            Group::Everyone => Self { slot: Slot { part: self.slot.part, ..slot }, group: Group::Everyone },
+            Group::Segment { attribute, value } => Self::of_segment(other, slot, number(attribute)?, value),
+            Group::Totals { attribute, measure } => {
+                Self { slot, group: Group::Totals { attribute: number(attribute)?, measure: *measure } }
+            }
+        })
     }
 
     pub fn layout(&self, board: &Board) -> Layout {
@@ -73,15 +123,17 @@ impl RankingId {
 
     /// This user's row here, if they hold a rank here.
     pub fn row(&self, board: &Board, layout: Layout, user: &User, entry: &Entry) -> Option<Vec<u8>> {
-        groups(user, entry).any(|group| group == self.group).then(|| entry_row(board, layout, user, entry))
+        groups(board, user, entry)
+            .any(|group| group == self.group)
+            .then(|| entry_row(board, layout, user, entry))
     }
 }
 
 /// The rankings of a slot in which this user holds a rank.
-fn groups<'a>(user: &User, entry: &'a Entry) -> impl Iterator<Item = Group> + use<'a> {
+fn groups<'a>(board: &Board, user: &User, entry: &'a Entry) -> impl Iterator<Item = Group> + use<'a> {
     let is_shown = !user.hidden;
-    let segments =
-        entry.memberships().map(|(attribute, value)| Group::Segment { attribute, value: value.clone() });
+    let segments = if board.transfers == Transfers::Move { &entry.segments[..] } else { &[] };
+    let segments = segments.iter().cloned().map(|(attribute, value)| Group::Segment { attribute, value });
     std::iter::once(Group::Everyone).chain(segments).filter(move |_| is_shown)
 }
 
@@ -100,9 +152,10 @@ pub fn row_changes(
     let mut changes = Vec::new();
     if let Some((user, entry)) = after {
         let row = entry_row(board, layout, user, entry);
-        changes.extend(groups(user, entry).map(|group| (RankingId { slot, group }, Some(row.clone()))));
+        changes
+            .extend(groups(board, user, entry).map(|group| (RankingId { slot, group }, Some(row.clone()))));
     }
-    for group in before.into_iter().flat_map(|(user, entry)| groups(user, entry)) {
+    for group in before.into_iter().flat_map(|(user, entry)| groups(board, user, entry)) {
         if changes.iter().all(|(ranking, _)| ranking.group != group) {
             changes.push((RankingId { slot, group }, None));
         }
@@ -110,7 +163,7 @@ pub fn row_changes(
     changes
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Segment {
     pub attribute: String,
     pub value: String,
@@ -120,6 +173,10 @@ impl Segment {
     pub fn check(&self) -> Result<()> {
         check_id("The segment's attribute", &self.attribute)?;
         check_id("The segment's value", &self.value)
+    }
+
+    pub fn attribute_on(&self, board: &Board) -> Result<u8> {
+        position(board, "segment attribute", &self.attribute, board.segment_by.iter())
     }
 }
 
@@ -132,6 +189,7 @@ pub struct Scope {
     pub segment: Option<Segment>,
     /// The attribute whose totals are wanted, in place of entries.
     pub totals: Option<String>,
+    pub measure: Measure,
 }
 
 impl Scope {
@@ -141,23 +199,22 @@ impl Scope {
             Some(key) => position(board, "window", key, board.windows.iter().map(|window| &window.key))?,
         };
         let period = self.period(board, window, now)?;
-        let attribute = |name| position(board, "segment attribute", name, board.segment_by.iter());
-        let group = match (&self.segment, &self.totals) {
-            (None, None) => Group::Everyone,
+        let slot = Slot::new(board.incarnation(), window, period.map_or(0, |period| period.start));
+        let ranking = match (&self.segment, &self.totals) {
+            (None, None) => RankingId { slot, group: Group::Everyone },
             (Some(segment), None) => {
                 segment.check()?;
-                Group::Segment { attribute: attribute(&segment.attribute)?, value: segment.value.clone() }
+                RankingId::of_segment(board, slot, segment.attribute_on(board)?, &segment.value)
             }
             (None, Some(name)) => {
                 let trending = board.window(window).half_life().is_some();
                 require!(!trending, BadUserInput, "A trending window has no segment totals.");
-                Group::Totals { attribute: attribute(name)? }
+                let attribute = position(board, "segment attribute", name, board.segment_by.iter())?;
+                RankingId { slot, group: Group::Totals { attribute, measure: self.measure } }
             }
             (Some(_), Some(_)) => return Err(error!(BadUserInput, "topSegments takes no scope.segment.")),
         };
-        let slot =
-            Slot { board: board.incarnation(), window, period: period.map_or(0, |period| period.start) };
-        Ok((RankingId { slot, group }, period))
+        Ok((ranking, period))
     }
 
     fn period(&self, board: &Board, window: u8, now: Time) -> Result<Option<Period>> {

@@ -2,70 +2,81 @@
 //!
 //! ```text
 //! brief:   key | id length (1) | label length (2) | id | label
-//! details: achieved at (8) | four lengths (2 each) | entry metadata | user metadata | attributes | segments
+//! details: a bit for each field that follows (1) | those fields, each with its length (2)
 //! ```
 //!
 //! The brief part is what gets sorted, and serves most pages alone. The label is a user's name, or a
-//! segment's number of members. `index/lua/common.lua` reads the brief part's lengths too.
+//! segment's number of members. `index/redis/lua/common.lua` reads the brief part's lengths too. The fields
+//! are those of [`Details`]; `achieved_at` is left out if it is the time in the key.
 
-use crate::model::Seq;
 use crate::model::board::Board;
+use crate::model::limits;
+use crate::model::ranking::Measure;
 use crate::model::ranking::key::Layout;
+use crate::model::ranking::total::Total;
 use crate::model::scoring::entry::Entry;
 use crate::model::time::Time;
 use crate::model::user::User;
 
 const BRIEF_LENGTHS: usize = 3;
-const DETAILS_HEAD: usize = 8 + 4 * 2;
+const FIELDS: usize = 5;
 
-/// The sum of a segment's scores.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Total {
-    pub sum: i128,
-    pub members: i64,
-    pub reached: Seq,
-}
-
-fn push_body(row: &mut Vec<u8>, id: &str, label: &str, achieved_at: Time, texts: [&str; 4]) {
+fn push_body(row: &mut Vec<u8>, id: &str, label: &str, fields: [&[u8]; FIELDS]) {
     row.push(id.len() as u8);
     row.extend_from_slice(&(label.len() as u16).to_be_bytes());
     row.extend_from_slice(id.as_bytes());
     row.extend_from_slice(label.as_bytes());
-    row.extend_from_slice(&achieved_at.to_be_bytes());
-    texts.iter().for_each(|text| row.extend_from_slice(&(text.len() as u16).to_be_bytes()));
-    texts.iter().for_each(|text| row.extend_from_slice(text.as_bytes()));
+    let present = row.len();
+    row.push(0);
+    for (number, field) in fields.iter().enumerate().filter(|(_, field)| !field.is_empty()) {
+        row[present] |= 1 << number;
+        row.extend_from_slice(&(field.len() as u16).to_be_bytes());
+        row.extend_from_slice(field);
+    }
+}
+
+pub fn push_entry_key(out: &mut Vec<u8>, board: &Board, layout: Layout, entry: &Entry) {
+    let time = board.order_time(entry.reached, entry.achieved_at);
+    layout.push_key(out, entry.score, &entry.tiebreaks, time, entry.reached);
 }
 
 pub fn entry_row(board: &Board, layout: Layout, user: &User, entry: &Entry) -> Vec<u8> {
     let mut row = Vec::with_capacity(96);
-    let time = board.order_time(entry.reached, entry.achieved_at);
-    layout.push_key(&mut row, entry.score, &entry.tiebreaks, time, entry.reached);
-    let texts = [
-        entry.metadata.as_deref().unwrap_or(""),
-        user.metadata.as_deref().unwrap_or(""),
-        &attributes_text(user),
-        &segments_text(board, entry),
+    push_entry_key(&mut row, board, layout, entry);
+    let (achieved_at, attributes, segments) =
+        (entry.achieved_at.to_be_bytes(), attributes_text(user), segments_text(entry));
+    let fields = [
+        if Layout::time(&row) == entry.achieved_at { &[] } else { &achieved_at[..] },
+        entry.metadata.as_deref().unwrap_or("").as_bytes(),
+        user.metadata.as_deref().unwrap_or("").as_bytes(),
+        attributes.as_bytes(),
+        segments.as_bytes(),
     ];
-    push_body(&mut row, &user.id, &user.name, entry.achieved_at, texts);
+    push_body(&mut row, &user.id, &user.name, fields);
     row
 }
 
-pub fn total_row(layout: Layout, value: &str, total: &Total) -> Vec<u8> {
+pub fn total_row(layout: Layout, measure: Measure, value: &str, total: &Total) -> Vec<u8> {
     let mut row = Vec::with_capacity(64);
-    layout.push_key(&mut row, total.sum, &[], 0, total.reached);
-    push_body(&mut row, value, &total.members.to_string(), 0, [""; 4]);
+    layout.push_key(&mut row, total.measured(measure), &[], total.reached.0, total.reached.1);
+    push_body(&mut row, value, &total.members.to_string(), [&[]; FIELDS]);
     row
 }
 
-/// Names and values in turn, each ended by NUL, which none of them can hold.
+/// For each value, its attribute's name and itself. Both end with NUL, which neither can hold.
 pub fn attributes_text(user: &User) -> String {
-    user.attributes.iter().flat_map(|(name, value)| [name, "\0", value, "\0"]).collect()
+    user.attribute_values().flat_map(|(name, value)| [name, "\0", value, "\0"]).collect()
 }
 
-/// A value for each attribute that the board is segmented by, each ended by NUL. An empty one stands for none.
-fn segments_text(board: &Board, entry: &Entry) -> String {
-    let values = entry.segments.iter().take(board.segment_by.len());
-    values.flat_map(|value| [value.as_deref().unwrap_or_default(), "\0"]).collect()
+/// For each segment, its attribute's number as one digit, its value and NUL. Only the whole of many shares
+/// can have more than are listed.
+fn segments_text(entry: &Entry) -> String {
+    entry
+        .segments
+        .iter()
+        .take(limits::SEGMENTS)
+        .map(|(attribute, value)| format!("{attribute}{value}\0"))
+        .collect()
 }
 
 #[derive(Clone, Copy, Default)]
@@ -74,7 +85,27 @@ pub struct Details<'a> {
     pub metadata: &'a [u8],
     pub user_metadata: &'a [u8],
     pub attributes: &'a [u8],
-    pub segments: &'a [u8],
+    segments: &'a [u8],
+}
+
+impl<'a> Details<'a> {
+    /// Reads them off the start of `rest`.
+    fn parse(key: &[u8], rest: &mut &'a [u8]) -> Option<Self> {
+        let present = *rest.split_off_first()?;
+        let mut fields = [&[][..]; FIELDS];
+        for (_, field) in fields.iter_mut().enumerate().filter(|(number, _)| present & (1 << number) != 0) {
+            *field = &rest.split_off(..2 + length(rest, 0)?)?[2..];
+        }
+        let [achieved_at, metadata, user_metadata, attributes, segments] = fields;
+        let achieved_at = achieved_at.try_into().map_or_else(|_| Layout::time(key), Time::from_be_bytes);
+        Some(Self { achieved_at, metadata, user_metadata, attributes, segments })
+    }
+
+    /// Each with its attribute's number.
+    pub fn segments(self) -> impl Iterator<Item = (usize, &'a str)> {
+        let segments = str::from_utf8(self.segments).unwrap_or_default().split_terminator('\0');
+        segments.filter_map(|text| Some((text.get(..1)?.parse().ok()?, text.get(1..)?)))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -100,17 +131,8 @@ impl<'a> Row<'a> {
     pub fn parse(bytes: &'a [u8], key_len: usize, with_details: bool) -> Option<Self> {
         let (brief, mut rest) = bytes.split_at_checked(brief_len(bytes, key_len)?)?;
         let (id, label) = brief[key_len + BRIEF_LENGTHS..].split_at(usize::from(brief[key_len]));
-        let mut details = Details::default();
-        if with_details {
-            let head = rest.split_off(..DETAILS_HEAD)?;
-            details = Details {
-                achieved_at: Time::from_be_bytes(*head.first_chunk()?),
-                metadata: rest.split_off(..length(head, 8)?)?,
-                user_metadata: rest.split_off(..length(head, 10)?)?,
-                attributes: rest.split_off(..length(head, 12)?)?,
-                segments: rest.split_off(..length(head, 14)?)?,
-            };
-        }
+        let details =
+            if with_details { Details::parse(&brief[..key_len], &mut rest)? } else { Details::default() };
         let (id, label) = (str::from_utf8(id).ok()?, str::from_utf8(label).ok()?);
         Some(Self { key: &brief[..key_len], id, label, details, bytes: &bytes[..bytes.len() - rest.len()] })
     }

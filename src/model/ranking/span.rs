@@ -57,7 +57,8 @@ impl Movement {
     /// Whether it can have changed a result of this ranking that rests on these scores.
     pub fn touches(&self, ranking: &RankingId, scores: &[Span]) -> bool {
         let is_totals = matches!(ranking.group, Group::Totals { .. });
-        let mut moved = self.spans.iter().filter(|(slot, _)| *slot == ranking.slot).map(|(_, span)| *span);
+        let is_own = |slot: Slot| ranking.slot == if is_totals { slot.whole() } else { slot };
+        let mut moved = self.spans.iter().filter(|(slot, _)| is_own(*slot)).map(|(_, span)| *span);
         moved.any(|moved| {
             is_totals || moved == Span::EVERYTHING || scores.iter().any(|span| span.overlaps(moved))
         })

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::model::board::Board;
-use crate::model::error::{Result, require};
-use crate::model::limits::{check_id, check_metadata};
+use crate::model::board::{Board, Transfers};
+use crate::model::error::{Result, error, require};
+use crate::model::limits::{self, at_most, check_id, check_metadata};
+use crate::model::ranking::Segment;
 use crate::model::scoring::decimal::Decimal;
+use crate::model::scoring::segments::{Part, Share};
 use crate::model::time::{MINUTE, Time, timestamp};
 use crate::model::user::UserPatch;
 use crate::model::{Metadata, Seq};
@@ -32,9 +34,11 @@ pub struct Change {
     pub tiebreaks: Option<Vec<Decimal>>,
     pub metadata: Option<Metadata>,
     pub at: Option<Time>,
-    /// The API's `ref`. Without one, a change has the digest that stored idempotency keys know it by.
+    /// The API's `ref`. Without these two, a change has the digest that stored idempotency keys know it by.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub segments: Option<Vec<Segment>>,
 }
 
 /// A change in the board's units, with its place in the order of all writes.
@@ -46,6 +50,7 @@ pub struct Write {
     pub tiebreaks: Vec<i64>,
     pub metadata: Option<Metadata>,
     pub at: Time,
+    pub shares: Vec<Share>,
 }
 
 pub fn with_sorted_keys(json: &str) -> String {
@@ -58,6 +63,11 @@ impl Write {
     pub fn is_zero(&self) -> bool {
         self.value == 0 && self.tiebreaks.iter().all(|tiebreak| *tiebreak == 0)
     }
+
+    /// The entries that it counts in, in each window. The whole comes first.
+    pub fn parts(&self) -> impl Iterator<Item = Part> + Clone {
+        std::iter::once(Part::WHOLE).chain(self.shares.iter().map(|share| share.part))
+    }
 }
 
 impl Change {
@@ -67,6 +77,8 @@ impl Change {
         check_id("The user id", &self.user_id)?;
         self.reference.iter().try_for_each(|name| check_id("The ref", name))?;
         check_metadata(self.metadata.as_ref())?;
+        at_most("The number of segments", self.segments.as_ref().map_or(0, Vec::len), limits::SEGMENTS)?;
+        self.segments.iter().flatten().try_for_each(Segment::check)?;
         self.user.as_ref().map_or(Ok(()), UserPatch::check)
     }
 
@@ -74,6 +86,7 @@ impl Change {
     pub fn in_one_spelling(&self) -> Self {
         let mut change = self.clone();
         change.user.iter_mut().for_each(|user| user.attributes.sort_unstable());
+        change.segments.iter_mut().for_each(|segments| segments.sort_unstable());
         let users = change.user.iter_mut().flat_map(|user| user.metadata.iter_mut().flatten());
         for text in change.metadata.iter_mut().chain(users) {
             *text = with_sorted_keys(text);
@@ -81,20 +94,27 @@ impl Change {
         change
     }
 
+    fn check_segments(&self, board: &Board) -> Result<()> {
+        let Some(segments) = &self.segments else { return Ok(()) };
+        require!(
+            board.transfers == Transfers::Stay,
+            BadUserInput,
+            "options.segments needs a board with transfers: STAY. On {:?}, a score goes where its user goes.",
+            board.id
+        );
+        segments.iter().try_for_each(|segment| segment.attribute_on(board).map(drop))
+    }
+
+    /// Its shares are left for the caller, who knows the user.
     pub fn to_write(&self, board: &Board, seq: Seq, now: Time) -> Result<Write> {
         let id = &board.id;
         let value = self.value.to_units(board.decimals)?;
         let increment = self.operator == Operator::Increment;
-        require!(
-            increment || !board.takes_increments_only(),
-            BadUserInput,
-            "The board {id:?} has a rolling or trending window, so it takes increments only."
-        );
-        require!(
-            value >= 0 || board.windows.iter().all(|window| window.half_life().is_none()),
-            BadUserInput,
-            "The board {id:?} has a trending window, so it takes no negative increment. Void the event instead."
-        );
+        if let Some(objection) = board.objection(self.operator, value) {
+            let way_out = if increment { " Void the event instead." } else { "" };
+            return Err(error!(BadUserInput, "The board {id:?} {objection}.{way_out}"));
+        }
+        self.check_segments(board)?;
         let columns = board.tiebreakers.len();
         let tiebreaks = match self.tiebreaks.as_deref().unwrap_or_default() {
             [] if increment => vec![0; columns],
@@ -122,6 +142,7 @@ impl Change {
             tiebreaks,
             metadata: self.metadata.clone(),
             at: at.min(now),
+            shares: Vec::new(),
         })
     }
 }
@@ -135,6 +156,9 @@ pub struct Outcome {
     /// The first release did not store this.
     #[serde(default)]
     pub event: Option<Seq>,
+    /// The sort key that the user had in the first window, in base64.
+    #[serde(default)]
+    pub previous_key: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -154,7 +178,7 @@ pub struct WindowOutcome {
 // Millions are kept for a week, so they are written as lists, without their fields' names. Serde reads both.
 impl Serialize for Outcome {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        (self.incarnation, &self.windows, self.event).serialize(out)
+        (self.incarnation, &self.windows, self.event, &self.previous_key).serialize(out)
     }
 }
 

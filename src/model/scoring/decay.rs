@@ -38,6 +38,10 @@ pub fn add(left: Weight, right: Weight) -> Weight {
     pack(unpack(left, exponent) + unpack(right, exponent), exponent)
 }
 
+pub fn multiply(weight: Weight, factor: f64) -> Weight {
+    pack(f64::from_bits(weight as u64) * factor, (weight >> 64) as i64)
+}
+
 /// `None` if nothing is left.
 pub fn subtract(whole: Weight, part: Weight) -> Option<Weight> {
     let exponent = (whole >> 64) as i64;

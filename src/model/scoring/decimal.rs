@@ -11,7 +11,7 @@ use crate::model::error::{Error, Result, error, require};
 const MAX_EXPONENT: i32 = 400;
 
 /// `digits * 10^exponent`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Decimal {
     digits: i128,
@@ -30,7 +30,10 @@ impl Decimal {
         format!("{value:.14e}").parse()
     }
 
-    pub fn to_units(self, decimals: u8) -> Result<i64> {
+    pub fn to_units(mut self, decimals: u8) -> Result<i64> {
+        while self.exponent < -i32::from(decimals) && self.digits % 10 == 0 {
+            self = Self { digits: self.digits / 10, exponent: self.exponent + 1 };
+        }
         let Ok(shift) = u32::try_from(self.exponent + i32::from(decimals)) else {
             return Err(error!(
                 BadUserInput,

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::board::{Board, SortOrder};
+use crate::model::board::{Board, SortOrder, Transfers};
 use crate::model::error::Result;
-use crate::model::limits::SEGMENT_ATTRIBUTES;
 use crate::model::scoring::change::{Operator, Write};
 use crate::model::scoring::decimal::out_of_range;
 use crate::model::scoring::late::Streak;
+use crate::model::scoring::segments::{Part, Segments};
 use crate::model::time::Time;
 use crate::model::user::User;
 use crate::model::{Metadata, Seq, scoring::decay};
@@ -19,14 +19,44 @@ pub struct Slot {
     pub board: Seq,
     pub window: u8,
     pub period: Time,
+    #[serde(default, skip_serializing_if = "Part::is_whole")]
+    pub part: Part,
 }
 
 impl Slot {
     /// Sorts after every real slot.
-    pub const LAST: Self = Self { board: Seq::MAX, window: u8::MAX, period: Time::MAX };
+    pub const LAST: Self = Self::new(Seq::MAX, u8::MAX, Time::MAX);
+
+    pub const fn new(board: Seq, window: u8, period: Time) -> Self {
+        Self { board, window, period, part: Part::WHOLE }
+    }
 
     pub fn at(board: &Board, window: u8, time: Time) -> Result<Self> {
-        Ok(Self { board: board.incarnation(), window, period: board.period_start(window, time)? })
+        Ok(Self::new(board.incarnation(), window, board.period_start(window, time)?))
+    }
+
+    /// All that a write counts in, unless it is too late for them.
+    pub fn of_write(board: &Board, write: &Write, now: Time) -> Result<Vec<Self>> {
+        let mut slots = Vec::with_capacity(board.windows.len());
+        for window in board.window_numbers() {
+            let whole = Self::at(board, window, write.at)?;
+            if whole.counts(board, write.at, now) {
+                slots.extend(write.parts().map(|part| Self { part, ..whole }));
+            }
+        }
+        Ok(slots)
+    }
+
+    pub fn whole(self) -> Self {
+        Self { part: Part::WHOLE, ..self }
+    }
+
+    /// When its period ended, if it has, and if its entries then stopped following their users to new segments.
+    pub fn segments_fixed_at(self, board: &Board, now: Time) -> Result<Option<Time>> {
+        if board.segment_by.is_empty() || board.transfers == Transfers::Stay {
+            return Ok(None);
+        }
+        Ok(board.current_period(self.window, self.period)?.map(|period| period.end).filter(|end| *end <= now))
     }
 
     pub fn has_ended(self, board: &Board, by: Time) -> Result<bool> {
@@ -38,13 +68,6 @@ impl Slot {
         let rolled_out = board.window(self.window).rolling().is_some_and(|length| at + length < now);
         !rolled_out && self.period >= board.oldest_kept(self.window, now)
     }
-}
-
-/// A user's value of each attribute in the board's `segmentBy`.
-pub type Segments = [Option<String>; SEGMENT_ATTRIBUTES];
-
-pub fn segments_of(board: &Board, user: &User) -> Segments {
-    std::array::from_fn(|attribute| user.attributes.get(board.segment_by.get(attribute)?).cloned())
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -61,6 +84,7 @@ pub struct Entry {
     pub achieved_at: Time,
     pub streak: Streak,
     pub metadata: Option<Metadata>,
+    /// Under STAY, a share has its own, and the whole has those of all its shares.
     pub segments: Segments,
     /// Whether the segments' totals leave it out. It follows its user's `hidden`, in long-ended periods a
     /// moment later.
@@ -68,9 +92,10 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// The segments that it is in, as attribute and value.
-    pub fn memberships(&self) -> impl Iterator<Item = (u8, &String)> {
-        (0..).zip(&self.segments).filter_map(|(attribute, value)| Some((attribute, value.as_ref()?)))
+    /// The segments whose totals count it.
+    pub fn totalled_in(&self, board: &Board, slot: Slot) -> &[(u8, String)] {
+        let is_counted = board.transfers == Transfers::Move || !slot.part.is_whole();
+        if is_counted && !self.hidden { &self.segments } else { &[] }
     }
 
     pub fn same_result(&self, other: &Self) -> bool {
@@ -122,6 +147,15 @@ impl Entry {
         Ok(())
     }
 
+    /// For a new entry that begins with this operator. A sum of increments that lack a tiebreaker starts
+    /// from its `initial`. `oldest` is the id of the entry's first event.
+    pub fn start_from_initials(&mut self, board: &Board, operator: Operator, oldest: Seq) -> Result<()> {
+        if operator == Operator::Increment && !self.tiebreaks.is_empty() {
+            self.add(board, 1, 0, &board.initial_tiebreaks(oldest)?)?;
+        }
+        Ok(())
+    }
+
     /// The entry once an increment has left its rolling window.
     pub fn expire(mut self, value: i64, tiebreaks: &[i64]) -> Option<Self> {
         // What remains may be out of range although no write ever was. It can't be refused, so the
@@ -150,12 +184,18 @@ fn beats(board: &Board, new: &Entry, old: &Entry) -> bool {
 /// The entry after a write that comes last. One that leaves the result as it was leaves its place among ties too.
 pub fn apply(
     board: &Board,
-    window: u8,
+    slot: Slot,
     before: Option<&Entry>,
     write: &Write,
     user: &User,
 ) -> Result<Option<Entry>> {
-    let (window, time) = (board.window(window), board.order_time(write.seq, write.at));
+    let (window, time) = (board.window(slot.window), board.order_time(write.seq, write.at));
+    let own_shares = write.shares.iter().filter(|share| share.part == slot.part);
+    let segments = match (before, board.transfers) {
+        (Some(before), _) => before.segments.clone(),
+        (None, Transfers::Move) => Segments::of(board, &user.attributes),
+        (None, Transfers::Stay) => own_shares.map(|share| share.segment.clone()).collect(),
+    };
     let mut after = Entry {
         score: write.value.into(),
         tiebreaks: write.tiebreaks.clone(),
@@ -165,7 +205,7 @@ pub fn apply(
         achieved_at: write.at,
         streak: Streak::after(before.map(|before| before.streak), write.operator, time),
         metadata: write.metadata.clone(),
-        segments: before.map_or_else(|| segments_of(board, user), |before| before.segments.clone()),
+        segments,
         hidden: user.hidden,
     };
     if let Some(half_life) = window.half_life() {
@@ -200,15 +240,19 @@ pub struct Expiry {
     pub due: Time,
     pub value: i64,
     pub tiebreaks: Vec<i64>,
+    /// The shares that it leaves along with the whole.
+    pub shares: Vec<Part>,
 }
 
 impl Expiry {
     pub fn slot(&self) -> Slot {
-        Slot { board: self.board, window: self.window, period: 0 }
+        Slot::new(self.board, self.window, 0)
     }
 
-    pub fn of(board: &Board, window: u8, user_id: &str, write: &Write) -> Option<Self> {
-        board.window(window).rolling().map(|length| Self {
+    /// `None` unless the slot is the whole of a rolling window.
+    pub fn of(board: &Board, slot: Slot, user_id: &str, write: &Write) -> Option<Self> {
+        let window = slot.window;
+        board.window(window).rolling().filter(|_| slot.part.is_whole()).map(|length| Self {
             board: board.incarnation(),
             user_id: user_id.to_owned(),
             event: write.seq,
@@ -216,6 +260,7 @@ impl Expiry {
             due: write.at + length,
             value: write.value,
             tiebreaks: write.tiebreaks.clone(),
+            shares: write.shares.iter().map(|share| share.part).collect(),
         })
     }
 }

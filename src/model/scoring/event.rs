@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::board::Board;
 use crate::model::error::{Result, error};
 use crate::model::scoring::change::{Operator, Write};
-use crate::model::scoring::entry::Segments;
+use crate::model::scoring::segments::{Attribution, Origin, Segments};
 use crate::model::time::Time;
 use crate::model::user::User;
 use crate::model::{Metadata, Seq};
@@ -35,11 +35,11 @@ impl From<Operator> for EventKind {
     }
 }
 
-/// A line of a board's ledger.
+/// A line of a board's ledger. Its numbers are in the notation of its time: see `board::notation`.
 #[derive(Clone, Debug)]
 pub struct Event {
     pub id: Seq,
-    /// The board's incarnation.
+    /// The board's generation.
     pub board: Seq,
     pub user_id: String,
     pub kind: EventKind,
@@ -55,6 +55,7 @@ pub struct Event {
     pub removed: Option<Removed>,
     /// The ref of the write, or of the write that it voids.
     pub reference: Option<String>,
+    pub attribution: Attribution,
 }
 
 /// An event, with what it takes to show it.
@@ -72,12 +73,16 @@ pub struct Recorded {
 pub struct Removed {
     /// The write that began the oldest of the entries.
     pub since: Seq,
-    /// On a segmented board, the window, period and segments of each.
+    /// The window, period and segments of those in ended periods. A rebuild makes this meaningless.
     pub segments: Vec<(u8, Time, Segments)>,
 }
 
 impl Event {
-    /// The write that this event records, unless it is a removal or a voiding.
+    pub fn origin(&self) -> Origin<'_> {
+        Origin { seq: self.id, at: self.at, recorded_at: self.recorded_at, attribution: &self.attribution }
+    }
+
+    /// The write that this event records, as it was written and without its shares. `None` for a removal or a voiding.
     pub fn write(&self) -> Option<Write> {
         let operator = match self.kind {
             EventKind::Increment => Operator::Increment,
@@ -86,7 +91,15 @@ impl Event {
             EventKind::Remove | EventKind::Void => return None,
         };
         let (tiebreaks, metadata) = (self.tiebreaks.clone(), self.metadata.clone());
-        Some(Write { seq: self.id, operator, value: self.value?, tiebreaks, metadata, at: self.at })
+        Some(Write {
+            seq: self.id,
+            operator,
+            value: self.value?,
+            tiebreaks,
+            metadata,
+            at: self.at,
+            shares: Vec::new(),
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use crate::model::board::Board;
 use crate::model::error::Result;
 use crate::model::scoring::change::{Operator, Write};
 use crate::model::scoring::decay;
-use crate::model::scoring::entry::{self, Entry};
+use crate::model::scoring::entry::{self, Entry, Slot};
 use crate::model::time::Time;
 use crate::model::user::User;
 
@@ -82,13 +82,13 @@ impl Placement {
 
 pub fn place(
     board: &Board,
-    window: u8,
+    slot: Slot,
     before: Option<&Entry>,
     write: &Write,
     user: &User,
     now: Time,
 ) -> Result<Placement> {
-    let as_last = || entry::apply(board, window, before, write, user);
+    let as_last = || entry::apply(board, slot, before, write, user);
     // A write of this moment is last even if a wrong clock has dated others in the future.
     let Some(before) = before.filter(|before| write.at < now && !before.streak.ends_by(board, write.at))
     else {
@@ -106,7 +106,7 @@ pub fn place(
             let entry = as_last()?.map(|sum| sum.with_place_of(before));
             // A result of 0 may have been reached by a first write of 0, which is now not the first.
             // A window that sheds its increments as time passes has no replay that could tell.
-            (entry, !before.is_zero() || board.window(window).sheds_increments())
+            (entry, !before.is_zero() || board.window(slot.window).sheds_increments())
         }
         Operator::Best if is_before_reached && repeats_result => {
             (Some(before.clone().reached_by(write)), true)

@@ -8,3 +8,4 @@ pub mod event;
 pub mod late;
 pub mod named;
 pub mod replay;
+pub mod segments;

@@ -6,6 +6,7 @@ use crate::model::Seq;
 use crate::model::digest::fingerprint;
 use crate::model::limits;
 use crate::model::scoring::change::{Operator, Write, with_sorted_keys};
+use crate::model::scoring::segments::Attribution;
 use crate::model::time::Time;
 
 /// The last write under a ref. It outlives the write's event, so that `keepEvents` makes no ref count twice.
@@ -20,6 +21,8 @@ pub struct NamedWrite {
     tiebreaks: Vec<i64>,
     pub at: Time,
     metadata_digest: Option<String>,
+    #[serde(default, skip_serializing_if = "Attribution::is_empty")]
+    pub attribution: Attribution,
     pub voided: bool,
     /// The ids of the ref's latest events, oldest first.
     pub events: Vec<Seq>,
@@ -31,7 +34,7 @@ fn metadata_digest(write: &Write) -> Option<String> {
 
 impl NamedWrite {
     /// `earlier` is what the ref held until now.
-    pub fn new(user_id: &str, write: &Write, earlier: Option<Self>) -> Self {
+    pub fn new(user_id: &str, write: &Write, attribution: Attribution, earlier: Option<Self>) -> Self {
         let mut named = Self {
             user_id: user_id.to_owned(),
             seq: write.seq,
@@ -40,6 +43,7 @@ impl NamedWrite {
             tiebreaks: write.tiebreaks.clone(),
             at: write.at,
             metadata_digest: metadata_digest(write),
+            attribution,
             voided: false,
             events: earlier.map(|earlier| earlier.events).unwrap_or_default(),
         };
@@ -58,17 +62,25 @@ impl NamedWrite {
         self.events.drain(..self.events.len().saturating_sub(limits::LIST));
     }
 
-    /// Whether this other write brings nothing new.
-    pub fn is_repeated_by(&self, user_id: &str, write: &Write) -> bool {
+    /// Whether another write brings nothing new. `own` is this one under the board's present rules.
+    pub fn is_repeated_by(&self, own: &Write, user_id: &str, write: &Write) -> bool {
         self.user_id == user_id
-            && (self.operator, self.value, self.at) == (write.operator, write.value, write.at)
-            && self.tiebreaks == write.tiebreaks
+            && (own.operator, own.value, own.at) == (write.operator, write.value, write.at)
+            && (&own.tiebreaks, &own.shares) == (&write.tiebreaks, &write.shares)
             && self.metadata_digest == metadata_digest(write)
     }
 
-    /// Without its metadata.
+    /// As it was written, without its metadata and shares.
     pub fn write(&self) -> Write {
         let Self { seq, operator, value, at, .. } = *self;
-        Write { seq, operator, value, tiebreaks: self.tiebreaks.clone(), metadata: None, at }
+        Write {
+            seq,
+            operator,
+            value,
+            tiebreaks: self.tiebreaks.clone(),
+            metadata: None,
+            at,
+            shares: Vec::new(),
+        }
     }
 }

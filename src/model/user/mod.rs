@@ -1,15 +1,13 @@
+pub mod attributes;
 pub mod name;
-
-use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use self::attributes::{Attributes, StatedAt, Values, set_attribute};
+use crate::model::Metadata;
 use crate::model::error::{Error, Result, error};
 use crate::model::limits::{self, at_most, check_distinct_ids, check_id};
 use crate::model::time::Time;
-use crate::model::{Metadata, Seq};
-
-pub type Attributes = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct User {
@@ -26,16 +24,11 @@ impl User {
         let (id, name) = (id.to_owned(), id.to_owned());
         Self { id, name, metadata: None, attributes: Attributes::new(), hidden: false }
     }
-}
 
-/// A change of a user's attributes.
-#[derive(Clone, Debug)]
-pub struct Move {
-    pub user_id: String,
-    pub at: Time,
-    pub seq: Seq,
-    /// All that they had until then.
-    pub from: Attributes,
+    /// Each value, with its attribute's name.
+    pub fn attribute_values(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.attributes.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value)))
+    }
 }
 
 /// What is `None` stays as it is.
@@ -45,7 +38,7 @@ pub struct UserPatch {
     /// The name for a new user, when `name` is not given.
     pub default_name: Option<String>,
     pub metadata: Option<Option<Metadata>>,
-    pub attributes: Vec<(String, Option<String>)>,
+    pub attributes: Vec<(String, Values)>,
 }
 
 impl UserPatch {
@@ -58,8 +51,23 @@ impl UserPatch {
         // One patch may remove every attribute and set as many new ones.
         at_most("The number of attributes given", self.attributes.len(), 2 * limits::ATTRIBUTES)?;
         check_distinct_ids("An attribute's name", self.attributes.iter().map(|(name, _)| name))?;
-        let mut values = self.attributes.iter().filter_map(|(_, value)| value.as_deref());
-        values.try_for_each(|value| check_id("An attribute's value", value))
+        for (_, values) in &self.attributes {
+            at_most("The number of an attribute's values", values.len(), limits::VALUES)?;
+            values.iter().try_for_each(|value| check_id("An attribute's value", value))?;
+        }
+        Ok(())
+    }
+
+    /// If it holds as of `at`: whether something later is known of any attribute that it names.
+    pub fn is_outdated(&self, stated_at: &StatedAt, at: Time) -> bool {
+        self.attributes.iter().any(|(name, _)| stated_at.get(name) > Some(&at))
+    }
+
+    /// Without those attributes.
+    pub fn without_outdated(&self, stated_at: &StatedAt, at: Time) -> Self {
+        let mut patch = self.clone();
+        patch.attributes.retain(|(name, _)| stated_at.get(name) <= Some(&at));
+        patch
     }
 
     pub fn create(&self, id: &str) -> Result<User> {
@@ -84,13 +92,12 @@ impl UserPatch {
         if let Some(metadata) = &self.metadata {
             user.metadata.clone_from(metadata);
         }
-        for (name, value) in &self.attributes {
-            match value {
-                Some(value) => user.attributes.insert(name.clone(), value.clone()),
-                None => user.attributes.remove(name),
-            };
+        for (name, values) in &self.attributes {
+            set_attribute(&mut user.attributes, name, values);
         }
         at_most("The user's number of attributes", user.attributes.len(), limits::ATTRIBUTES)?;
+        let bytes = user.attribute_values().map(|(name, value)| name.len() + value.len()).sum();
+        at_most("The size of the user's attributes in bytes", bytes, limits::ATTRIBUTE_BYTES)?;
         Ok(user)
     }
 }

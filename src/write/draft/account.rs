@@ -4,16 +4,19 @@
 //! a score in one of them can trust the row that it reads. A first score in a lane adds the lane to the row,
 //! and fails with a conflict if the row has changed meanwhile.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Deferral, Draft, TotalDelta, Undo};
+use super::{Deferral, Draft, Undo};
 use crate::model::Seq;
-use crate::model::board::Board;
 use crate::model::board::lane::Lanes;
+use crate::model::board::{Board, Transfers};
 use crate::model::error::Result;
-use crate::model::scoring::entry::{Entry, Slot, segments_of};
+use crate::model::scoring::entry::{Entry, Slot};
+use crate::model::scoring::segments::Segments;
+use crate::model::user::attributes::{Move, StatedAt};
 use crate::model::user::{User, name, no_such_user};
-use crate::store::{Sql, StoredUser, TotalId};
+use crate::store::{Sql, StoredUser};
 
 /// An entry as SQL has it, and as it is to be.
 #[derive(Default)]
@@ -27,11 +30,15 @@ pub struct Account {
     pub stored: Option<StoredUser>,
     /// The user as they are to be. `None` if there is none, or they are erased.
     pub user: Option<Arc<User>>,
+    /// Set if this transaction has changed it.
+    pub stated_at: Option<StatedAt>,
+    /// Those that are stored, once they have been read.
+    pub moves: Option<Vec<Move>>,
     /// This transaction erases them.
     pub was_erased: bool,
     /// The lanes that this transaction has written for them in.
     pub entered: Lanes,
-    /// In order of slot.
+    /// In order of slot. A whole entry is always read along with its shares.
     pub entries: Vec<(Slot, Edit)>,
     /// Whether `entries` has the newest one in each window of each board. Only then can the user be changed.
     pub has_recent_entries: bool,
@@ -53,6 +60,11 @@ impl Account {
         self.stored.as_ref().map_or(Lanes::NONE, |stored| stored.lanes)
     }
 
+    pub fn stated_at(&self) -> &StatedAt {
+        static NOTHING: StatedAt = StatedAt::new();
+        self.stated_at.as_ref().or(self.stored.as_ref().map(|stored| &stored.stated_at)).unwrap_or(&NOTHING)
+    }
+
     /// A slot that was not read is taken to have no entry.
     pub fn entry_mut(&mut self, slot: Slot) -> &mut Edit {
         let at = self.entries.binary_search_by_key(&slot, |(slot, _)| *slot).unwrap_or_else(|at| {
@@ -60,6 +72,22 @@ impl Account {
             at
         });
         &mut self.entries[at].1
+    }
+
+    /// Makes each whole entry on these boards list the segments of its shares.
+    pub fn list_shares(&mut self, has_shares: impl Fn(Seq) -> bool) {
+        for period in self.entries.chunk_by_mut(|(left, _), (right, _)| left.whole() == right.whole()) {
+            if let [(slot, Edit { current: Some(whole), .. }), shares @ ..] = period
+                && slot.part.is_whole()
+                && has_shares(slot.board)
+            {
+                let shares = shares.iter().filter_map(|(_, share)| share.current.as_ref());
+                let segments = shares.flat_map(|share| share.segments.iter().cloned()).collect();
+                if whole.segments != segments {
+                    Arc::make_mut(whole).segments = segments;
+                }
+            }
+        }
     }
 }
 
@@ -122,6 +150,13 @@ impl Draft<'_> {
         entries.filter_map(|(slot, edit)| Some((*slot, edit.current.clone()?))).collect()
     }
 
+    /// Those that were read on one board.
+    pub fn entries_on(&self, user_id: &str, board: &Board) -> BTreeMap<Slot, Entry> {
+        let entries =
+            self.accounts[user_id].entries.iter().filter(|(slot, _)| slot.board == board.incarnation());
+        entries.filter_map(|(slot, edit)| Some((*slot, edit.current.as_deref()?.clone()))).collect()
+    }
+
     pub(super) fn enter_lane(&mut self, user_id: &str, incarnation: Seq) {
         let lane = self.boards[&incarnation].board.lane();
         assert!(self.lanes.contains(lane), "a board is written only in its lane");
@@ -139,7 +174,7 @@ impl Draft<'_> {
         self.tentative.undo.push(Undo::Entry(user.id.clone(), slot, before));
     }
 
-    /// Creates or changes a user. Entries in periods that have not ended follow them to new segments.
+    /// Creates or changes a user. Under MOVE, entries in periods that have not ended follow them to new segments.
     pub fn set_user(&mut self, user: Arc<User>) -> Result<()> {
         if self.is_being_erased(&user.id) {
             return Err(self.defer(Deferral::UserIsBeingErased));
@@ -148,8 +183,11 @@ impl Draft<'_> {
         self.new_names.insert(name::reading(&user.name));
         for (slot, mut entry) in self.entries(&user.id) {
             let board = self.boards[&slot.board].board.clone();
-            let segments = segments_of(&board, &user);
-            if segments != entry.segments && !slot.has_ended(&board, self.now)? {
+            let segments = Segments::of(&board, &user.attributes);
+            if board.transfers == Transfers::Move
+                && segments != entry.segments
+                && !slot.has_ended(&board, self.now)?
+            {
                 Arc::make_mut(&mut entry).segments = segments;
             }
             self.set_entry(&user, slot, Some(entry));
@@ -176,34 +214,5 @@ impl Draft<'_> {
         self.tentative.undo.push(Undo::User(id.into(), before));
         self.entries(id).into_iter().for_each(|(slot, _)| self.touch(slot.board));
         Ok(())
-    }
-
-    fn move_totals(&mut self, slot: Slot, before: Option<&Entry>, after: Option<&Entry>) {
-        let mut deltas: Vec<TotalDelta> = Vec::new();
-        for (sign, entry) in [(-1, before), (1, after)] {
-            let Some(entry) = entry.filter(|entry| !entry.hidden) else { continue };
-            for (attribute, value) in entry.memberships() {
-                let id = TotalId { slot, attribute, value: value.clone() };
-                let sum = i128::from(sign) * entry.score;
-                match deltas.iter_mut().find(|delta| delta.id == id) {
-                    Some(delta) => {
-                        delta.sum += sum;
-                        delta.members += sign;
-                    }
-                    None => deltas.push(TotalDelta { id, sum, members: sign, seq: 0 }),
-                }
-            }
-        }
-        deltas.retain(|delta| delta.sum != 0 || delta.members != 0);
-        let has_totals = |board: Arc<Board>| {
-            board.window(slot.window).half_life().is_none()
-                && slot.period >= board.oldest_kept(slot.window, self.now)
-        };
-        if !deltas.is_empty() && self.incarnation(slot.board).is_some_and(has_totals) {
-            for delta in deltas {
-                let seq = self.next_seq();
-                self.tentative.totals.push(TotalDelta { seq, ..delta });
-            }
-        }
     }
 }

@@ -9,15 +9,13 @@ use super::account::Account;
 use super::{BoardState, Draft};
 use crate::index::{Change, Moves};
 use crate::model::Seq;
-use crate::model::board::Board;
 use crate::model::board::lane::Lanes;
+use crate::model::board::{Board, Transfers};
 use crate::model::error::Result;
-use crate::model::ranking::row::{Total, total_row};
 use crate::model::ranking::span::{Movement, Span};
-use crate::model::ranking::{Group, Member, RankingId, row_changes};
+use crate::model::ranking::{Member, RankingId, row_changes};
 use crate::model::scoring::entry::Slot;
-use crate::model::time::Time;
-use crate::store::{Commit, PAST_PERIODS, Sql, StoredUser, TotalId, Writes};
+use crate::store::{Commit, PAST_PERIODS, Sql, StoredUser, Writes};
 use crate::sync::Publication;
 
 /// A commit that moves more entries than this touches most live queries anyway.
@@ -52,16 +50,23 @@ impl Draft<'_> {
         if !self.has_work {
             return Ok(None);
         }
+        if self.boards.values().any(|state| state.board.is_being_built()) {
+            Box::pin(self.follow_rebuilds(sql)).await?;
+        }
         let mut changes: Changes =
             self.touched.iter().map(|board| (*board, BoardChanges::default())).collect();
         let last_moves = self.store_moves();
-        for (id, account) in std::mem::take(&mut self.accounts) {
+        let keeps_shares = |state: &BoardState| state.board.transfers == Transfers::Stay;
+        for (id, mut account) in std::mem::take(&mut self.accounts) {
+            account.list_shares(|board| self.boards.get(&board).is_some_and(keeps_shares));
             self.store_user(&id, &account, last_moves.get(&id).copied());
             self.store_entries(&id, &account, &mut changes);
         }
         self.store_refs();
         self.events.drain(..).for_each(|event| self.writes.append_event(event));
-        self.store_totals(sql, &mut changes).await?;
+        for (ranking, member) in self.store_totals(sql).await? {
+            changes.entry(ranking.slot.board).or_default().rows.entry(ranking).or_default().push(member);
+        }
         self.store_credentials(sql).await?;
 
         let version = self.next_seq();
@@ -91,18 +96,17 @@ impl Draft<'_> {
         }))
     }
 
-    /// Gives the time of each user's latest.
-    fn store_moves(&mut self) -> HashMap<String, Time> {
+    /// Gives the number of each user's last.
+    fn store_moves(&mut self) -> HashMap<String, Seq> {
         let mut latest = HashMap::default();
         for change in self.moves.drain(..) {
-            let time = latest.entry(change.user_id.clone()).or_insert(change.at);
-            *time = change.at.max(*time);
+            latest.insert(change.user_id.clone(), change.seq);
             self.writes.add_move(change);
         }
         latest
     }
 
-    fn store_user(&mut self, id: &str, account: &Account, moved_at: Option<Time>) {
+    fn store_user(&mut self, id: &str, account: &Account, last_move: Option<Seq>) {
         let after = match &account.user {
             None if account.was_erased => StoredUser::erased(id),
             None => return,
@@ -113,8 +117,13 @@ impl Draft<'_> {
                     true => boards.map(|state| state.board.lane()).collect(),
                     false => account.stored_lanes(),
                 };
-                let last_move = moved_at.max(account.stored.as_ref().and_then(|stored| stored.last_move));
-                StoredUser { user: user.clone(), lanes: lanes | account.entered, erasing: false, last_move }
+                StoredUser {
+                    user: user.clone(),
+                    lanes: lanes | account.entered,
+                    erasing: false,
+                    stated_at: account.stated_at().clone(),
+                    last_move: last_move.or(account.stored.as_ref().and_then(|stored| stored.last_move)),
+                }
             }
         };
         if account.stored.as_ref() != Some(&after) {
@@ -133,6 +142,11 @@ impl Draft<'_> {
             let (before, after) =
                 (old_user.zip(entry.stored.as_deref()), new_user.zip(entry.current.as_deref()));
             let Some(BoardState { board, .. }) = self.boards.get(&slot.board) else { continue };
+            if entry_changed && board.transfers == Transfers::Move {
+                let segments = [&entry.stored, &entry.current]
+                    .map(|entry| entry.as_ref().map_or(&[][..], |entry| &entry.segments));
+                self.writes.set_memberships(id, *slot, segments);
+            }
             let looks_alike = entry
                 .stored
                 .as_ref()
@@ -153,30 +167,6 @@ impl Draft<'_> {
         }
     }
 
-    /// Totals can't be refused, so they are read and summed last, all at once.
-    async fn store_totals(&mut self, sql: &Sql<'_>, changes: &mut Changes) -> Result<()> {
-        let mut totals: HashMap<&TotalId, Option<Total>> =
-            self.totals.iter().map(|delta| (&delta.id, None)).collect();
-        let mut stored = sql.totals(Vec::from_iter(totals.keys().copied()).into_iter()).await?;
-        totals.iter_mut().for_each(|(id, total)| *total = stored.remove(id));
-        for delta in &self.totals {
-            let total = totals.entry(&delta.id).or_default();
-            let old = total.take().unwrap_or(Total { sum: 0, members: 0, reached: delta.seq });
-            let reached = if delta.sum == 0 { old.reached } else { delta.seq };
-            let new = Total { sum: old.sum + delta.sum, members: old.members + delta.members, reached };
-            *total = (new.members > 0).then_some(new);
-        }
-        for (id, total) in totals {
-            self.writes.set_total(id, total.as_ref());
-            let ranking = RankingId { slot: id.slot, group: Group::Totals { attribute: id.attribute } };
-            let layout = ranking.layout(&self.boards[&id.slot.board].board);
-            let row = total.map(|total| total_row(layout, &id.value, &total));
-            let changes = changes.entry(id.slot.board).or_default();
-            changes.rows.entry(ranking).or_default().push((id.value.clone(), row));
-        }
-        Ok(())
-    }
-
     fn store_journal(&mut self, incarnation: Seq, changes: BoardChanges, version: Seq) -> Publication {
         let BoardChanges { rows, spans, users_in_past } = changes;
         let state = self.boards.get_mut(&incarnation).expect("only boards that were read are touched");
@@ -184,7 +174,8 @@ impl Draft<'_> {
         let from = std::mem::replace(&mut state.version, version);
 
         let reaches_past = !users_in_past.is_empty();
-        let is_small = spans.len() <= MOST_SPANS && !reaches_past;
+        // Movements are known by their board's id, which an incarnation that is being built shares with another.
+        let is_small = spans.len() <= MOST_SPANS && !reaches_past && !board.is_being_built();
         let movement =
             is_small.then(|| serde_json::to_string(&Movement { from, to: version, spans }).ok()).flatten();
 

@@ -34,10 +34,12 @@ pub struct Needs<'a> {
     pub incarnations: HashSet<Seq>,
     /// The entries that these writes would count in.
     scores: Vec<Score<'a>>,
+    /// Those of them that have a time.
+    dated: Vec<Score<'a>>,
     /// Those of them that have a ref, with it.
     named: Vec<(&'a str, Score<'a>)>,
     pub entries: HashSet<(&'a str, Slot)>,
-    /// A user's entries in every window and period of a board, by the ids of the two.
+    /// A user's entries in every window and period of a board and of its next incarnation, by the ids of the two.
     pub whole_boards: Vec<(&'a str, &'a str)>,
     /// With the entries that a change to them must reach.
     pub changed_users: HashSet<&'a str>,
@@ -51,6 +53,7 @@ impl<'a> Needs<'a> {
         self.boards.insert(board);
         let score = Score { board, user_id, at: *at };
         self.scores.push(score);
+        self.dated.extend(at.map(|_| score));
         self.named.extend(reference.as_deref().map(|name| (name, score)));
         self.patched_users.extend(user.iter().map(|patch| (user_id.as_str(), patch)));
     }
@@ -66,7 +69,7 @@ impl<'a> Needs<'a> {
 }
 
 impl Draft<'_> {
-    /// Comes before any edit to the users that it names.
+    /// What the draft has already stays as it is.
     pub async fn gather(&mut self, sql: &Sql<'_>, needs: Needs<'_>) -> Result<()> {
         self.gather_if_heads_hold(sql, needs, Lanes::NONE).await.map(drop)
     }
@@ -81,7 +84,8 @@ impl Draft<'_> {
     ) -> Result<Option<Vec<Commit>>> {
         needs.boards.extend(needs.whole_boards.iter().map(|(_, board)| *board));
         needs.boards.retain(|id| !self.knows_board(id));
-        let user_ids = needs.user_ids();
+        let mut user_ids = needs.user_ids();
+        user_ids.retain(|id| !self.accounts.contains_key(*id));
         if self.locks_users {
             sql.lock_users(user_ids.iter().copied()).await?;
         }
@@ -123,9 +127,16 @@ impl Draft<'_> {
         slots.extend(&needs.entries);
         slots.extend(replaced.iter().map(|(id, slot)| (id.as_str(), *slot)));
         slots.retain(|(id, _)| self.accounts[*id].stored.is_some());
-        let whole =
-            needs.whole_boards.iter().filter_map(|(id, board)| Some((*id, *self.incarnations.get(*board)?)));
-        let whole: HashSet<_> = whole.collect();
+        let mut whole = HashSet::default();
+        for (id, board) in
+            needs.whole_boards.iter().filter_map(|(id, board)| Some((*id, self.find_board(board)?)))
+        {
+            whole.extend(board.incarnations().map(|board| (id, board.incarnation())));
+        }
+        let moved = self.users_whose_moves_matter(&needs);
+        if !moved.is_empty() {
+            Box::pin(self.read_moves(sql, moved)).await?;
+        }
         let changed = self.users_to_change(&needs);
         let (entries, on_boards, recent) = try_join3(
             sql.entries(slots.into_iter()),
@@ -151,15 +162,17 @@ impl Draft<'_> {
     /// Takes the board from the lane's cache if it is there.
     fn knows_board(&mut self, id: &str) -> bool {
         if !self.incarnations.contains_key(id)
-            && let Some(state) = self.cache.board(id, self.lanes)
+            && let Some(states) = self.cache.board(id, self.lanes)
         {
-            self.add_board(state);
+            states.into_iter().for_each(|state| self.add_board(state));
         }
         self.incarnations.contains_key(id)
     }
 
-    fn add_board(&mut self, state: BoardState) {
-        self.incarnations.insert(state.board.id.clone(), state.board.incarnation());
+    pub(super) fn add_board(&mut self, state: BoardState) {
+        if !state.board.is_being_built() {
+            self.incarnations.insert(state.board.id.clone(), state.board.incarnation());
+        }
         self.boards.insert(state.board.incarnation(), state);
     }
 
@@ -168,15 +181,14 @@ impl Draft<'_> {
         let mut unversioned = Vec::new();
         for stored in rows {
             let Some(board) = self.catalog.parse(&stored)? else { continue };
-            let head = self.heads.iter().find(|head| head.boards.contains(&stored.incarnation));
-            if head.is_none() && self.lanes.contains(board.lane()) {
-                unversioned.push(stored.incarnation);
+            for board in board.incarnations() {
+                let head = self.heads.iter().find(|head| head.boards.contains(&board.incarnation()));
+                if head.is_none() && self.lanes.contains(board.lane()) {
+                    unversioned.push(board.incarnation());
+                }
+                let version = head.map_or(0, |head| head.version);
+                self.add_board(BoardState { board: board.clone(), version, pruned: stored.pruned });
             }
-            self.add_board(BoardState {
-                board,
-                version: head.map_or(0, |head| head.version),
-                pruned: stored.pruned,
-            });
         }
         Ok(unversioned)
     }
@@ -184,6 +196,8 @@ impl Draft<'_> {
     pub(super) fn add_users(&mut self, ids: HashSet<&str>, found: Vec<StoredUser>) {
         self.accounts.reserve(ids.len());
         for stored in found {
+            // Each lane counts for itself, and what comes after a move must have a higher number in all of them.
+            self.seq = self.seq.max(stored.last_move.unwrap_or(0));
             self.accounts.insert(stored.user.id.clone(), Account::new(Some(stored)));
         }
         for id in ids {
@@ -195,19 +209,24 @@ impl Draft<'_> {
 
     fn add_entries(&mut self, entries: Vec<UserEntry>) {
         for (user_id, slot, entry) in entries {
-            let entry = Some(Arc::new(entry));
-            *self.account(&user_id).entry_mut(slot) = Edit { stored: entry.clone(), current: entry };
+            let edit = self.account(&user_id).entry_mut(slot);
+            if edit.stored.is_none() {
+                let entry = Some(Arc::new(entry));
+                *edit = Edit { stored: entry.clone(), current: entry };
+            }
         }
     }
 
-    /// Those that a write of this time would count in.
+    /// Those that a write of this time would count in, in each incarnation of the board.
     pub(super) fn slots_at<'a>(
         &self,
-        board: &'a Board,
+        board: &'a Arc<Board>,
         at: Option<Time>,
     ) -> impl Iterator<Item = Slot> + use<'a> {
         let at = self.time_of(at);
-        board.window_numbers().filter_map(move |window| Slot::at(board, window, at).ok())
+        let windows =
+            board.incarnations().flat_map(|board| board.window_numbers().map(move |window| (board, window)));
+        windows.filter_map(move |(board, window)| Slot::at(board, window, at).ok())
     }
 
     /// Takes out the scores whose boards are known, and gives the entries that they would count in.
@@ -219,6 +238,18 @@ impl Draft<'_> {
             false
         });
         slots
+    }
+
+    /// Those whose segments may be asked for at some earlier time. Any other's moves are read when needed.
+    fn users_whose_moves_matter<'a>(&self, needs: &Needs<'a>) -> Vec<&'a str> {
+        let dated = needs.dated.iter().map(|score| (score.user_id, score.board, self.time_of(score.at)));
+        let replayed = needs.whole_boards.iter().map(|(id, board)| (*id, *board, Time::MIN));
+        let is_segmented = |board: Arc<Board>| board.incarnations().any(|board| !board.segment_by.is_empty());
+        let moved = dated.chain(replayed).filter(|(id, board, at)| {
+            self.accounts[*id].lacks_moves_after(*at, Seq::MAX)
+                && self.find_board(board).is_some_and(is_segmented)
+        });
+        Vec::from_iter(HashSet::from_iter(moved.map(|(id, ..)| id)))
     }
 
     /// Marks and gives those whose recent entries must be read. One whose lanes are not all held is left

@@ -6,8 +6,10 @@ mod finish;
 mod gather;
 mod history;
 mod moves;
+mod rebuild;
 mod refs;
 mod score;
+mod totals;
 
 use std::sync::Arc;
 
@@ -19,6 +21,7 @@ pub use self::finish::Finished;
 pub use self::gather::Needs;
 pub use self::history::read_history;
 use self::refs::Refs;
+use self::totals::TotalDelta;
 use super::WriterParts;
 use super::lane_cache::LaneCache;
 use crate::catalog::Catalog;
@@ -27,12 +30,15 @@ use crate::model::access::avatar::AvatarHost;
 use crate::model::board::lane::{Lane, Lanes};
 use crate::model::board::{Board, no_such_board};
 use crate::model::error::{Error, Result, error};
+use crate::model::scoring::change::Write;
 use crate::model::scoring::entry::{Entry, Expiry, Slot};
 use crate::model::scoring::event::{Event, EventKind};
 use crate::model::scoring::named::NamedWrite;
+use crate::model::scoring::segments::Attribution;
 use crate::model::time::Time;
-use crate::model::user::{Move, User};
-use crate::store::{Commit, Receipt, RefKey, StoredBoard, TotalId, Writes};
+use crate::model::user::User;
+use crate::model::user::attributes::{Move, StatedAt};
+use crate::store::{Commit, Receipt, RefKey, StoredBoard, Writes};
 
 /// A board as a commit finds it or leaves it.
 #[derive(Clone)]
@@ -57,16 +63,10 @@ pub struct Effects {
     pub edits_catalog: bool,
 }
 
-struct TotalDelta {
-    id: TotalId,
-    sum: i128,
-    members: i64,
-    seq: Seq,
-}
-
 /// How to take back one edit.
 enum Undo {
     User(String, Option<Arc<User>>),
+    StatedAt(String, Option<StatedAt>),
     Entry(String, Slot, Option<Arc<Entry>>),
     Ref(RefKey, Option<NamedWrite>),
 }
@@ -106,7 +106,7 @@ pub struct Draft<'a> {
     accounts: HashMap<String, Account>,
     pub receipts: HashMap<String, Receipt>,
     refs: Refs,
-    /// Stored events, kept for the next replay, by incarnation, user and how many were asked for.
+    /// Stored events, kept for the next replay, by generation, user and how many were asked for.
     histories: HashMap<(Seq, String, usize), Vec<Event>>,
     /// The readings of the names given to users in this transaction.
     new_names: HashSet<String>,
@@ -192,6 +192,7 @@ impl<'a> Draft<'a> {
         for step in std::mem::take(&mut self.tentative).undo.into_iter().rev() {
             match step {
                 Undo::User(id, user) => self.account(&id).user = user,
+                Undo::StatedAt(id, stated_at) => self.account(&id).stated_at = stated_at,
                 Undo::Entry(id, slot, entry) => self.account(&id).entry_mut(slot).current = entry,
                 Undo::Ref(key, Some(named)) => drop(self.refs.edited.insert(key, named)),
                 Undo::Ref(key, None) => drop(self.refs.edited.remove(&key)),
@@ -282,7 +283,7 @@ impl<'a> Draft<'a> {
     ) -> Event {
         Event {
             id,
-            board: board.incarnation(),
+            board: board.generation(),
             user_id: user_id.into(),
             kind,
             value: None,
@@ -296,26 +297,31 @@ impl<'a> Draft<'a> {
             voided: false,
             removed: None,
             reference: None,
+            attribution: Attribution::default(),
         }
     }
 
-    /// The event that voids another, which happened `at`. Its score is what the entry is left with.
+    /// The event that voids another, given by its id and time. Its score is what the entry is left with.
+    /// `undone` is the write that it takes back, if the board's rules can express that.
     pub fn new_voiding(
         &mut self,
         id: Seq,
         board: &Board,
         user_id: &str,
-        voids: Seq,
-        at: Time,
+        (voids, at): (Seq, Time),
+        undone: Option<Write>,
     ) -> Result<Event> {
         let entry = self.entry(user_id, Slot::at(board, 0, at)?);
         let score = entry.and_then(|entry| entry.shown(board, 0, self.now)?.try_into().ok());
-        Ok(Event { score, voids: Some(voids), ..self.new_event(id, EventKind::Void, board, user_id, None) })
+        let (value, tiebreaks) =
+            undone.map_or((None, Vec::new()), |write| (Some(write.value), write.tiebreaks));
+        let event = self.new_event(id, EventKind::Void, board, user_id, None);
+        Ok(Event { value, tiebreaks, score, voids: Some(voids), ..event })
     }
 
-    pub fn record(&mut self, event: Event) {
-        self.enter_lane(&event.user_id, event.board);
-        self.touch(event.board);
+    pub fn record(&mut self, board: &Board, event: Event) {
+        self.enter_lane(&event.user_id, board.incarnation());
+        self.touch(board.incarnation());
         self.tentative.events.push(event);
     }
 

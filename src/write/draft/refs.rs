@@ -15,6 +15,7 @@ use crate::model::scoring::event::Event;
 use crate::model::scoring::late::{self, Placement};
 use crate::model::scoring::named::NamedWrite;
 use crate::model::scoring::replay::MAX_HISTORY;
+use crate::model::scoring::segments::{Attribution, Origin};
 use crate::model::user::User;
 use crate::store::{RefKey, Sql};
 
@@ -29,6 +30,29 @@ pub(super) struct Refs {
     events: HashMap<(Seq, Seq), Event>,
 }
 
+/// The write that a change is to replace.
+pub(super) struct Earlier {
+    pub named: NamedWrite,
+    pub owner: Arc<User>,
+    /// Under the board's present rules. They may refuse one that a removal has cancelled.
+    pub write: Result<Write>,
+    /// The id for the event that voids it. In the ledger, that comes just before its replacement.
+    pub voiding: Seq,
+}
+
+impl Earlier {
+    pub fn is_repeated_by(&self, user: &User, write: &Write) -> bool {
+        self.write.as_ref().is_ok_and(|own| self.named.is_repeated_by(own, &user.id, write))
+    }
+
+    /// What it said of its user's attributes holds for a replacement of the same user and time that says nothing.
+    pub fn pass_on(&self, attribution: &mut Attribution, user: &User, write: &Write) {
+        if attribution.attributes.is_empty() && self.owner.id == user.id && self.named.at == write.at {
+            attribution.attributes.clone_from(&self.named.attribution.attributes);
+        }
+    }
+}
+
 impl Draft<'_> {
     /// Reads what these writes' refs hold. Gives the further entries that replacing those would touch.
     pub(super) async fn gather_refs(
@@ -39,7 +63,7 @@ impl Draft<'_> {
         let mut by_ref: HashMap<RefKey, Vec<&Score>> = HashMap::default();
         for (name, score) in scores {
             if let Some(board) = self.find_board(score.board) {
-                by_ref.entry((board.incarnation(), name.to_string())).or_default().push(score);
+                by_ref.entry((board.generation(), name.to_string())).or_default().push(score);
             }
         }
         self.refs.stored.extend(sql.named_writes(by_ref.keys()).await?);
@@ -47,7 +71,7 @@ impl Draft<'_> {
         let mut slots = HashSet::default();
         let mut event_ids: HashMap<Seq, Vec<Seq>> = HashMap::default();
         for (key, scores) in &by_ref {
-            let board = &self.boards[&key.0].board;
+            let Some(board) = &self.find_board(scores[0].board) else { continue };
             let stored = self.refs.stored.get(key).filter(|named| !named.voided);
             // A write without a time keeps that of the one before it, which may be in this batch too.
             let times = scores.iter().filter_map(|score| score.at).chain(stored.map(|named| named.at));
@@ -58,7 +82,9 @@ impl Draft<'_> {
             if let Some(named) = stored {
                 let own = board.window_numbers().filter_map(|window| Slot::at(board, window, named.at).ok());
                 slots.extend(own.map(|slot| (named.user_id.clone(), slot)));
-                event_ids.entry(key.0).or_default().push(named.seq);
+                if named.seq > self.pruned(board) {
+                    event_ids.entry(key.0).or_default().push(named.seq);
+                }
             }
         }
         for (board, ids) in event_ids {
@@ -76,10 +102,24 @@ impl Draft<'_> {
         self.refs.edited.get(key).or_else(|| self.refs.stored.get(key))
     }
 
-    /// The write that counts under a ref, and whose it is.
-    pub(super) fn standing_write(&self, key: &RefKey) -> Option<(NamedWrite, Arc<User>)> {
-        let named = self.named_write(key).filter(|named| !named.voided)?;
-        Some((named.clone(), self.find_user(&named.user_id)?))
+    /// The write that counts under this change's ref, if there is one.
+    pub(super) async fn earlier_write(
+        &mut self,
+        sql: &Sql<'_>,
+        board: &Board,
+        name: &str,
+    ) -> Result<Option<Earlier>> {
+        let named = self.named_write(&(board.generation(), name.to_owned())).filter(|named| !named.voided);
+        let Some((named, owner)) =
+            named.and_then(|named| Some((named.clone(), self.find_user(&named.user_id)?)))
+        else {
+            return Ok(None);
+        };
+        let origin =
+            Origin { seq: named.seq, at: named.at, recorded_at: self.now, attribution: &named.attribution };
+        let shares = self.shares(sql, board, &owner, origin).await?;
+        let write = board.restate(Write { shares, ..named.write() });
+        Ok(Some(Earlier { named, owner, write, voiding: self.next_seq() }))
     }
 
     pub fn set_named_write(&mut self, key: RefKey, named: NamedWrite) {
@@ -87,28 +127,26 @@ impl Draft<'_> {
         self.tentative.undo.push(Undo::Ref(key, before));
     }
 
-    /// Takes a write out of its user's entries, and gives the event, numbered `id`, that says so.
+    /// Takes a write out of its user's entries, and gives the event that says so.
     pub(super) async fn take_back(
         &mut self,
         sql: &Sql<'_>,
         board: &Board,
-        user: &User,
-        write: &Write,
-        id: Seq,
+        earlier: &Earlier,
     ) -> Result<Event> {
-        for window in board.window_numbers() {
-            let slot = Slot::at(board, window, write.at)?;
+        let Earlier { named, owner, write, voiding } = earlier;
+        let counted_in = write.as_ref().cloned().unwrap_or_else(|_| named.write());
+        for slot in Slot::of_write(board, &counted_in, self.now)? {
             // An entry that is younger than the write began after a removal.
-            let entry = self.entry(&user.id, slot).filter(|entry| entry.since <= write.seq);
-            if let Some(entry) = entry.filter(|_| slot.counts(board, write.at, self.now)) {
-                let rest = self.entry_without(sql, board, user, slot, &entry, write).await?;
-                self.set_entry(user, slot, rest.map(Arc::new));
-                self.tentative.cancelled_expiries.extend(Expiry::of(board, window, &user.id, write));
+            if let Some(entry) = self.entry(&owner.id, slot).filter(|entry| entry.since <= named.seq) {
+                let write = write.as_ref().map_err(Clone::clone)?;
+                let rest = self.entry_without(sql, board, owner, slot, &entry, write).await?;
+                self.set_entry(owner, slot, rest.map(Arc::new));
+                self.tentative.cancelled_expiries.extend(Expiry::of(board, slot, &owner.id, write));
             }
         }
-        self.tentative.voided.push((board.incarnation(), write.seq));
-        let voiding = self.new_voiding(id, board, &user.id, write.seq, write.at)?;
-        Ok(Event { value: Some(write.value), tiebreaks: write.tiebreaks.clone(), ..voiding })
+        self.tentative.voided.push((board.generation(), named.seq));
+        self.new_voiding(*voiding, board, &owner.id, (named.seq, named.at), write.clone().ok())
     }
 
     async fn entry_without(
@@ -124,9 +162,9 @@ impl Draft<'_> {
         let rest = placement.entry().cloned();
         for most_events in [RECENT_EVENTS, MAX_HISTORY] {
             if !matches!(placement, Placement::Certain(_)) {
-                let events = self.read_events(sql, board, &user.id, most_events).await?;
-                let history = self.history(board, user, &events, most_events);
-                placement = history.without_write(write, slot, entry, rest.clone())?;
+                let past = self.read_past(sql, board, &user.id, Seq::MAX, most_events).await?;
+                placement =
+                    self.history(board, user, &past).without_write(write, slot, entry, rest.clone())?;
             }
         }
         let placed = placement.into_guess().ok_or_else(|| {
@@ -144,10 +182,10 @@ impl Draft<'_> {
     pub(super) fn store_refs(&mut self) {
         for key @ (board, id) in self.voided.drain(..) {
             if let Some(event) = self.refs.events.remove(&key) {
-                if id > self.boards[&board].pruned {
-                    self.writes.replace_event(Event { voided: true, ..event });
-                }
-            } else if let Some(event) = self.events.iter_mut().find(|event| event.id == id) {
+                self.writes.replace_event(Event { voided: true, ..event });
+            } else if let Some(event) =
+                self.events.iter_mut().find(|event| (event.board, event.id) == (board, id))
+            {
                 event.voided = true;
             }
         }

@@ -2,27 +2,35 @@
 
 use std::sync::Arc;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
 use super::Draft;
+use super::refs::Earlier;
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
 use crate::model::board::Board;
 use crate::model::error::{Error, Result, error};
+use crate::model::ranking::row::push_entry_key;
+use crate::model::ranking::{Group, RankingId};
 use crate::model::scoring::change::{Change, Outcome, WindowOutcome, Write};
 use crate::model::scoring::decimal::out_of_range;
 use crate::model::scoring::entry::{Entry, Expiry, Slot};
 use crate::model::scoring::event::Event;
-use crate::model::scoring::late::{self, Placed, Placement};
+use crate::model::scoring::late::{self, Placement};
 use crate::model::scoring::named::NamedWrite;
 use crate::model::scoring::replay::MAX_HISTORY;
+use crate::model::scoring::segments::{Origin, Segments, Timeline};
 use crate::model::user::User;
 use crate::store::Sql;
 
-/// A change, with all that it has been found to mean.
-struct Scoring<'a> {
-    change: &'a Change,
-    board: &'a Board,
-    user: &'a User,
-    write: &'a Write,
+/// A write of this transaction, with all that it has been found to mean.
+#[derive(Clone, Copy)]
+pub(super) struct Scoring<'a> {
+    pub board: &'a Board,
+    pub user: &'a User,
+    pub write: &'a Write,
+    pub origin: Origin<'a>,
 }
 
 /// A window, as the write found it.
@@ -51,67 +59,82 @@ impl Draft<'_> {
         change: &Change,
     ) -> Result<(Arc<User>, Outcome)> {
         let board = self.open_board(caller, &change.board)?;
+        let mut attribution = self.attribution(change);
         let user = match &change.user {
             Some(patch) => self.save_user(caller, &change.user_id, patch, change.at)?,
             None => self.user(&change.user_id)?,
         };
-        let key = change.reference.clone().map(|name| (board.incarnation(), name));
-        let earlier = key.as_ref().and_then(|key| self.standing_write(key));
-        // In the ledger, the voiding of an earlier write comes before its replacement.
-        let earlier = earlier.map(|(named, owner)| (named, owner, self.next_seq()));
+        let earlier = match &change.reference {
+            Some(name) => Box::pin(self.earlier_write(sql, &board, name)).await?,
+            None => None,
+        };
         let mut write = change.to_write(&board, self.next_seq(), self.now)?;
-        if let Some((named, ..)) = &earlier {
-            write.at = self.time_of(change.at.or(Some(named.at)));
+        if let Some(earlier) = &earlier {
+            write.at = self.time_of(change.at.or(Some(earlier.named.at)));
+            earlier.pass_on(&mut attribution, &user, &write);
         }
-        let scoring = Scoring { change, board: &board, user: &user, write: &write };
+        let origin =
+            Origin { seq: write.seq, at: write.at, recorded_at: self.now, attribution: &attribution };
+        write.shares = self.shares(sql, &board, &user, origin).await?;
+        let scoring = Scoring { board: &board, user: &user, write: &write, origin };
         let mut targets = self.find_targets(&scoring)?;
 
-        if let Some((named, ..)) =
-            earlier.as_ref().filter(|(named, ..)| named.is_repeated_by(&user.id, &write))
-        {
+        if let Some(earlier) = earlier.as_ref().filter(|earlier| earlier.is_repeated_by(&user, &write)) {
             // The first answer may never have come because its node died before it published.
             self.touch(board.incarnation());
             let outcome = self.outcome(&scoring, targets)?;
-            return Ok((user, Outcome { event: Some(named.seq), ..outcome }));
+            return Ok((user, Outcome { event: Some(earlier.named.seq), ..outcome }));
         }
-
         for target in targets.iter_mut().filter(|target| target.counted) {
-            let placed = self.place(sql, &scoring, target).await?;
-            target.superseded = placed.superseded;
-            self.add_expiries(Expiry::of(&board, target.slot.window, &user.id, &write));
-            self.set_entry(&user, target.slot, placed.entry.map(Arc::new));
+            for part in write.parts() {
+                target.superseded |= self.count_in(sql, scoring, Slot { part, ..target.slot }).await?;
+            }
         }
-        let position = self.tentative.events.len();
-        self.record(Event {
-            value: Some(write.value),
-            tiebreaks: write.tiebreaks.clone(),
-            metadata: write.metadata.clone(),
-            at: write.at,
-            reference: change.reference.clone(),
-            ..self.new_event(write.seq, write.operator.into(), &board, &user.id, caller.token_id())
-        });
-
-        // The new write goes in first, so that an entry which both count in keeps its segments, and needs no replay.
-        let mut ref_so_far = key.as_ref().and_then(|key| self.named_write(key)).cloned();
-        if let Some((named, owner, id)) = earlier {
-            let voiding = Box::pin(self.take_back(sql, &board, &owner, &named.write(), id)).await?;
-            self.record(Event {
-                token_id: caller.token_id(),
-                reference: change.reference.clone(),
-                ..voiding
-            });
-            self.tentative.events.swap(position, position + 1);
-            ref_so_far = Some(named.voided_by(id));
-        }
-        if let Some(key) = key {
-            self.set_named_write(key, NamedWrite::new(&user.id, &write, ref_so_far));
-        }
+        self.record_write(sql, caller, change, scoring, earlier).await?;
 
         let has_entry = self.entry_after(&user, &targets[0]).is_some();
         let outcome = self.outcome(&scoring, targets)?;
         let score = has_entry.then(|| outcome.windows[0].score.to_units(board.decimals)).transpose()?;
         self.tentative.events.last_mut().expect("the write was just recorded").score = score;
         Ok((user, outcome))
+    }
+
+    /// Comes after the write has been counted, so that an entry which an earlier one under its ref counts in too
+    /// keeps its segments, and needs no replay.
+    async fn record_write(
+        &mut self,
+        sql: &Sql<'_>,
+        caller: &Caller,
+        change: &Change,
+        Scoring { board, user, write, origin }: Scoring<'_>,
+        earlier: Option<Earlier>,
+    ) -> Result<()> {
+        let position = self.tentative.events.len();
+        let event = Event {
+            value: Some(write.value),
+            tiebreaks: write.tiebreaks.clone(),
+            metadata: write.metadata.clone(),
+            at: write.at,
+            reference: change.reference.clone(),
+            attribution: origin.attribution.clone(),
+            ..self.new_event(write.seq, write.operator.into(), board, &user.id, caller.token_id())
+        };
+        self.record(board, event);
+        let Some(name) = &change.reference else { return Ok(()) };
+
+        let key = (board.generation(), name.clone());
+        let mut so_far = self.named_write(&key).cloned();
+        if let Some(earlier) = earlier {
+            let voiding = Box::pin(self.take_back(sql, board, &earlier)).await?;
+            self.record(
+                board,
+                Event { token_id: caller.token_id(), reference: Some(name.clone()), ..voiding },
+            );
+            self.tentative.events.swap(position, position + 1);
+            so_far = Some(earlier.named.voided_by(earlier.voiding));
+        }
+        self.set_named_write(key, NamedWrite::new(&user.id, write, origin.attribution.clone(), so_far));
+        Ok(())
     }
 
     fn find_targets(&mut self, Scoring { board, user, write, .. }: &Scoring) -> Result<Vec<Target>> {
@@ -124,31 +147,30 @@ impl Draft<'_> {
         board.window_numbers().map(target).collect()
     }
 
-    /// The entry with the write in its place.
-    async fn place(
-        &mut self,
-        sql: &Sql<'_>,
-        scoring: &Scoring<'_>,
-        Target { slot, before, .. }: &Target,
-    ) -> Result<Placed> {
-        let Scoring { change, board, user, write } = *scoring;
-        let mut placed = match late::place(board, slot.window, before.as_deref(), write, user, self.now)? {
+    /// Puts the write in its place in one entry. Says whether a SET that happened later has superseded it.
+    pub(super) async fn count_in(&mut self, sql: &Sql<'_>, scoring: Scoring<'_>, slot: Slot) -> Result<bool> {
+        let Scoring { board, user, write, origin } = scoring;
+        let before = self.entry(&user.id, slot);
+        let mut placed = match late::place(board, slot, before.as_deref(), write, user, self.now)? {
             Placement::Certain(placed) => placed,
             uncertain => {
-                let events = Box::pin(self.read_events(sql, board, &user.id, MAX_HISTORY)).await?;
+                let past = Box::pin(self.read_past(sql, board, &user.id, write.seq, MAX_HISTORY)).await?;
                 let before = before.as_deref().expect("a first write is never late");
-                let replayed = self.history(board, user, &events, MAX_HISTORY).with(write, *slot, before)?;
+                let replayed = self.history(board, user, &past).with(write, slot, before)?;
                 replayed.or(uncertain.into_guess()).ok_or_else(|| too_late(user))?
             }
         };
-        if let (None, Some(entry)) = (before, &mut placed.entry)
-            && !board.segment_by.is_empty()
-            && let Some(period) =
-                board.current_period(slot.window, write.at)?.filter(|period| period.end <= self.now)
-        {
-            entry.segments = Box::pin(self.segments_at(sql, board, user, change, period.end)).await?;
+        if let (None, Some(entry)) = (before, &mut placed.entry) {
+            entry.start_from_initials(board, write.operator, write.seq)?;
+            if let Some(end) = slot.segments_fixed_at(board, self.now)? {
+                let moves = self.moves_after(sql, &user.id, end - 1, write.seq).await?;
+                let timeline = Timeline { present: &user.attributes, moves: &moves };
+                entry.segments = Segments::of(board, &timeline.at_end(end, Some(origin)));
+            }
         }
-        Ok(placed)
+        self.add_expiries(Expiry::of(board, slot, &user.id, write));
+        self.set_entry(user, slot, placed.entry.map(Arc::new));
+        Ok(placed.superseded)
     }
 
     fn entry_after(&mut self, user: &User, target: &Target) -> Option<Arc<Entry>> {
@@ -160,6 +182,12 @@ impl Draft<'_> {
         Scoring { board, user, write, .. }: &Scoring,
         targets: Vec<Target>,
     ) -> Result<Outcome> {
+        let previous_key = targets[0].before.as_deref().map(|entry| {
+            let (ranking, mut key) =
+                (RankingId { slot: targets[0].slot, group: Group::Everyone }, Vec::new());
+            push_entry_key(&mut key, board, ranking.layout(board), entry);
+            STANDARD_NO_PAD.encode(key)
+        });
         let mut windows = Vec::with_capacity(targets.len());
         for target in targets {
             let after = self.entry_after(user, &target);
@@ -178,7 +206,7 @@ impl Draft<'_> {
                 superseded,
             });
         }
-        Ok(Outcome { incarnation: board.incarnation(), windows, event: Some(write.seq) })
+        Ok(Outcome { incarnation: board.incarnation(), windows, event: Some(write.seq), previous_key })
     }
 }
 

@@ -3,13 +3,16 @@
 mod boards;
 mod players;
 mod preview;
+mod rebuild;
 mod scores;
+mod settings;
 mod tokens;
 mod upkeep;
 mod users;
 mod void;
 
-pub use self::boards::SettingsEdit;
 pub use self::preview::Preview;
+pub use self::rebuild::Histories;
 pub use self::scores::ScoreUpdate;
+pub use self::settings::SettingsEdit;
 pub use self::tokens::Grant;

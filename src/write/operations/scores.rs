@@ -21,6 +21,7 @@ use crate::write::operation::{Kind, Operation};
 use crate::write::rate_limit::Charge;
 
 pub struct ScoreUpdate {
+    pub board: String,
     pub user: Arc<User>,
     pub outcome: Outcome,
     pub replayed: bool,
@@ -72,10 +73,12 @@ impl Operation for ApplyScores {
             check_same(&receipt, request)?;
             let replay = |(change, outcome): (&Change, Outcome)| {
                 // The first answer may never have come because its node died before it published.
-                draft.touch(outcome.incarnation);
+                if let Some(board) = draft.find_board(&change.board) {
+                    draft.touch(board.incarnation());
+                }
                 let user =
                     draft.find_user(&change.user_id).unwrap_or_else(|| User::erased(&change.user_id).into());
-                ScoreUpdate { user, outcome, replayed: true }
+                ScoreUpdate { board: change.board.clone(), user, outcome, replayed: true }
             };
             return Ok(self.changes.iter().zip(receipt.outcomes).map(replay).collect());
         }
@@ -84,7 +87,7 @@ impl Operation for ApplyScores {
         for (index, change) in self.changes.iter().enumerate() {
             let applied = draft.apply_change(sql, &self.caller, change).await;
             let (user, outcome) = applied.map_err(|error| error.in_change(index, count))?;
-            updates.push(ScoreUpdate { user, outcome, replayed: false });
+            updates.push(ScoreUpdate { board: change.board.clone(), user, outcome, replayed: false });
         }
         if let Some((id, request)) = self.key.clone() {
             let outcomes = updates.iter().map(|update| update.outcome.clone()).collect();
@@ -136,16 +139,19 @@ impl Operation for RemoveScore {
         let board = draft.open_board(&self.caller, &self.board)?;
         draft.touch(board.incarnation());
         let Some(user) = draft.find_user(&self.user_id) else { return Ok(false) };
-        let mut entries = draft.entries(&user.id);
-        entries.retain(|(slot, _)| slot.board == board.incarnation());
-        let Some(since) = entries.iter().map(|(_, entry)| entry.since).min() else { return Ok(false) };
-        entries.iter().for_each(|(slot, _)| draft.set_entry(&user, *slot, None));
+        let entries = draft.entries_on(&user.id, &board);
+        let Some(since) = entries.values().map(|entry| entry.since).min() else { return Ok(false) };
+        let mut segments = Vec::new();
+        for (slot, entry) in entries {
+            draft.set_entry(&user, slot, None);
+            if slot.segments_fixed_at(&board, draft.now)?.is_some() {
+                segments.push((slot.window, slot.period, entry.segments));
+            }
+        }
         draft.writes.cancel_expiries(&user.id, board.incarnation());
         let id = draft.next_seq();
         let event = draft.new_event(id, EventKind::Remove, &board, &user.id, self.caller.token_id());
-        let segmented = entries.iter().filter(|_| !board.segment_by.is_empty());
-        let segments = segmented.map(|(slot, entry)| (slot.window, slot.period, entry.segments.clone()));
-        draft.record(Event { removed: Some(Removed { since, segments: segments.collect() }), ..event });
+        draft.record(&board, Event { removed: Some(Removed { since, segments }), ..event });
         Ok(true)
     }
 }

@@ -16,13 +16,13 @@ use crate::write::Writer;
 use crate::write::draft::{Draft, Needs};
 use crate::write::operation::{Kind, Operation};
 
-fn lanes_of(catalog: &Catalog, incarnations: impl IntoIterator<Item = Seq>) -> Lanes {
+pub(super) fn lanes_of(catalog: &Catalog, incarnations: impl IntoIterator<Item = Seq>) -> Lanes {
     incarnations.into_iter().filter_map(|board| Some(catalog.incarnation(board)?.board.lane())).collect()
 }
 
 impl Draft<'_> {
     /// `None` if the incarnation has ended.
-    fn board_for_upkeep(&mut self, incarnation: Seq) -> Result<Option<Arc<Board>>> {
+    pub(super) fn board_for_upkeep(&mut self, incarnation: Seq) -> Result<Option<Arc<Board>>> {
         let Some(board) = self.incarnation(incarnation) else { return Ok(None) };
         self.require_lanes(board.lane()).map(|()| Some(board))
     }
@@ -49,12 +49,14 @@ impl Operation for Expire {
     async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<()> {
         let remaining = sql.remaining_expiries(&self.0).await?;
         for expiry in &remaining {
-            if draft.board_for_upkeep(expiry.board)?.is_some()
-                && let Some(user) = draft.find_user(&expiry.user_id)
-                && let Some(entry) = draft.entry(&user.id, expiry.slot())
-            {
-                let rest = (*entry).clone().expire(expiry.value, &expiry.tiebreaks);
-                draft.set_entry(&user, expiry.slot(), rest.map(Arc::new));
+            let board = draft.board_for_upkeep(expiry.board)?;
+            let Some(user) = board.and(draft.find_user(&expiry.user_id)) else { continue };
+            let whole = expiry.slot();
+            for slot in expiry.shares.iter().map(|part| Slot { part: *part, ..whole }).chain([whole]) {
+                if let Some(entry) = draft.entry(&user.id, slot) {
+                    let rest = (*entry).clone().expire(expiry.value, &expiry.tiebreaks);
+                    draft.set_entry(&user, slot, rest.map(Arc::new));
+                }
             }
         }
         remaining.iter().for_each(|expiry| draft.writes.delete_expiry(expiry));
@@ -149,7 +151,7 @@ impl Operation for Recount {
     }
 
     fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.entries.extend(self.slots.iter().map(|slot| (self.user_id.as_str(), *slot)));
+        needs.entries.extend(self.slots.iter().map(|slot| (self.user_id.as_str(), slot.whole())));
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<()> {

@@ -42,18 +42,18 @@ impl Draft<'_> {
         patch: &UserPatch,
         at: Option<Time>,
     ) -> Result<Arc<User>> {
-        let saved = match self.find_user(id) {
+        let (before, patch) = (self.find_user(id), self.present_part(id, patch, at));
+        let saved = match &before {
             None => patch.create(id)?,
-            Some(before) => {
-                let after = patch.apply((*before).clone())?;
-                if after == *before {
-                    return Ok(before);
-                }
-                caller.rights.check(Action::AlterUser)?;
-                self.note_move(&before, &after, at);
-                after
-            }
+            Some(before) => patch.apply((**before).clone())?,
         };
+        self.note_attributes(before.as_deref(), &saved, &patch, at);
+        if let Some(before) = before {
+            if saved == *before {
+                return Ok(before);
+            }
+            caller.rights.check(Action::AlterUser)?;
+        }
         self.check_avatar(caller, &saved)?;
         let saved = Arc::new(saved);
         self.set_user(saved.clone()).map(|()| saved)
@@ -188,6 +188,7 @@ impl Writer {
             metadata: None,
             at: None,
             reference: None,
+            segments: None,
         };
         change.check()?;
         self.submit(AddUser { caller: caller.clone(), change, unique_name }).await

@@ -23,7 +23,7 @@ const READ_AHEAD_AT_MOST: usize = 4 * MAX_HISTORY;
 /// Users' events, oldest first, as they were before the lane was taken. Only newer ones are read under its lock.
 #[derive(Default)]
 struct ReadAhead {
-    incarnation: Seq,
+    generation: Seq,
     histories: BTreeMap<String, Vec<Event>>,
 }
 
@@ -71,20 +71,16 @@ impl Operation for VoidEvents {
             self.replay(draft, sql, &board, &*draft.user(user_id)?, voided).await?;
         }
         let names = standing.values().filter_map(|target| target.event.reference.clone());
-        let keys: Vec<_> = names.map(|name| (board.incarnation(), name)).collect();
+        let keys: Vec<_> = names.map(|name| (board.generation(), name)).collect();
         let mut named_writes = BTreeMap::from_iter(sql.named_writes(keys.iter()).await?);
         for Recorded { user, event, .. } in standing.values() {
             let id = draft.next_seq();
-            let voiding = draft.new_voiding(id, &board, &user.id, event.id, event.at)?;
-            draft.record(Event {
-                token_id: self.caller.token_id(),
-                value: event.value,
-                tiebreaks: event.tiebreaks.clone(),
-                reference: event.reference.clone(),
-                ..voiding
-            });
+            let undone = event.write().and_then(|write| board.restate(write).ok());
+            let voiding = draft.new_voiding(id, &board, &user.id, (event.id, event.at), undone)?;
+            let (token_id, reference) = (self.caller.token_id(), event.reference.clone());
+            draft.record(&board, Event { token_id, reference, ..voiding });
             // An event that stands is the last write under its ref.
-            let key = event.reference.clone().map(|name| (board.incarnation(), name));
+            let key = event.reference.clone().map(|name| (board.generation(), name));
             if let Some((key, named)) = key.and_then(|key| named_writes.remove_entry(&key)) {
                 draft.set_named_write(key, named.voided_by(id));
             }
@@ -110,12 +106,11 @@ impl VoidEvents {
     ) -> Result<Vec<Recorded>> {
         let pruned = draft.pruned(board);
         let ids = event_ids(sql, board, &self.ids, &self.refs).await?;
-        let found = sql.events_by_id(board.incarnation(), &ids).await?;
+        let found = sql.events_by_id(board.generation(), &ids).await?;
         let found: BTreeMap<_, _> =
             found.into_iter().filter(|event| event.id > pruned).map(|event| (event.id, event)).collect();
-        let mut needs = Needs::default();
-        needs.whole_boards.extend(found.values().map(|event| (event.user_id.as_str(), board.id.as_str())));
-        draft.gather(sql, needs).await?;
+        let user_ids = Vec::from_iter(found.values().map(|event| event.user_id.as_str()));
+        draft.gather_for_replay(sql, board, &user_ids).await?;
 
         let target = |id: &Seq| {
             let event = found.get(id).and_then(|event| Some((event, draft.find_user(&event.user_id)?)));
@@ -140,17 +135,16 @@ impl VoidEvents {
         user: &User,
         voided: &HashSet<Seq>,
     ) -> Result<()> {
-        let incarnation = board.incarnation();
+        let generation = board.generation();
         let earlier =
-            self.read_ahead.histories.get(&user.id).filter(|_| self.read_ahead.incarnation == incarnation);
+            self.read_ahead.histories.get(&user.id).filter(|_| self.read_ahead.generation == generation);
         let mut events = earlier.cloned().unwrap_or_default();
         let last_read = events.last().map_or(0, |event| event.id);
-        events.extend(read_history(sql, incarnation, &user.id, last_read, MAX_HISTORY).await?);
+        events.extend(read_history(sql, generation, &user.id, last_read, MAX_HISTORY).await?);
 
-        let history = draft.history(board, user, &events, MAX_HISTORY);
-        let entries =
-            draft.entries(&user.id).into_iter().map(|(slot, entry)| (slot, (*entry).clone())).collect();
-        let replayed = history.without(voided, &entries)?;
+        let past = draft.past(sql, board, &user.id, events, MAX_HISTORY).await?;
+        let replayed =
+            draft.history(board, user, &past).without(voided, &draft.entries_on(&user.id, board))?;
         replayed
             .entries
             .into_iter()
@@ -186,7 +180,7 @@ impl Writer {
 
 /// These ids, followed by that of the last write under each ref.
 async fn event_ids(sql: &Sql<'_>, board: &Board, ids: &[Seq], refs: &[String]) -> Result<Vec<Seq>> {
-    let keys: Vec<_> = refs.iter().map(|name| (board.incarnation(), name.clone())).collect();
+    let keys: Vec<_> = refs.iter().map(|name| (board.generation(), name.clone())).collect();
     let found = BTreeMap::from_iter(sql.named_writes(keys.iter()).await?);
     let last_write = |key: &RefKey| match found.get(key) {
         Some(named) => Ok(named.seq),
@@ -201,19 +195,19 @@ async fn read_ahead(
     ids: Vec<Seq>,
     refs: Vec<String>,
 ) -> Result<ReadAhead> {
-    let (sql, incarnation) = (store.reads(), board.incarnation());
+    let (sql, generation) = (store.reads(), board.generation());
     // This node's copy of the board may be out of date, so an unknown ref is left for the transaction to refuse.
     let ids = event_ids(&sql, &board, &ids, &refs).await.unwrap_or(ids);
-    let targets = sql.events_by_id(incarnation, &ids).await?.into_iter().filter(|event| !event.voided);
+    let targets = sql.events_by_id(generation, &ids).await?.into_iter().filter(|event| !event.voided);
     let user_ids: BTreeSet<_> = targets.map(|event| event.user_id).collect();
     let (mut histories, mut count) = (BTreeMap::new(), 0);
     for user_id in user_ids {
-        let events = read_history(&sql, incarnation, &user_id, 0, MAX_HISTORY).await?;
+        let events = read_history(&sql, generation, &user_id, 0, MAX_HISTORY).await?;
         count += events.len();
         histories.insert(user_id, events);
         if count >= READ_AHEAD_AT_MOST {
             break;
         }
     }
-    Ok(ReadAhead { incarnation, histories })
+    Ok(ReadAhead { generation, histories })
 }

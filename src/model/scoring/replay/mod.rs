@@ -1,8 +1,15 @@
-//! Works a user's entries out again from their ledger: without some events, or with a late write among them.
+//! Works a user's entries out again from their ledger: without some events, with a late write among them, or
+//! under new rules.
 
+mod first_release;
+mod new_rules;
+mod slots;
 mod voiding;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
+
+pub use self::new_rules::MAX_REBUILT_HISTORY;
+pub use self::slots::Replayed;
 
 use crate::model::board::Board;
 use crate::model::error::Result;
@@ -10,21 +17,34 @@ use crate::model::scoring::change::{Operator, Write};
 use crate::model::scoring::entry::{self, Entry, Slot};
 use crate::model::scoring::event::Event;
 use crate::model::scoring::late::{Placed, Placement};
+use crate::model::scoring::segments::Timeline;
 use crate::model::time::Time;
 use crate::model::user::User;
+use crate::model::user::attributes::Move;
 use crate::model::{Seq, scoring::decay};
+
+/// What is read of a user's past, both in order of commit.
+#[derive(Default)]
+pub struct Past {
+    /// Their last events on one board: all that are stored, or at least `most_read`.
+    pub events: Vec<Event>,
+    pub most_read: usize,
+    /// Needed only on a board with segments.
+    pub moves: Vec<Move>,
+}
 
 /// One user's events on one board, in order of commit.
 pub struct History<'a> {
     board: &'a Board,
     user: &'a User,
+    timeline: Timeline<'a>,
     events: &'a [Event],
     /// The board's events up to this id were dropped.
     pruned: Seq,
     /// Set if the user has more events than one replay reads: those up to this id are not in `events`.
     unread_through: Option<Seq>,
-    /// The ids that voidings name. An event that was read before its voiding is not marked itself.
-    voided: HashSet<Seq>,
+    /// The id of each voiding, by the id that it names. An event that was read before its voiding is not marked itself.
+    voidings: HashMap<Seq, Seq>,
     now: Time,
 }
 
@@ -37,24 +57,18 @@ enum Start {
 }
 
 impl<'a> History<'a> {
-    /// `events` are the user's last: all that are stored, or at least `most_read`.
-    pub fn new(
-        board: &'a Board,
-        user: &'a User,
-        events: &'a [Event],
-        most_read: usize,
-        pruned: Seq,
-        now: Time,
-    ) -> Self {
-        let first_read = events.len().checked_sub(most_read);
+    pub fn new(board: &'a Board, user: &'a User, past: &'a Past, pruned: Seq, now: Time) -> Self {
+        let Past { events, most_read, moves } = past;
+        let first_read = events.len().checked_sub(*most_read);
         let unread_through = first_read.map(|first| events[first].id - 1).filter(|id| *id > pruned);
         let missing = events.partition_point(|event| event.id <= unread_through.unwrap_or(pruned));
-        let voided = events.iter().filter_map(|event| event.voids).collect();
-        Self { board, user, events: &events[missing..], pruned, unread_through, voided, now }
+        let voidings = events.iter().filter_map(|event| Some((event.voids?, event.id))).collect();
+        let timeline = Timeline { present: &user.attributes, moves };
+        Self { board, user, timeline, events: &events[missing..], pruned, unread_through, voidings, now }
     }
 
     fn stands(&self, event: &Event) -> bool {
-        !event.voided && !self.voided.contains(&event.id)
+        !event.voided && !self.voidings.contains_key(&event.id)
     }
 
     fn missing_through(&self) -> Seq {
@@ -69,27 +83,33 @@ impl<'a> History<'a> {
     }
 
     /// The writes that stand, by time and then by commit, each with the time that it goes by.
-    fn writes_in_order(&self) -> Vec<(Time, Write)> {
+    fn writes_in_order(&self, is_wanted: impl Fn(&Event) -> bool) -> Result<Vec<(Time, Write)>> {
         // Nothing happened after a later event was recorded, whatever a clock that ran ahead has said.
         let mut ceiling = self.now;
         let mut writes = Vec::with_capacity(self.events.len());
         for event in self.events.iter().rev() {
             ceiling = ceiling.min(event.recorded_at);
             let time = self.board.order_time(event.id, event.at).min(ceiling);
-            writes.extend(event.write().filter(|_| self.stands(event)).map(|write| (time, write)));
+            if self.stands(event)
+                && is_wanted(event)
+                && let Some(write) = event.write()
+            {
+                let shares = self.timeline.shares(self.board, event.origin());
+                writes.push((time, self.board.restate(Write { shares, ..write })?));
+            }
         }
         writes.sort_unstable_by_key(|(time, write)| (*time, write.seq));
-        writes
+        Ok(writes)
     }
 
     /// Those of an entry, whose period holds the instant `at`.
     fn writes_of(&self, slot: Slot, entry: &Entry, at: Time) -> Result<Vec<(Time, Write)>> {
         let period = self.board.current_period(slot.window, at)?;
-        let mut writes = self.writes_in_order();
-        writes.retain(|(_, write)| {
-            write.seq >= entry.since
-                && period.is_none_or(|period| (period.start..period.end).contains(&write.at))
-        });
+        let mut writes = self.writes_in_order(|event| {
+            event.id >= entry.since
+                && period.is_none_or(|period| (period.start..period.end).contains(&event.at))
+        })?;
+        writes.retain(|(_, write)| write.parts().any(|part| part == slot.part));
         Ok(writes)
     }
 
@@ -158,7 +178,12 @@ impl<'a> History<'a> {
     ) -> Result<Option<Entry>> {
         let mut entry = if let Start::From(entry) = start { Some(*entry) } else { None };
         for (_, write) in writes {
-            entry = entry::apply(self.board, slot.window, entry.as_ref(), write, self.user)?;
+            let is_first = entry.is_none();
+            entry = entry::apply(self.board, slot, entry.as_ref(), write, self.user)?;
+            if let Some(entry) = entry.as_mut().filter(|_| is_first) {
+                let oldest = writes.iter().map(|(_, write)| write.seq).fold(write.seq, Seq::min);
+                entry.start_from_initials(self.board, write.operator, oldest)?;
+            }
         }
         if let (Some(entry), Some(current)) = (&mut entry, current) {
             entry.segments.clone_from(&current.segments);

@@ -2,117 +2,99 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{History, MAX_HISTORY, Start};
+use super::{History, MAX_HISTORY, Replayed, Start};
 use crate::model::Seq;
 use crate::model::error::{Result, require};
 use crate::model::scoring::change::Write;
-use crate::model::scoring::entry::{Entry, Expiry, Segments, Slot};
-use crate::model::scoring::event::{Event, EventKind};
+use crate::model::scoring::entry::{Entry, Slot};
+use crate::model::scoring::event::Event;
+use crate::model::scoring::segments::Segments;
 use crate::model::time::Time;
-
-#[derive(Default)]
-pub struct Replayed {
-    /// The new state of each slot that the voided events touched.
-    pub entries: Vec<(Slot, Option<Entry>)>,
-    /// All the increments that are still in a rolling window.
-    pub expiries: Vec<Expiry>,
-}
 
 impl History<'_> {
     pub fn without(&self, voided: &HashSet<Seq>, entries: &BTreeMap<Slot, Entry>) -> Result<Replayed> {
-        let (board, now) = (self.board, self.now);
-        let standing = || self.events.iter().filter(|event| self.stands(event));
-        let last_removal = |gone: &HashSet<Seq>| {
-            let mut removals = standing().filter(|event| event.kind == EventKind::Remove);
-            removals.rfind(|event| !gone.contains(&event.id)).map(|event| event.id)
-        };
-        let removal = last_removal(voided);
-        let restores = removal != last_removal(&HashSet::new());
-        let missing_through = self.missing_through();
-        let lost_before = |event: &Event| match &event.removed {
-            Some(removed) => removed.since <= missing_through,
-            // The voiding of a removal that is itself missing.
-            None => event.value.is_none() && event.voids.is_some_and(|id| id <= missing_through),
-        };
-        let lacks_start = removal.is_none() && self.events.iter().any(lost_before);
-        let all_read = voided.iter().all(|id| *id > missing_through);
-        require!(all_read && !(restores && lacks_start), BadUserInput, "{}", self.too_old());
+        let removal = self.removals().find(|id| !voided.contains(id));
+        let restores = removal != self.removals().next();
+        let all_read = voided.iter().all(|id| *id > self.missing_through());
+        let lacks_start =
+            restores && removal.is_none() && self.events.iter().any(|event| self.took_missing(event));
+        require!(all_read && !lacks_start, BadUserInput, "{}", self.too_old());
 
-        let mut by_slot: BTreeMap<Slot, Vec<(Time, Write)>> = BTreeMap::new();
-        for window in board.window_numbers().filter(|window| board.window(*window).rolling().is_some()) {
-            by_slot.insert(Slot::at(board, window, now)?, Vec::new());
+        let is_rolling = |slot: &Slot| self.board.window(slot.window).rolling().is_some();
+        let mut by_slot = self.writes_by_slot(removal)?;
+        for slot in entries.keys().filter(|slot| is_rolling(slot)) {
+            by_slot.entry(*slot).or_default();
         }
-        // A removal cancels what was committed before it, whatever its time.
-        for (time, write) in self.writes_in_order().into_iter().filter(|(_, write)| Some(write.seq) > removal)
-        {
-            for window in board.window_numbers() {
-                let slot = Slot::at(board, window, write.at)?;
-                if slot.counts(board, write.at, now) {
-                    by_slot.entry(slot).or_default().push((time, write.clone()));
-                }
-            }
-        }
-
-        let removed_from = self.removed_from(removal)?;
         let mut replayed = Replayed::default();
         for (slot, writes) in by_slot {
-            let rolling = board.window(slot.window).rolling();
             let kept: Vec<_> =
                 writes.iter().filter(|(_, write)| !voided.contains(&write.seq)).cloned().collect();
-            if !(restores || rolling.is_some() || kept.len() < writes.len()) {
+            if !(restores || is_rolling(&slot) || kept.len() < writes.len()) {
                 continue;
             }
             let current = entries.get(&slot);
-            let start = match (current, rolling) {
-                (Some(current), None) if current.since <= missing_through && !self.has_fresh_start(&kept) => {
-                    // With no write left to reach the result, its place among ties is not known.
-                    let keeps_place = kept.iter().any(|(_, write)| write.value != 0);
-                    let is_trending = board.window(slot.window).half_life().is_some();
-                    if keeps_place || is_trending {
-                        self.take_off(&writes, slot, current)?
-                    } else {
-                        Start::Unknown
-                    }
-                }
-                // `keepEvents` never drops what is still in a rolling window.
-                (Some(_), Some(length))
-                    if removal.is_none()
-                        && self.unread_through.is_some()
-                        && self.horizon() + length >= now =>
-                {
-                    Start::Unknown
-                }
-                _ => Start::Nothing,
-            };
+            let start = self.start(slot, current, [&writes, &kept], removal)?;
             require!(!matches!(start, Start::Unknown), BadUserInput, "{}", self.too_old());
             let mut entry = self.fold(start, &kept, slot, current)?;
-            let expiries =
-                kept.iter().filter_map(|(_, write)| Expiry::of(board, slot.window, &self.user.id, write));
-            replayed.expiries.extend(expiries);
-            // An ended period does not follow its user to new segments.
-            if let (Some(entry), Some((segments, had_ended))) = (&mut entry, removed_from.get(&slot))
-                && (*had_ended || (current.is_none() && slot.has_ended(board, now)?))
+            if let Some(entry) = entry.as_mut().filter(|_| restores)
+                && let Some(end) = slot.segments_fixed_at(self.board, self.now)?
             {
-                entry.segments.clone_from(segments);
+                entry.segments = self.restored_segments(slot, end, removal);
             }
-            replayed.entries.push((slot, entry));
+            replayed.expiries.extend(self.expiries(slot, &kept));
+            replayed.entries.insert(slot, entry);
         }
         Ok(replayed)
     }
 
-    /// For the removals after `standing`: the segments that each entry was in, and whether its period had
-    /// ended. The first removal from an ended period decides, or else the last removal.
-    fn removed_from(&self, standing: Option<Seq>) -> Result<BTreeMap<Slot, (&Segments, bool)>> {
-        let mut found = BTreeMap::new();
-        for event in self.events.iter().filter(|event| Some(event.id) > standing) {
-            for (window, period, segments) in event.removed.iter().flat_map(|removed| &removed.segments) {
-                let slot = Slot { board: self.board.incarnation(), window: *window, period: *period };
-                if !matches!(found.get(&slot), Some((_, true))) {
-                    found.insert(slot, (segments, slot.has_ended(self.board, event.recorded_at)?));
-                }
-            }
+    /// Whether this is a removal, or the voiding of one, that reaches back to events which are missing.
+    fn took_missing(&self, event: &Event) -> bool {
+        match &event.removed {
+            Some(removed) => removed.since <= self.missing_through(),
+            None => event.value.is_none() && event.voids.is_some_and(|id| id <= self.missing_through()),
         }
-        Ok(found)
+    }
+
+    /// What a slot's writes are replayed on. They are given with and without those to be voided.
+    fn start(
+        &self,
+        slot: Slot,
+        current: Option<&Entry>,
+        [writes, kept]: [&[(Time, Write)]; 2],
+        removal: Option<Seq>,
+    ) -> Result<Start> {
+        let Some(current) = current else { return Ok(Start::Nothing) };
+        let window = self.board.window(slot.window);
+        if let Some(length) = window.rolling() {
+            // `keepEvents` never drops what is still in a rolling window.
+            let has_unread =
+                removal.is_none() && self.unread_through.is_some() && self.horizon() + length >= self.now;
+            return Ok(if has_unread { Start::Unknown } else { Start::Nothing });
+        }
+        if current.since > self.missing_through() || self.has_fresh_start(kept) {
+            return Ok(Start::Nothing);
+        }
+        // With no write left to reach the result, its place among ties is not known.
+        let keeps_place = kept.iter().any(|(_, write)| write.value != 0);
+        if keeps_place || window.half_life().is_some() {
+            self.take_off(writes, slot, current)
+        } else {
+            Ok(Start::Unknown)
+        }
+    }
+
+    /// For an entry of an ended period, once the removals after `standing` are undone. They know more than a
+    /// replay does, since the first release kept no moves.
+    fn restored_segments(&self, slot: Slot, end: Time, standing: Option<Seq>) -> Segments {
+        let undone = self.events.iter().filter(|event| {
+            Some(event.id) > standing && event.id > self.board.lineage.rebuilt && event.recorded_at >= end
+        });
+        let mut taken =
+            undone.filter_map(|event| event.removed.as_ref()).flat_map(|removed| &removed.segments);
+        match taken.find(|(window, period, _)| (*window, *period) == (slot.window, slot.period)) {
+            Some((.., segments)) => segments.clone(),
+            None => Segments::of(self.board, &self.attributes_at_end(slot, end, standing)),
+        }
     }
 
     fn too_old(&self) -> String {

@@ -1,0 +1,73 @@
+//! The sum and the number of members of each segment.
+
+use foldhash::HashMap;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Value};
+
+use super::entities::totals::{Column, Entity, Model};
+use super::{Sql, Writes};
+use crate::model::error::{Error, Result};
+use crate::model::ranking::total::Total;
+use crate::model::scoring::entry::Slot;
+
+pub(super) const TOTAL_KEY: [Column; 5] =
+    [Column::Board, Column::WindowNo, Column::Period, Column::Attribute, Column::Segment];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TotalId {
+    pub slot: Slot,
+    pub attribute: u8,
+    pub value: String,
+}
+
+fn total_key(TotalId { slot, attribute, value }: &TotalId) -> Vec<Value> {
+    let (window, attribute) = (i16::from(slot.window), i16::from(*attribute));
+    vec![slot.board.into(), window.into(), slot.period.into(), attribute.into(), value.into()]
+}
+
+fn total(row: Model) -> Result<(TotalId, Total)> {
+    let slot = Slot::new(row.board, row.window_no as u8, row.period);
+    let sum = row.total.parse().map_err(Error::internal)?;
+    let total = Total { sum, members: row.members, reached: (row.reached_at, row.reached) };
+    Ok((TotalId { slot, attribute: row.attribute as u8, value: row.segment }, total))
+}
+
+impl Sql<'_> {
+    pub async fn totals(&self, ids: impl Iterator<Item = &TotalId>) -> Result<HashMap<TotalId, Total>> {
+        self.find::<Entity>(&TOTAL_KEY, ids.map(total_key).collect()).await?.into_iter().map(total).collect()
+    }
+
+    /// An attribute's next totals by value, from just after `after`.
+    pub(super) async fn totals_after(
+        &self,
+        slot: Slot,
+        attribute: u8,
+        after: &str,
+        limit: usize,
+    ) -> Result<Vec<(TotalId, Total)>> {
+        let select = Entity::find()
+            .filter(Column::Board.eq(slot.board))
+            .filter(Column::WindowNo.eq(i16::from(slot.window)))
+            .filter(Column::Period.eq(slot.period))
+            .filter(Column::Attribute.eq(i16::from(attribute)))
+            .filter(Column::Segment.gt(after))
+            .order_by_asc(Column::Segment);
+        self.all(select.limit(limit as u64)).await?.into_iter().map(total).collect()
+    }
+}
+
+impl Writes {
+    pub fn set_total(&mut self, id: &TotalId, total: Option<&Total>) {
+        let Some(total) = total else { return self.deleted.totals.push(total_key(id)) };
+        self.totals.push(Model {
+            board: id.slot.board,
+            window_no: id.slot.window.into(),
+            period: id.slot.period,
+            attribute: id.attribute.into(),
+            segment: id.value.clone(),
+            total: total.sum.to_string(),
+            members: total.members,
+            reached_at: total.reached.0,
+            reached: total.reached.1,
+        });
+    }
+}
