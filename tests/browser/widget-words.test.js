@@ -40,10 +40,12 @@ test('every word can be replaced, under the name that the guide gives it', async
   const table = ['<rank>', '<name>', '<score>', '<ranked>'];
   await says(page, ['T', '<window> · <totals>', '<timeLeft>', ...table, '<live>', '<announcement>']);
   await hasTexts(page.locator('[part=detail]'), ['<members>']);
+  await setAttributes(page, { by: 'average' });
+  await hasTexts(page.locator('[part=scope]'), ['<window> · <averages>']);
 
   const { secret } = await world.token({ role: 'READER', boards: [board] });
   const hidden = await world.board({}, { visibility: 'PRIVATE' });
-  await setAttributes(page, { window: null, totals: null, heading: 'T' });
+  await setAttributes(page, { window: null, totals: null, by: null, heading: 'T' });
   // It would keep its text for ten seconds.
   await page.locator('[aria-live]').evaluate((announcement) => announcement.remove());
   for (const [attributes, expected] of [

@@ -46,6 +46,7 @@ mutation Score {
   incrementScore(userId: "kai", by: 25.5) {
     previousScore
     score
+    previousRank
     rank
   }
 }

@@ -124,7 +124,9 @@ export class Card {
     const scope = [
       options.window && this.#say('window', { key: options.window }),
       pastPeriod && periodDates(pastPeriod, windowOf(board, options)?.every, board?.timeZone, options.locale),
-      options.totals ? this.#say('totals', { attribute: options.totals }) : segmentOf(options)?.value,
+      options.totals
+        ? this.#say(options.by === 'average' ? 'averages' : 'totals', { attribute: options.totals })
+        : segmentOf(options)?.value,
     ];
     assign(this.#header, { hidden: options.heading === '' });
     assign(this.#title, { title });

@@ -32,8 +32,8 @@ const BOARD_QUERY = `subscription($board:ID){board(id:$board){
 const TOP_QUERY = `subscription(${SCOPE},$first:Int){top(board:$board,scope:$scope,first:$first){${ENTRIES} ${SUMMARY}}}`;
 const RANGE_QUERY = `subscription(${SCOPE},$first:Int,$min:Score,$max:Score){
   scoreRange(board:$board,scope:$scope,first:$first,min:$min,max:$max){${ENTRIES} ${SUMMARY}}}`;
-const TOTALS_QUERY = `subscription(${SCOPE},$first:Int,$attribute:String!){
-  topSegments(board:$board,scope:$scope,first:$first,attribute:$attribute){
+const TOTALS_QUERY = `subscription(${SCOPE},$first:Int,$attribute:String!,$by:Measure!){
+  topSegments(board:$board,scope:$scope,first:$first,attribute:$attribute,by:$by){
     nodes{rank exactScore value memberCount} ${SUMMARY}}}`;
 const AROUND_QUERY = `subscription(${SCOPE},$userId:ID!,$radius:Int){
   around(board:$board,scope:$scope,userId:$userId,radius:$radius){${ENTRIES}}}`;
@@ -139,8 +139,13 @@ export function openFeed(server, options, report) {
 
   start('board', BOARD_QUERY, {}, hidesZeros(options) && !totals ? startRanges : undefined);
   if (totals) {
-    // Totals have no query by range, so their zeros are left out after they arrive.
-    start('top', TOTALS_QUERY, { scope, first: hidesZeros(options) ? MOST_ROWS : first, attribute: totals });
+    start('top', TOTALS_QUERY, {
+      scope,
+      // Totals have no query by range, so their zeros are left out after they arrive.
+      first: hidesZeros(options) ? MOST_ROWS : first,
+      attribute: totals,
+      by: options.by === 'average' ? 'AVERAGE' : 'SUM',
+    });
   } else if (!hidesZeros(options)) start('top', TOP_QUERY, { scope, first });
   if (highlight && !totals) {
     // One more than is shown, to tell whether the pinned rows join the top: shared ranks cannot.

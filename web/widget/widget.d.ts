@@ -29,6 +29,8 @@ export interface RankwireAttributes {
   segment?: string;
   /** Ranks the segments of this attribute by their totals. */
   totals?: string;
+  /** With `totals`, whether a segment's score is the sum or the average of its members'. */
+  by?: 'sum' | 'average';
   /** A user id, or with `totals` a segment's value. */
   highlight?: string | number;
   /** Rows on each side of a pinned user, 0 to 10. */
@@ -63,6 +65,8 @@ export interface RankwireWords {
   window?: string;
   /** May hold `{attribute}`. */
   totals?: string;
+  /** May hold `{attribute}`. */
+  averages?: string;
   /** May hold `{time}`. */
   opensIn?: string;
   /** May hold `{time}`. */

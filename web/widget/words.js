@@ -5,6 +5,7 @@ const ENGLISH = {
   leaderboard: 'Leaderboard',
   window: '{key}',
   totals: 'By {attribute}',
+  averages: 'Average by {attribute}',
   opensIn: 'Opens in {time}',
   timeLeft: '{time} left',
   ended: 'Ended',
