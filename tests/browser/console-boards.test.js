@@ -99,7 +99,6 @@ test('editing a board changes only what was edited', async (t) => {
   const board = await world.board({ mia: 1 }, { metadata, windows: [{ key: 'day', rolling: 'PT36H' }] });
   const page = await world.openConsole(t, `settings?board=${board}`);
   assert.equal(await page.getByLabel('Length').inputValue(), '36');
-  assert.ok(await page.getByLabel('Ties').isDisabled());
   await fillIn(page, { Title: 'Renamed', Currency: 'CHF' });
   await updateBoard(board, { visibility: 'PRIVATE' });
 
@@ -155,8 +154,7 @@ test('clearing and deleting a board need its id typed', async (t) => {
   assert.equal(await count(), 1);
   await fillIn(page, { 'Type the id to confirm': board });
   await press(page, 'Clear board');
-  await becomes(() => page.getByLabel('Ties').isDisabled(), false);
-  assert.equal(await count(), 0);
+  await becomes(count, 0);
 
   await press(page, 'Delete board…');
   await fillIn(page, { 'Type the id to confirm': board });

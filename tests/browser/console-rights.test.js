@@ -21,6 +21,7 @@ test('a reader of one region opens on it, and is offered no other ranking', asyn
   await hasTexts(page.getByLabel('Rank', { exact: true }).locator('option'), [
     'One region',
     'Totals by region',
+    'Averages by region',
   ]);
   await fillIn(page, { Rank: 'Totals by region' });
   await ranks(page, ['2 east 40']);

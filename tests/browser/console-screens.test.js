@@ -76,7 +76,7 @@ test('“One region” suggests those of the period on screen, and never shows e
 test('a user’s chart keeps up with their tiles, which show their region’s rank and their tiebreaks', async (t) => {
   const board = await other.salesBoard({ tiebreakers: [{ name: 'deals' }] });
   const page = await world.openConsole(t, `user?id=ana-${board}&board=${board}`);
-  const tile = page.locator('.tile > *');
+  const tile = page.locator('.tile :is(span, strong)');
   await hasTexts(tile, ['All time', '40', 'deals: 0', 'Rank 2 · top 100%', 'Rank 1 in east']);
 
   await world.add(board, `ana-${board}`, 60, { tiebreaks: [3] });

@@ -1,5 +1,5 @@
 // What the console's tests share.
-import { becomes, inRegion } from './support.js';
+import { becomes, inRegion, press } from './support.js';
 
 export const MONTHLY = [{ key: 'all' }, { key: 'month', every: 'MONTH' }];
 
@@ -25,6 +25,13 @@ export function ranks(page, expected) {
 export function suggests(scope, label, expected) {
   const read = (control) => [...(control.list?.options ?? [])].map((option) => option.value);
   return becomes(() => scope.getByLabel(label, { exact: true }).evaluate(read), expected);
+}
+
+/** Presses Save settings, and returns the dialog that says what that will do. */
+export async function reviewSettings(page) {
+  await press(page, 'Save settings');
+  await page.getByRole('dialog').waitFor();
+  return page.getByRole('dialog');
 }
 
 export function alerts(scope, text) {

@@ -16,21 +16,17 @@ import {
   typed,
 } from './fields.js';
 import { row } from './parts.js';
-import { CALENDAR_UNITS, OPERATORS, ORDERS } from './words.js';
+import { CALENDAR_UNITS, describeCountsFrom, OPERATORS, ORDERS, TIES } from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
  * @typedef {import('../shared/dom.js').Child} Child
- * @typedef {{ title: string, about: string, fields: Child[], read: () => object, structural?: boolean }} Section
+ * @typedef {{ title: string, about: string, fields: Child[], read: () => object }} Section
  * @typedef {Record<'format' | 'currency' | 'unit', HTMLInputElement | HTMLSelectElement>} HintFields
  */
 
 const WRITES_PER_MINUTE = 60;
-const TIES = {
-  EARLIEST: 'Earliest leads: 1, 2, 3, 4',
-  SHARED: 'Shared: 1, 2, 2, 4',
-  DENSE: 'Dense: 1, 2, 2, 3',
-};
+const TRANSFERS = { MOVE: 'Score moves with the user', STAY: 'Points stay where earned' };
 const FORMATS = {
   '': 'Number',
   money: 'Money',
@@ -51,18 +47,22 @@ const WINDOW_KINDS = {
  */
 export function boardForm(board, { idField, inUse } = {}) {
   const look = display(board);
-  const sections = [basics(board, idField), ranking(board), windows(board), writing(board, look.hints), look];
+  const sections = [
+    basics(board, idField),
+    ranking(board, inUse),
+    windows(board),
+    writing(board, look.hints),
+    look,
+  ];
   return {
-    sections: sections.map(({ title, about, fields, structural }) => {
-      const locked = inUse && structural;
-      const note = locked && h('p', { class: 'note' }, 'Fixed while the board has scores or events.');
-      return h(
+    sections: sections.map(({ title, about, fields }) =>
+      h(
         'section',
         { class: 'panel setting' },
-        h('div', {}, h('h2', {}, title), h('p', { class: 'muted' }, about), note),
-        h('fieldset', { class: 'stack', disabled: locked, 'aria-label': title }, ...fields),
-      );
-    }),
+        h('div', {}, h('h2', {}, title), h('p', { class: 'muted' }, about)),
+        h('fieldset', { class: 'stack', 'aria-label': title }, ...fields),
+      ),
+    ),
     /** @returns {Record<string, any>} As `BoardSettings`, except that `players` is never null. */
     read: () => Object.assign({}, ...sections.map((section) => section.read())),
   };
@@ -83,31 +83,22 @@ function basics(board, idField) {
   };
 }
 
-/** @type {(board: Board) => Section} */
-function ranking(board) {
+/** @type {(board: Board, inUse?: boolean) => Section} */
+function ranking(board, inUse) {
   const order = select(ORDERS, board.order);
   const ties = select(TIES, board.ties);
   const decimals = input(board.decimals, { type: 'number', min: 0, max: 9, required: true });
   const segmentBy = input(board.segmentBy.join(', '));
+  const transfers = select(TRANSFERS, board.transfers);
   const tiebreakers = listInput({
     noun: 'tiebreaker',
     most: 4,
     values: board.tiebreakers,
-    edit(tiebreaker) {
-      const [name, direction] = [
-        input(tiebreaker?.name, { required: true }),
-        select(ORDERS, tiebreaker?.order),
-      ];
-      return {
-        fields: [field('Tiebreaker', name), field('Direction', direction)],
-        read: () => ({ name: typed(name), order: direction.value }),
-      };
-    },
+    edit: (tiebreaker) => editTiebreaker(tiebreaker, board, inUse),
   });
   return {
     title: 'Ranking',
     about: 'Who comes first, and how equal scores are settled.',
-    structural: true,
     fields: [
       fieldGrid(field('Order', order), field('Ties', ties), field('Decimals', decimals)),
       field(
@@ -115,6 +106,7 @@ function ranking(board) {
         segmentBy,
         'User attributes, with commas between. Each region or team gets a ranking and a total.',
       ),
+      field('Transfers', transfers, 'What happens when a user changes segment.'),
       tiebreakers.element,
     ],
     read: () => ({
@@ -122,9 +114,35 @@ function ranking(board) {
       ties: ties.value,
       decimals: decimals.valueAsNumber,
       segmentBy: commaList(segmentBy.value),
+      transfers: transfers.value,
       tiebreakers: tiebreakers.read(),
     }),
   };
+}
+
+/**
+ * @param {import('./client.js').Tiebreaker | undefined} tiebreaker
+ * @param {Board} board
+ * @param {boolean} [inUse]
+ */
+function editTiebreaker(tiebreaker, board, inUse) {
+  const name = input(tiebreaker?.name, { required: true });
+  const direction = select(ORDERS, tiebreaker?.order);
+  const initial = scoreInput(null, () => ({}), { required: inUse });
+  const initialField = field('Value in earlier results', initial.element);
+  // The server knows a tiebreaker by its name, so one that is renamed is new.
+  const showInitial = () => {
+    initialField.hidden = !board.id || board.tiebreakers.some((own) => own.name === typed(name));
+  };
+  name.oninput = showInitial;
+  showInitial();
+
+  const read = () => ({
+    name: typed(name),
+    order: direction.value,
+    initial: initialField.hidden ? undefined : (initial.read() ?? undefined),
+  });
+  return { fields: [field('Tiebreaker', name), field('Direction', direction), initialField], read };
 }
 
 /** @type {(board: Board) => Section} */
@@ -136,7 +154,6 @@ function windows(board) {
   return {
     title: 'Windows',
     about: 'One write counts in all of them. The first is the one read by default.',
-    structural: true,
     fields: [list.element, fieldGrid(zoneField)],
     read: () => ({ windows: list.read(), timeZone: typed(timeZone) }),
   };
@@ -174,7 +191,11 @@ function editWindow(window = { key: '' }) {
     halfLife: kind.value === 'halfLife' ? halfLife.read() : null,
     keepPeriods: periodic() && keep.value ? keep.valueAsNumber : null,
   });
-  return { fields: [field('Key', key), field('Kind', kind), ...Object.values(extras), keepField], read };
+  const reach = window.countsFrom && h('p', { class: 'note' }, describeCountsFrom(window.countsFrom));
+  return {
+    fields: [field('Key', key), field('Kind', kind), ...Object.values(extras), keepField, reach],
+    read,
+  };
 }
 
 /** @type {(board: Board, hints: HintFields) => Section} */

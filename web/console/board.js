@@ -7,6 +7,7 @@ import { input, typed } from './fields.js';
 import { ledgerPanel } from './ledger.js';
 import { badge, button, emptyState, pageHeader, row } from './parts.js';
 import { rankingTab } from './ranking.js';
+import { rebuildStatus } from './rebuild-status.js';
 import { currentRoute, go, link } from './route.js';
 import { scoreDialog } from './score-dialog.js';
 import { settingsTab } from './settings.js';
@@ -57,7 +58,12 @@ export async function boardView(params, signal) {
   followBoard(board, signal);
   return {
     title: boardName(board),
-    content: [header, h('nav', { class: 'tabs', 'aria-label': 'Board' }, ...links), content],
+    content: [
+      header,
+      h('nav', { class: 'tabs', 'aria-label': 'Board' }, ...links),
+      session.administer && rebuildStatus(board, signal),
+      content,
+    ],
   };
 }
 

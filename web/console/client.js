@@ -7,7 +7,7 @@ import { isRefusal, watch } from '../shared/socket.js';
 
 /**
  * @typedef {{ id: string, name: string, metadata: any, hidden?: boolean, attributes?: Attribute[] }} User
- * @typedef {{ name: string, value: string }} Attribute
+ * @typedef {{ name: string, values: string[] }} Attribute
  * @typedef {{ name: string, order: string }} Tiebreaker
  * @typedef {{ attribute: string, value: string }} Segment
  * @typedef {import('../shared/json.js').ExactNumber} Score
@@ -19,6 +19,7 @@ import { isRefusal, watch } from '../shared/socket.js';
  * @property {string?} [rolling]
  * @property {string?} [halfLife]
  * @property {number?} [keepPeriods]
+ * @property {string?} [countsFrom]
  * @typedef {object} Board
  * @property {string} id
  * @property {string?} title
@@ -31,6 +32,7 @@ import { isRefusal, watch } from '../shared/socket.js';
  * @property {BoardWindow[]} windows
  * @property {string} timeZone
  * @property {string[]} segmentBy
+ * @property {string} transfers
  * @property {PlayerRules?} players
  * @property {string?} opensAt
  * @property {string?} closesAt
@@ -39,11 +41,11 @@ import { isRefusal, watch } from '../shared/socket.js';
  */
 
 export const BOARD_FIELDS = `id generation title metadata visibility order ties decimals timeZone segmentBy
-  opensAt closesAt keepEvents tiebreakers { name order }
-  windows { key every cron rolling halfLife keepPeriods }
+  transfers opensAt closesAt keepEvents tiebreakers { name order }
+  windows { key every cron rolling halfLife keepPeriods countsFrom }
   players { operators minValue maxValue writesPerMinute }
   access { manageScores segments { attribute value } }`;
-export const USER_FIELDS = 'id name metadata hidden attributes { name value }';
+export const USER_FIELDS = 'id name metadata hidden attributes { name values }';
 
 /** How long a page waits before it asks a server that did not answer again. */
 export const RETRY_MS = 3000;

@@ -65,6 +65,7 @@ export function embedTab(board, _, signal) {
       window: board.windows.length > 1 ? scope.window : undefined,
       segment: scope.value && `${scope.attribute}:${scope.value}`,
       totals: scope.totals,
+      by: scope.by,
       highlight: typed(highlight) || undefined,
       theme: theme.value || undefined,
       zeros: zeros.value || undefined,

@@ -7,16 +7,17 @@ import { boardFormatter, describeTime, formatNumber } from './words.js';
 
 /**
  * @param {import('./client.js').Board} board
- * @param {string} [totals] The attribute whose segments are ranked. Without it, users are.
+ * @param {{ totals?: string, by?: string }} choice `totals` is the attribute whose segments are ranked.
+ *   Without it, users are.
  */
-export function rankingTable(board, totals) {
+export function rankingTable(board, { totals, by }) {
   /** @type {[string, string][]} */
   const details = totals ? [['Members', 'number']] : board.tiebreakers.map(({ name }) => [name, 'number']);
   if (!totals) details.push(['Reached', 'number wide muted']);
   const grid = table('Ranking', [
     ['Rank', 'fit'],
     [totals ? 'Segment' : 'User'],
-    ['Score', 'number strong'],
+    [by ? 'Average' : 'Score', 'number strong'],
     ...details,
   ]);
   /** @type {Map<string, ReturnType<typeof newRow>>} */

@@ -6,7 +6,7 @@ import { badge, button, emptyState, enable, row } from './parts.js';
 import { rankingTable } from './ranking-table.js';
 import { remember } from './route.js';
 import { scopePicker } from './scope-picker.js';
-import { describePeriod } from './words.js';
+import { describeCountsFrom, describePeriod } from './words.js';
 
 const PAGE_SIZE = 25;
 /** A live query of segments has no offset, so it reaches only as far as one page of the API. */
@@ -18,8 +18,8 @@ const ENTRIES = `subscription ($board: ID, $scope: RankingScope, $first: Int, $o
     totalCount period { startsAt endsAt }
   }
 }`;
-const TOTALS = `subscription ($board: ID, $scope: RankingScope, $first: Int, $attribute: String!) {
-  top: topSegments(board: $board, scope: $scope, first: $first, attribute: $attribute) {
+const TOTALS = `subscription ($board: ID, $scope: RankingScope, $first: Int, $attribute: String!, $by: Measure!) {
+  top: topSegments(board: $board, scope: $scope, first: $first, attribute: $attribute, by: $by) {
     nodes { rank exactScore value memberCount }
     totalCount period { startsAt endsAt }
   }
@@ -32,8 +32,10 @@ function lastPageOffset(count) {
 
 /** @type {import('./board.js').Tab} */
 export function rankingTab(board, params, signal) {
-  let periodsAgo = Number(params.ago) || 0;
-  let offset = Number(params.offset) || 0;
+  // If the window has been removed, its period and page mean nothing in the one that is shown instead.
+  const place = !params.window || board.windows.some(({ key }) => key === params.window) ? params : {};
+  let periodsAgo = Number(place.ago) || 0;
+  let offset = Number(place.offset) || 0;
   let watching = new AbortController();
   signal.addEventListener('abort', () => watching.abort());
 
@@ -53,6 +55,7 @@ export function rankingTab(board, params, signal) {
   const periods = row(earlier, later);
   const period = h('span', { class: 'muted' });
   const status = h('span', { role: 'status' });
+  const reach = h('p', { class: 'note' });
   const results = h('div');
   const count = h('span', { class: 'muted' });
 
@@ -67,6 +70,7 @@ export function rankingTab(board, params, signal) {
   function showOnly(notice) {
     fill(results, notice);
     fill(period);
+    fill(reach);
     fill(count);
     setStatus('');
   }
@@ -96,9 +100,12 @@ export function rankingTab(board, params, signal) {
     if (attribute && !value) return showOnly(emptyState(`Choose a ${attribute}`, 'Type one under Segment.'));
     showOnly(undefined);
 
-    const table = rankingTable(board, totals);
+    const table = rankingTable(board, choice);
+    const countsFrom = board.windows.find(({ key }) => key === window)?.countsFrom;
     const scope = { window, periodsAgo: periodsAgo || undefined, segment: value && { attribute, value } };
-    const paging = totals ? { attribute: totals, first: offset + PAGE_SIZE } : { first: PAGE_SIZE, offset };
+    const paging = totals
+      ? { attribute: totals, by: choice.by ? 'AVERAGE' : 'SUM', first: offset + PAGE_SIZE }
+      : { first: PAGE_SIZE, offset };
     live(watching.signal, {
       query: totals ? TOTALS : ENTRIES,
       variables: { board: board.id, scope, ...paging },
@@ -112,6 +119,8 @@ export function rankingTab(board, params, signal) {
         table.draw(nodes);
         setStatus(periodsAgo ? 'Ended' : 'Live', periodsAgo ? undefined : 'good');
         setText(period, top.period ? describePeriod(top.period, board.timeZone) : '');
+        const isPartial = countsFrom && !(Date.parse(top.period?.startsAt) > Date.parse(countsFrom));
+        setText(reach, isPartial ? describeCountsFrom(countsFrom) : '');
         const [first, last, all] = [offset + 1, offset + nodes.length, top.totalCount].map((n) =>
           n.toLocaleString(),
         );
@@ -135,6 +144,7 @@ export function rankingTab(board, params, signal) {
     'section',
     { class: 'panel stack' },
     h('div', { class: 'toolbar' }, ...picker.fields, periods, h('div', { class: 'row end' }, period, status)),
+    reach,
     results,
     h('div', { class: 'row spread' }, count, row(previous, next)),
   );

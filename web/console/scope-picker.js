@@ -1,4 +1,4 @@
-// Chooses one of the rankings that the token may read: a window, and everyone, one segment or the segments' totals.
+// Chooses one of the rankings that the token may read: a window, and everyone, one segment or all segments.
 import { sameJson } from '../shared/json.js';
 import { field, input, select, suggest, typed } from './fields.js';
 import { knownSegments } from './suggestions.js';
@@ -7,7 +7,7 @@ import { describeWindow } from './words.js';
 /**
  * @param {import('./client.js').Board} board
  * @param {object} options
- * @param {import('./route.js').Params} options.start `window`, `attribute`, `value` and `totals`, as `read` gives them.
+ * @param {import('./route.js').Params} options.start As `read` gives it.
  * @param {() => void} options.onChange
  * @param {boolean} [options.guessesSegment] An empty field stands for the leading segment.
  */
@@ -17,7 +17,8 @@ export function scopePicker(board, { start, onChange, guessesSegment }) {
     start.window,
   );
   const choices = groupChoices(board);
-  const groups = select(choices, start.totals ? `all:${start.totals}` : `one:${start.attribute}`);
+  const measure = start.by === 'average' ? 'average' : 'sum';
+  const groups = select(choices, start.totals ? `${measure}:${start.totals}` : `one:${start.attribute}`);
   const value = input(start.value);
   const valueField = field('Segment', value);
   const chosen = (/** @type {string} */ kind) =>
@@ -59,7 +60,9 @@ export function scopePicker(board, { start, onChange, guessesSegment }) {
     read() {
       const attribute = chosen('one:');
       const segment = (attribute && (typed(value) || value.placeholder)) || undefined;
-      return { window: windows.value, attribute, value: segment, totals: chosen('all:') };
+      const averaged = chosen('average:');
+      const totals = averaged ?? chosen('sum:');
+      return { window: windows.value, attribute, value: segment, totals, by: averaged && 'average' };
     },
   };
 }
@@ -74,7 +77,8 @@ function groupChoices({ segmentBy, access }) {
   /** @type {[string, string][]} */
   const choices = attributes.flatMap((name) => [
     [`one:${name}`, `One ${name}`],
-    [`all:${name}`, `Totals by ${name}`],
+    [`sum:${name}`, `Totals by ${name}`],
+    [`average:${name}`, `Averages by ${name}`],
   ]);
   return granted ? choices : [['', 'Everyone'], ...choices];
 }

@@ -1,14 +1,22 @@
 // Writes one score, and shows what that will do while it is being typed.
 import { ApiError } from '../shared/api.js';
 import { h } from '../shared/dom.js';
-import { request } from './client.js';
+import { sameJson } from '../shared/json.js';
+import { loadBoard, request } from './client.js';
 import { formDialog } from './dialog.js';
 import { announceEdit, field, fieldGrid, scoreInput, select, timeInput } from './fields.js';
 import { toast } from './parts.js';
 import { currentRoute, refresh } from './route.js';
 import { scorePreview } from './score-preview.js';
 import { scorerFields } from './scorer-fields.js';
-import { describeWindow, displayHints, formatScore, keepsBest, OPERATORS } from './words.js';
+import {
+  describeWindow,
+  displayHints,
+  formatScore,
+  keepsBest,
+  OPERATORS,
+  takesIncrementsOnly,
+} from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
@@ -82,9 +90,7 @@ export async function scoreDialog(board, user) {
 
 /** @param {Board} board */
 function operatorChoice(board) {
-  if (board.windows.some((window) => window.rolling || window.halfLife)) {
-    return select({ INCREMENT: OPERATORS.INCREMENT });
-  }
+  if (takesIncrementsOnly(board)) return select({ INCREMENT: OPERATORS.INCREMENT });
   return select(OPERATORS, keepsBest(board) ? 'BEST' : 'INCREMENT');
 }
 
@@ -107,6 +113,16 @@ async function lastMinuteOfPastPeriod(board, { window, ago }) {
 }
 
 /**
+ * Tiebreaks are sent by position, so under other tiebreakers they could land in the wrong columns.
+ * @param {Board} board As it was when the dialog opened.
+ */
+async function checkTiebreakers(board) {
+  const names = (/** @type {Board} */ { tiebreakers }) => tiebreakers.map(({ name }) => name);
+  if (!board.tiebreakers.length || sameJson(names(board), names(await loadBoard(board.id)))) return;
+  throw new Error('The board’s tiebreakers have changed since this opened. Cancel, and add the score again.');
+}
+
+/**
  * Its tries share an idempotency key, so that pressing Save again after a lost reply cannot count twice.
  * @param {Board} board
  * @param {() => Promise<Change>} readChange
@@ -124,6 +140,7 @@ function saver(board, readChange) {
     );
   };
   return async () => {
+    await checkTiebreakers(board);
     const { applyScores } = await request(APPLY, { change: await readChange(), key }).catch(
       explainEditedRetry,
     );

@@ -38,10 +38,11 @@ export function scorerFields(board, given, onScreen) {
   }
 
   /** @type {(user: User | null | undefined, attribute: string) => string | undefined} */
-  const segmentOf = (user, attribute) => user?.attributes?.find((own) => own.name === attribute)?.value;
+  const segmentsOf = (user, attribute) =>
+    user?.attributes?.find((own) => own.name === attribute)?.values.join(' + ');
   /** Those that this write can give the user. Moving them to another is an edit of the user. */
   const openSegments = (/** @type {User | null | undefined} */ user) =>
-    user && !session.manageUsers ? [] : segments.filter(({ attribute }) => !segmentOf(user, attribute));
+    user && !session.manageUsers ? [] : segments.filter(({ attribute }) => !segmentsOf(user, attribute));
 
   async function showWhoItIs() {
     const { userId, user } = await lookUp();
@@ -83,7 +84,7 @@ export function scorerFields(board, given, onScreen) {
       const notes = segments.map((segment) => {
         const value = openSegments(user).includes(segment)
           ? typed(segment.control)
-          : segmentOf(user, segment.attribute);
+          : segmentsOf(user, segment.attribute);
         return value ? `${segment.attribute}: ${value}` : `no ${segment.attribute}`;
       });
       if (user?.hidden) notes.unshift('hidden');

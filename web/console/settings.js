@@ -5,9 +5,10 @@ import { loadBoard, request, session } from './client.js';
 import { confirmDialog, form } from './dialog.js';
 import { differences, reapply } from './edits.js';
 import { field, input, typed } from './fields.js';
-import { button, pageHeader, panel, toast } from './parts.js';
+import { button, pageHeader, panel } from './parts.js';
 import { go, link, refresh } from './route.js';
-import { boardName, describeDuration, secondsOf } from './words.js';
+import { isInUse, saveSettings } from './save-settings.js';
+import { boardName } from './words.js';
 
 /** @typedef {import('./client.js').Board} Board */
 
@@ -24,6 +25,7 @@ const NEW_BOARD = {
   windows: [{ key: 'all' }],
   timeZone: 'UTC',
   segmentBy: [],
+  transfers: 'MOVE',
   players: null,
   opensAt: null,
   closesAt: null,
@@ -33,10 +35,6 @@ const NEW_BOARD = {
 
 const CREATE =
   'mutation ($id: ID!, $settings: BoardSettings) { createBoard(id: $id, settings: $settings) { id } }';
-const UPDATE =
-  'mutation ($id: ID!, $settings: BoardSettings!) { updateBoard(id: $id, settings: $settings) { id } }';
-const USAGE =
-  'query ($id: ID) { top(board: $id, first: 1) { totalCount } scoreEvents(board: $id, last: 1) { nodes { id } } }';
 
 /**
  * The `BoardSettings` that turn one reading of the form into the other, and touch nothing else.
@@ -75,25 +73,13 @@ export async function newBoardView() {
 
 /** @type {import('./board.js').Tab} */
 export async function settingsTab(board) {
-  const { top, scoreEvents } = await request(USAGE, { id: board.id });
-  const settings = boardForm(board, { inUse: top.totalCount + scoreEvents.nodes.length > 0 });
+  const settings = boardForm(board, { inUse: await isInUse(board) });
   const opened = settings.read();
   const action = async () => {
-    const present = boardForm(await loadBoard(board.id)).read();
-    const changes = settingsBetween(present, reapply(opened, settings.read(), present));
-    const save = async () => {
-      await request(UPDATE, { id: board.id, settings: changes });
-      toast('Settings saved.');
-      refresh();
-    };
-    const keptBefore = present.keepEvents ? secondsOf(present.keepEvents) : Infinity;
-    if (!changes.keepEvents || secondsOf(changes.keepEvents) >= keptBefore) return save();
-    confirmDialog({
-      title: 'Erase older events?',
-      consequence: `Every event older than ${describeDuration(changes.keepEvents)} is erased, now and from now on. The scores stay, but those writes can no longer be listed or voided.`,
-      submit: 'Save and erase',
-      action: save,
-    });
+    const stored = await loadBoard(board.id);
+    const present = boardForm(stored).read();
+    const edited = reapply(opened, settings.read(), present);
+    await saveSettings(stored, present, settingsBetween(present, edited));
   };
   return h(
     'div',

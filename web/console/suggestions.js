@@ -79,9 +79,10 @@ export async function doubtAboutSegment(boards, { attribute, value }) {
  */
 export function suggestAttribute(attribute, value, boards) {
   const known = () => boards().catch(() => []);
-  attribute.addEventListener('focus', async () => {
+  // One handler, however many values the attribute has.
+  attribute.onfocus = async () => {
     suggest(attribute, [...new Set((await known()).flatMap((board) => board.segmentBy))]);
-  });
+  };
   value.addEventListener('focus', async () => {
     const name = typed(attribute);
     const board = (await known()).find(({ segmentBy }) => segmentBy.includes(name));

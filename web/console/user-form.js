@@ -4,14 +4,16 @@ import { findUser, request } from './client.js';
 import { formDialog } from './dialog.js';
 import { differences, reapply } from './edits.js';
 import { field, fieldGrid, input, jsonInput, listInput, typed } from './fields.js';
+import { button } from './parts.js';
 import { go, refresh } from './route.js';
 import { listBoards, suggestAttribute } from './suggestions.js';
 
 /**
  * @typedef {import('./client.js').User} User
- * @typedef {{ name?: string, metadata: unknown, attributes: Record<string, string> }} Profile
+ * @typedef {{ name?: string, metadata: unknown, attributes: Record<string, string[]> }} Profile
  */
 
+const MOST_VALUES = 16;
 const SAVE = `mutation ($id: ID!, $user: UserInput!, $only: UserExistence) {
   saveUser(id: $id, user: $user, only: $only) { id }
 }`;
@@ -22,12 +24,12 @@ const SAVE = `mutation ($id: ID!, $user: UserInput!, $only: UserExistence) {
  */
 function profileOf({ name, metadata = null, attributes = [] }) {
   if (new Set(attributes.map((attribute) => attribute.name)).size < attributes.length) {
-    throw new Error('An attribute is listed twice. Remove one of the two.');
+    throw new Error('An attribute is listed twice. List it once, and use Add value.');
   }
   return {
     name,
     metadata,
-    attributes: Object.fromEntries(attributes.map(({ name, value }) => [name, value])),
+    attributes: Object.fromEntries(attributes.map(({ name, values }) => [name, values])),
   };
 }
 
@@ -38,7 +40,10 @@ function profileOf({ name, metadata = null, attributes = [] }) {
  */
 function patchBetween(before, after) {
   const attributes = Object.entries(differences(before.attributes, after.attributes));
-  return { ...differences(before, after), attributes: attributes.map(([name, value]) => ({ name, value })) };
+  return {
+    ...differences(before, after),
+    attributes: attributes.map(([name, values]) => (values ? { name, values } : { name, value: null })),
+  };
 }
 
 export function newUserDialog() {
@@ -78,14 +83,7 @@ function userFields(user, id) {
     noun: 'attribute',
     most: 16,
     values: user.attributes ?? [],
-    edit(attribute) {
-      const [key, value] = [attribute?.name, attribute?.value].map((text) => input(text, { required: true }));
-      suggestAttribute(key, value, listBoards);
-      return {
-        fields: [field('Attribute', key), field('Value', value)],
-        read: () => ({ name: typed(key), value: typed(value) }),
-      };
-    },
+    edit: editAttribute,
   });
   const example = h('span', {}, 'Shown with their entries, such as ', h('code', {}, '{"avatar": "🦊"}'));
   return {
@@ -95,5 +93,36 @@ function userFields(user, id) {
       attributes.element,
     ],
     read: () => profileOf({ name: typed(name), metadata: metadata.read(), attributes: attributes.read() }),
+  };
+}
+
+/**
+ * A name and its values. A value is removed by emptying its field.
+ * @param {import('./client.js').Attribute} [attribute]
+ */
+function editAttribute(attribute) {
+  const name = input(attribute?.name, { required: true });
+  /** @type {HTMLInputElement[]} */
+  const controls = [];
+  const values = () => [...new Set(controls.map(typed).filter(Boolean))];
+
+  /** @param {string} [value] */
+  function valueField(value) {
+    const control = input(value, { required: !controls.length });
+    control.oninput = () => (controls[0].required = !values().length);
+    controls.push(control);
+    suggestAttribute(name, control, listBoards);
+    more.hidden = controls.length >= MOST_VALUES;
+    return field(controls.length > 1 ? `Value ${controls.length}` : 'Value', control);
+  }
+  const addValue = () => {
+    more.before(valueField());
+    controls.at(-1)?.focus();
+  };
+  const more = h('div', { class: 'whole-row' }, button('Add value', addValue, 'small'));
+
+  return {
+    fields: [field('Attribute', name), ...(attribute?.values ?? ['']).map(valueField), more],
+    read: () => ({ name: typed(name), values: values() }),
   };
 }

@@ -10,6 +10,7 @@ import { describeTiebreaks, describeWindow, formatScore } from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
+ * @typedef {import('./client.js').Segment} Segment
  * @typedef {import('./client.js').User} User
  */
 
@@ -19,11 +20,15 @@ const STANDING = `query ($board: ID, $id: ID!) {
   scoreEvents(board: $board, userId: $id, last: 500) { nodes { at exactScore } }
 }`;
 const RANK = `subscription ($board: ID, $id: ID!, $scope: RankingScope) {
-  rank(board: $board, userId: $id, scope: $scope) { rank topPercent exactScore user { ${USER_FIELDS} } }
+  rank(board: $board, userId: $id, scope: $scope) {
+    rank topPercent exactScore segments { attribute value } user { ${USER_FIELDS} }
+  }
 }`;
 const EVENTS = 'subscription ($board: ID, $id: ID) { scoreEvents(board: $board, userId: $id) { id } }';
 /** No live query follows a hidden user's scores as periods end and increments fade. */
 const HIDDEN_USER_POLL_MS = 10_000;
+/** Each takes a live query, and a user can count in 64. */
+const SEGMENTS_IN_TILE = 8;
 
 /**
  * @param {Board} board
@@ -68,14 +73,11 @@ export async function userStanding(board, user, signal) {
 function standingTile(board, window, user, watching) {
   const score = h('strong', {}, '–');
   const tiebreaks = h('span');
-  const attributes = user.hidden
-    ? []
-    : (user.attributes ?? []).filter(({ name }) => board.segmentBy.includes(name));
-  const segments = [undefined, ...attributes.map(({ name, value }) => ({ attribute: name, value }))];
-  const ranks = segments.map((segment) => liveRank(board, user, { window: window.key, segment }, watching));
+  const inSegments = segmentRanks(board, user, window.key, watching);
+  const overall = liveRank(board, user, { window: window.key }, { ...watching, onSegments: inSegments.show });
   const title = h('span', { class: 'muted' }, describeWindow(window));
   return {
-    element: h('div', { class: 'tile' }, title, score, tiebreaks, ...ranks),
+    element: h('div', { class: 'tile' }, title, score, tiebreaks, overall, inSegments.element),
     /** @param {{ window: string, exactScore: string, tiebreaks: import('../shared/json.js').ExactNumber[] }[]} scores */
     showScore(scores) {
       const own = scores.find((each) => each.window === window.key);
@@ -86,12 +88,41 @@ function standingTile(board, window, user, watching) {
 }
 
 /**
+ * The ranks in the segments that an entry counts in. Where points stay, the user may have left some of those.
  * @param {Board} board
  * @param {User} user
- * @param {{ window: string, segment?: import('./client.js').Segment }} scope
+ * @param {string} window
  * @param {Watching} watching
  */
-function liveRank(board, user, scope, { signal, onChange }) {
+function segmentRanks(board, user, window, { signal, onChange }) {
+  const element = h('div', { class: 'lines' });
+  /** @type {Segment[]} */
+  let shown = [];
+  let lines = new AbortController();
+  signal.addEventListener('abort', () => lines.abort());
+
+  /** @param {Segment[]} segments */
+  function show(segments) {
+    if (sameJson(segments, shown)) return;
+    shown = segments;
+    lines.abort();
+    lines = new AbortController();
+    const ranks = segments
+      .slice(0, SEGMENTS_IN_TILE)
+      .map((segment) => liveRank(board, user, { window, segment }, { signal: lines.signal, onChange }));
+    const others = segments.length - ranks.length;
+    fill(element, ...ranks, others > 0 && h('span', { class: 'muted' }, `And in ${others} more`));
+  }
+  return { element, show };
+}
+
+/**
+ * @param {Board} board
+ * @param {User} user
+ * @param {{ window: string, segment?: Segment }} scope
+ * @param {Watching & { onSegments?: (segments: Segment[]) => void }} watching
+ */
+function liveRank(board, user, scope, { signal, onChange, onSegments }) {
   const { segment } = scope;
   const line = h('span', { class: 'muted' });
   /** @type {object | undefined} */
@@ -99,13 +130,17 @@ function liveRank(board, user, scope, { signal, onChange }) {
   const describe = (/** @type {any} */ entry) => {
     if (!entry) return segment ? '' : user.hidden ? 'Hidden, so not ranked' : 'Not ranked';
     const percent = entry.topPercent.toLocaleString(undefined, { maximumSignificantDigits: 2 });
-    return `Rank ${entry.rank.toLocaleString()} ${segment ? `in ${segment.value}` : `· top ${percent}%`}`;
+    const rank = `Rank ${entry.rank.toLocaleString()}`;
+    if (!segment) return `${rank} · top ${percent}%`;
+    const share = board.transfers === 'STAY' ? `, with ${formatScore(board, entry.exactScore)}` : '';
+    return `${rank} in ${segment.value}${share}`;
   };
   live(signal, {
     query: RANK,
     variables: { board: board.id, id: user.id, scope },
     onData({ rank: entry }) {
       setText(line, describe(entry));
+      onSegments?.(entry?.segments ?? []);
       // Others' writes move the rank all the time, and need no new reading.
       const own = { score: entry?.exactScore, user: entry?.user };
       if (!sameJson(own, seen)) onChange();

@@ -18,7 +18,7 @@ const USERS = `query ($search: String, $hidden: Boolean, $first: Int, $after: St
 export function userBadges({ hidden, attributes }) {
   return [
     hidden && badge('Hidden', 'warn'),
-    ...(attributes ?? []).map(({ name, value }) => badge(`${name}: ${value}`)),
+    ...(attributes ?? []).flatMap(({ name, values }) => values.map((value) => badge(`${name}: ${value}`))),
   ];
 }
 

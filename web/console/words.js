@@ -25,6 +25,13 @@ export const CALENDAR_UNITS = {
 export const ORDERS = { HIGHEST_FIRST: 'Highest first', LOWEST_FIRST: 'Lowest first' };
 
 /** @type {Record<string, string>} */
+export const TIES = {
+  EARLIEST: 'Earliest leads: 1, 2, 3, 4',
+  SHARED: 'Shared: 1, 2, 2, 4',
+  DENSE: 'Dense: 1, 2, 2, 3',
+};
+
+/** @type {Record<string, string>} */
 export const OPERATORS = { INCREMENT: 'Add', SET: 'Set', BEST: 'Keep best' };
 
 /** @type {Record<string, { name: string, about: string, reach: string }>} `reach` is with no list of boards. */
@@ -71,6 +78,11 @@ export function describeWindow({ every, cron, rolling, halfLife }) {
   return halfLife ? `Half-life of ${describeDuration(halfLife)}` : 'All time';
 }
 
+/** @param {string} countsFrom */
+export function describeCountsFrom(countsFrom) {
+  return `Counts writes from ${describeTime(countsFrom)}. Older events had been erased when it was added.`;
+}
+
 /** @param {import('./client.js').Board} board */
 export function boardName({ title, id }) {
   return title || id;
@@ -82,6 +94,11 @@ export function boardName({ title, id }) {
  */
 export function keepsBest(board) {
   return board.order === 'LOWEST_FIRST' || isTime(displayHints(board));
+}
+
+/** @param {Pick<import('./client.js').Board, 'windows' | 'transfers'>} rules */
+export function takesIncrementsOnly({ windows, transfers }) {
+  return transfers === 'STAY' || windows.some((window) => window.rolling || window.halfLife);
 }
 
 /** @param {import('./client.js').Segment[]} segments */

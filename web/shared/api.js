@@ -9,10 +9,12 @@ export class ApiError extends Error {
   /**
    * @param {string} code
    * @param {string} message
+   * @param {string} [original] The server's own words, before they were put into a page's.
    */
-  constructor(code, message) {
+  constructor(code, message, original = message) {
     super(message);
     this.code = code;
+    this.original = original;
   }
 }
 
@@ -50,5 +52,6 @@ export async function execute(token, query, variables) {
   const { data, errors } = await post(token, { query, variables });
   if (!errors?.length) return data;
   const code = errors[0].extensions?.code ?? 'INTERNAL';
-  throw new ApiError(code, explain({ code, message: errors[0].message }));
+  const { message } = errors[0];
+  throw new ApiError(code, explain({ code, message }), message);
 }

@@ -2,7 +2,18 @@
 
 /** What the pages call the API's names. */
 const NAMES = new Map([
-  ['settings from order to segmentBy', 'ranking and the windows'],
+  ['decimals or windows:', '“Decimals” or “Windows”:'],
+  ['decimals:', '“Decimals”:'],
+  ['order or tiebreakers:', '“Order” or “Tiebreaker”:'],
+  ['tiebreakers:', '“Tiebreaker”:'],
+  ['windows:', '“Windows”:'],
+  ['timeZone', '“Time zone”'],
+  ['transfers: STAY', '“Points stay where earned”'],
+  ["A tiebreaker's initial", '“Value in earlier results”'],
+  ['an `initial`: its value in those', 'a “Value in earlier results”'],
+  ['Name it in dropWindows and give its successor', 'Remove that window, and add one with'],
+  ['Name the window', 'Remove the window'],
+  [' in dropWindows and give its successor', ', and add one with'],
   ['segmentBy', '“Segment by”'],
   ['keepEvents', '“Keep events for”'],
   ['keepPeriods', '“Past periods kept”'],
