@@ -16,9 +16,11 @@ async fn let_ledgers_outlive_incarnations(tables: &Tables<'_>) -> Result<(), DbE
     tables.add_column("rankwire_boards", number("generation").default(0)).await?;
     tables.run("UPDATE rankwire_boards SET generation = incarnation").await?;
     tables.add_column("rankwire_boards", number("rebuilt").default(0)).await?;
-    for name in ["next_incarnation", "former_incarnation"] {
+    for name in ["next_incarnation", "former_incarnation", "pruned_at"] {
         tables.add_column("rankwire_boards", ColumnDef::new(name).big_integer()).await?;
     }
+    // A number is also the time of its commit, near enough.
+    tables.run("UPDATE rankwire_boards SET pruned_at = pruned WHERE pruned > incarnation").await?;
     tables.create_index("rankwire_boards", "by_next", &["next_incarnation"]).await
 }
 

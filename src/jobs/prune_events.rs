@@ -4,7 +4,7 @@ use super::{Next, Run};
 use crate::model::Seq;
 use crate::model::error::Result;
 use crate::model::time::SECOND;
-use crate::store::Writes;
+use crate::store::{Pruned, Writes};
 
 pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
     let Some(board) = run.board_to_prune(incarnation).await? else { return Ok(Next::Done) };
@@ -14,8 +14,13 @@ pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
     let (overdue, rest) =
         oldest.split_at(oldest.iter().take_while(|(_, recorded_at)| *recorded_at < now - kept).count());
 
-    if let (Some((first, _)), Some((last, _))) = (overdue.first(), overdue.last()) {
-        if !run.jobs.writer.mark_pruned(&board, *last).await? {
+    if let (Some((first, _)), Some((last, recorded_at))) = (overdue.first(), overdue.last()) {
+        if !run
+            .jobs
+            .writer
+            .mark_pruned(&board, Pruned { through: *last, recorded_at: Some(*recorded_at) })
+            .await?
+        {
             return run.save().await;
         }
         let transaction = run.begin().await?;

@@ -17,9 +17,18 @@ const EXPIRY_MARK: char = '@';
 
 pub type StoredBoard = boards::Model;
 
+/// How much of a board's ledger is gone.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pruned {
+    /// The id of the last event that `keepEvents` or a clearing has dropped.
+    pub through: Seq,
+    /// When that was recorded, if it was `keepEvents`.
+    pub recorded_at: Option<Time>,
+}
+
 impl StoredBoard {
     /// Without settings, a deleted board.
-    pub fn new(id: &str, lineage: Lineage, settings: Option<&Settings>, pruned: Seq) -> Self {
+    pub fn new(id: &str, lineage: Lineage, settings: Option<&Settings>, pruned: Pruned) -> Self {
         Self {
             id: id.into(),
             born: lineage.born,
@@ -30,10 +39,15 @@ impl StoredBoard {
             rebuilt: lineage.rebuilt,
             edited: lineage.edited,
             lane: lineage.lane.stored(),
-            pruned,
+            pruned: pruned.through,
+            pruned_at: pruned.recorded_at,
             commit_order_through: lineage.commit_order_through,
             settings: settings.map(to_json),
         }
+    }
+
+    pub fn pruned(&self) -> Pruned {
+        Pruned { through: self.pruned, recorded_at: self.pruned_at }
     }
 
     pub fn exists(&self) -> bool {

@@ -61,6 +61,8 @@ entity! {
     pub lane: i16,
     /// Events up to this id were dropped, by `keepEvents` or by a clearing.
     pub pruned: i64,
+    /// When the last that `keepEvents` dropped was recorded.
+    pub pruned_at: Option<i64>,
     /// Events up to this id are the first release's, and keep the order of their commits.
     pub commit_order_through: i64,
     /// JSON. Null once the board is deleted, which tells the other nodes.

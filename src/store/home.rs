@@ -13,7 +13,7 @@ use sea_orm::{DbBackend, EntityTrait, QuerySelect};
 
 use super::bulk::{IfPresent, Inserts};
 use super::entities::{boards, home};
-use super::{Sql, Store, StoredBoard, Writes, from_json, to_json};
+use super::{Pruned, Sql, Store, StoredBoard, Writes, from_json, to_json};
 use crate::model::board::lane::Lane;
 use crate::model::board::{DEFAULT_BOARD, Lineage, Settings};
 use crate::model::error::{Error, Result};
@@ -40,7 +40,7 @@ impl Store {
             return Ok(());
         }
         let lineage = Lineage::new(1, Lane::OF_DEFAULT_BOARD);
-        let board = StoredBoard::new(DEFAULT_BOARD, lineage, Some(&Settings::default()), 0);
+        let board = StoredBoard::new(DEFAULT_BOARD, lineage, Some(&Settings::default()), Pruned::default());
         let home = home::Model {
             id: 1,
             instance: random_name(),

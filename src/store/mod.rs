@@ -40,7 +40,7 @@ use sea_orm::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::catalog::StoredBoard;
+pub use self::catalog::{Pruned, StoredBoard};
 pub use self::claim::Tenancy;
 pub use self::commit::{Transaction, Verdict};
 pub use self::entries::UserEntry;

@@ -130,34 +130,6 @@ async fn a_tiebreaker_that_is_listed_again_keeps_its_order() {
 }
 
 #[tokio::test]
-async fn the_structure_of_a_board_changes_only_while_it_is_empty() {
-    let app = TestApp::start().await;
-    app.increment("mia", 1).await;
-    let structural = [
-        "order: LOWEST_FIRST",
-        "ties: SHARED",
-        "decimals: 0",
-        r#"tiebreakers: [{name: "goals"}]"#,
-        r#"windows: [{key: "day", every: DAY}]"#,
-        r#"timeZone: "Asia/Tokyo""#,
-        r#"segmentBy: ["region"]"#,
-    ];
-
-    for setting in structural {
-        let update = format!(r#"updateBoard(id: "default", settings: {{title: "New", {setting}}}) {{ id }}"#);
-        assert_eq!(app.refused_mutation(&update).await, "BAD_USER_INPUT", "{setting}");
-    }
-    assert_eq!(app.query("board { title }").await["title"], Value::Null);
-    app.configure(r#"title: "Unchanged structure", decimals: 3, order: HIGHEST_FIRST"#).await;
-    assert_eq!(app.top().await, ["1 mia 1"]);
-
-    app.clear_board("default").await;
-    app.configure(&structural.join(", ")).await;
-    app.increment_each(&[("mia", 2), ("zoe", 1), ("ann", 1)]).await;
-    assert_eq!(app.top().await, ["1 zoe 1", "1 ann 1", "3 mia 2"]);
-}
-
-#[tokio::test]
 async fn bad_settings_are_refused_with_their_cause() {
     let app = TestApp::start().await;
     let many = |count, item: fn(usize) -> String| (0..count).map(item).collect::<Vec<_>>().join(", ");

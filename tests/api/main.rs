@@ -5,6 +5,7 @@
 
 mod harness;
 
+mod attributes;
 mod bad_input;
 mod batches;
 mod boards;
@@ -27,9 +28,11 @@ mod periods;
 mod previews;
 mod refs;
 mod rolling;
+mod rules;
 mod schema;
 mod scores;
 mod segments;
+mod transfers;
 mod traps;
 mod trending;
 mod untouched;

@@ -80,6 +80,44 @@ async fn its_writes_keep_their_order_among_late_ones() {
 }
 
 #[tokio::test]
+async fn its_boards_give_the_same_rankings_after_a_rebuild() {
+    let app = first_release().await.0.start().await;
+    let rankings = async || {
+        let mut rankings = Vec::new();
+        for board in ["default", "sales", "laps", "hot"] {
+            let top = format!(
+                r#"top(board: "{board}", first: 100) {{ nodes {{ rank score achievedAt user {{ id }} }} }}"#
+            );
+            rankings.push(app.query(&top).await);
+        }
+        rankings
+    };
+    let before = rankings().await;
+    for board in ["default", "sales", "laps", "hot"] {
+        app.mutate(&format!(
+            r#"updateBoard(id: "{board}", settings: {{segmentBy: ["new", "region"]}}) {{ id }}"#
+        ))
+        .await;
+    }
+    assert_eq!(rankings().await, before);
+}
+
+#[tokio::test]
+async fn its_points_stay_in_the_regions_that_ended_periods_have_them_in() {
+    let app = first_release().await.0.start().await;
+    let scope = r#"scope: {window: "month", at: "2025-12-15T00:00:00Z"}"#;
+    let december = format!(r#"topSegments(board: "sales", attribute: "region", {scope})"#);
+    let before = app.rows(&december).await;
+    assert_eq!(before.len(), 2);
+
+    for transfers in ["STAY", "MOVE"] {
+        app.mutate(&format!(r#"updateBoard(id: "sales", settings: {{transfers: {transfers}}}) {{ id }}"#))
+            .await;
+        assert_eq!(app.rows(&december).await, before, "{transfers}");
+    }
+}
+
+#[tokio::test]
 async fn a_node_of_the_first_release_can_no_longer_write() {
     let app = first_release().await.0.start().await;
     // The statement with which each of its writes begins.

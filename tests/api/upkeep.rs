@@ -69,6 +69,6 @@ async fn a_dead_nodes_job_is_taken_over_when_its_lease_ends() {
         .await;
 
     let app = stores.start().await;
-    until_count(&app, "rankwire_events", 0).await;
+    until_count(&app, "rankwire_entries", 0).await;
     assert!(jiff::Timestamp::now().as_microsecond() >= until);
 }

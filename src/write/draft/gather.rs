@@ -187,7 +187,7 @@ impl Draft<'_> {
                     unversioned.push(board.incarnation());
                 }
                 let version = head.map_or(0, |head| head.version);
-                self.add_board(BoardState { board: board.clone(), version, pruned: stored.pruned });
+                self.add_board(BoardState { board: board.clone(), version, pruned: stored.pruned() });
             }
         }
         Ok(unversioned)

@@ -87,6 +87,6 @@ impl Draft<'_> {
     }
 
     pub fn history<'a>(&self, board: &'a Board, user: &'a User, past: &'a Past) -> History<'a> {
-        History::new(board, user, past, self.pruned(board), self.now)
+        History::new(board, user, past, self.pruned(board).through, self.now)
     }
 }

@@ -38,15 +38,14 @@ use crate::model::scoring::segments::Attribution;
 use crate::model::time::Time;
 use crate::model::user::User;
 use crate::model::user::attributes::{Move, StatedAt};
-use crate::store::{Commit, Receipt, RefKey, StoredBoard, Writes};
+use crate::store::{Commit, Pruned, Receipt, RefKey, StoredBoard, Writes};
 
 /// A board as a commit finds it or leaves it.
 #[derive(Clone)]
 pub struct BoardState {
     pub board: Arc<Board>,
     pub version: Seq,
-    /// Its events up to this id are gone.
-    pub pruned: Seq,
+    pub pruned: Pruned,
 }
 
 /// Why an operation can't run in this transaction, though it may in a later one.
@@ -232,7 +231,7 @@ impl<'a> Draft<'a> {
         self.require_lanes(board.lane()).map(|()| board)
     }
 
-    pub fn pruned(&self, board: &Board) -> Seq {
+    pub fn pruned(&self, board: &Board) -> Pruned {
         self.boards[&board.incarnation()].pruned
     }
 
@@ -245,7 +244,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Saves a new board, a new incarnation of one, or new settings.
-    pub fn put_board(&mut self, board: Arc<Board>, pruned: Seq) {
+    pub fn put_board(&mut self, board: Arc<Board>, pruned: Pruned) {
         self.writes.put_board(StoredBoard::new(&board.id, board.lineage, Some(&board.settings), pruned));
         self.edit_boards();
         if let Some(state) = self.boards.get_mut(&board.incarnation()) {
@@ -254,8 +253,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Records that a board's events up to this id are gone.
-    pub fn set_pruned(&mut self, board: &Board, pruned: Seq) {
+    pub fn set_pruned(&mut self, board: &Board, pruned: Pruned) {
         self.writes.put_board(StoredBoard::new(&board.id, board.lineage, Some(&board.settings), pruned));
         self.boards.entry(board.incarnation()).and_modify(|state| state.pruned = pruned);
     }

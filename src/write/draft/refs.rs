@@ -82,7 +82,7 @@ impl Draft<'_> {
             if let Some(named) = stored {
                 let own = board.window_numbers().filter_map(|window| Slot::at(board, window, named.at).ok());
                 slots.extend(own.map(|slot| (named.user_id.clone(), slot)));
-                if named.seq > self.pruned(board) {
+                if named.seq > self.pruned(board).through {
                     event_ids.entry(key.0).or_default().push(named.seq);
                 }
             }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::SettingsEdit;
 use crate::catalog::Catalog;
-use crate::model::Seq;
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
 use crate::model::board::lane::{Lane, Lanes};
@@ -13,7 +12,7 @@ use crate::model::board::{Board, DEFAULT_BOARD, Lineage, Settings};
 use crate::model::error::{Code, Result, require};
 use crate::model::job::Job;
 use crate::model::limits::check_id;
-use crate::store::{Sql, StoredBoard};
+use crate::store::{Pruned, Sql, StoredBoard};
 use crate::write::Writer;
 use crate::write::draft::{Draft, Needs};
 use crate::write::operation::{Kind, Operation};
@@ -57,12 +56,12 @@ impl Operation for EditBoard {
                 "There is already a board {id:?}. Change it with updateBoard."
             );
             let board = edit.applied(id, Lineage::new(seq, *lane), Settings::default(), draft.now)?;
-            return Ok(draft.save_board(board, 0));
+            return Ok(draft.save_board(board, Pruned::default()));
         }
         let old = draft.board(id)?;
         if matches!(self.edit, Edit::Delete) {
             draft.end_generation(&old);
-            draft.writes.put_board(StoredBoard::new(id, old.lineage.cleared(seq), None, 0));
+            draft.writes.put_board(StoredBoard::new(id, old.lineage.cleared(seq), None, Pruned::default()));
             return Ok(old);
         }
 
@@ -72,14 +71,14 @@ impl Operation for EditBoard {
         settings.structure.windows.iter_mut().for_each(Window::forget_reach);
         let board = Board::new(id.clone(), old.lineage.cleared(seq), settings)?;
         // A feed that has yet to send the last event must learn that it is gone.
-        let pruned = sql.last_event(old.generation()).await?.unwrap_or(draft.pruned(&old));
+        let through = sql.last_event(old.generation()).await?.unwrap_or(draft.pruned(&old).through);
         draft.end_generation(&old);
-        Ok(draft.save_board(board, pruned))
+        Ok(draft.save_board(board, Pruned { through, recorded_at: None }))
     }
 }
 
 impl Draft<'_> {
-    pub(super) fn save_board(&mut self, board: Board, pruned: Seq) -> Arc<Board> {
+    pub(super) fn save_board(&mut self, board: Board, pruned: Pruned) -> Arc<Board> {
         let board = Arc::new(board);
         Job::upkeep_of(&board).iter().for_each(|job| self.writes.schedule(job));
         self.put_board(board.clone(), pruned);

@@ -121,12 +121,10 @@ impl UpdateBoard {
         let new = self.edit.applied(&self.id, old.lineage, settings, draft.now)?;
         let is_empty = sql.last_event(old.generation()).await?.is_none()
             && sql.owners_of_entries(old.incarnation(), 1).await?.is_empty();
-        // A number is also the time of its commit, near enough.
-        let dropped = Some(draft.pruned(old)).filter(|pruned| *pruned > old.generation());
         let change = RuleChange {
             old,
             new: &new,
-            dropped_through: dropped.map(|pruned| pruned.min(draft.now)),
+            dropped_through: draft.pruned(old).recorded_at,
             drop_windows: &self.drop_windows,
             now: draft.now,
         };

@@ -11,7 +11,7 @@ use crate::model::error::Result;
 use crate::model::scoring::decay;
 use crate::model::scoring::entry::{Expiry, Slot};
 use crate::model::time::Time;
-use crate::store::Sql;
+use crate::store::{Pruned, Sql};
 use crate::write::Writer;
 use crate::write::draft::{Draft, Needs};
 use crate::write::operation::{Kind, Operation};
@@ -66,7 +66,7 @@ impl Operation for Expire {
 
 struct MarkPruned {
     board: Seq,
-    through: Seq,
+    pruned: Pruned,
     /// Of the settings by which the events were chosen.
     edited: Seq,
 }
@@ -87,7 +87,7 @@ impl Operation for MarkPruned {
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<bool> {
         let board = draft.board_for_upkeep(self.board)?;
         let Some(board) = board.filter(|board| board.lineage.edited == self.edited) else { return Ok(false) };
-        draft.set_pruned(&board, self.through.max(draft.pruned(&board)));
+        draft.set_pruned(&board, self.pruned.max(draft.pruned(&board)));
         Ok(true)
     }
 }
@@ -173,9 +173,9 @@ impl Writer {
         self.submit(Expire(due)).await
     }
 
-    /// Tells readers and voidings that events up to this id are gone. False if the board has changed since.
-    pub async fn mark_pruned(&self, board: &Board, through: Seq) -> Result<bool> {
-        self.submit(MarkPruned { board: board.incarnation(), through, edited: board.lineage.edited }).await
+    /// Tells readers and voidings that these events are gone. False if the board has changed since.
+    pub async fn mark_pruned(&self, board: &Board, pruned: Pruned) -> Result<bool> {
+        self.submit(MarkPruned { board: board.incarnation(), pruned, edited: board.lineage.edited }).await
     }
 
     pub async fn drop_faded(&self, slot: Slot, user_ids: Vec<String>, now: Time) -> Result<()> {

@@ -104,7 +104,7 @@ impl VoidEvents {
         sql: &Sql<'_>,
         board: &Arc<Board>,
     ) -> Result<Vec<Recorded>> {
-        let pruned = draft.pruned(board);
+        let pruned = draft.pruned(board).through;
         let ids = event_ids(sql, board, &self.ids, &self.refs).await?;
         let found = sql.events_by_id(board.generation(), &ids).await?;
         let found: BTreeMap<_, _> =

@@ -9,6 +9,7 @@ mod subscription;
 mod write;
 
 use std::fmt::Debug;
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,7 @@ pub use redis_server::RedisServer;
 pub use serde_json::{Value, json};
 pub use subscription::Subscription;
 use tokio::runtime::Runtime;
+pub use write::Write;
 
 /// A Monday.
 pub const MONDAY_NOON: &str = "2026-03-02T12:00:00Z";
@@ -55,6 +57,14 @@ where
         assert!(Instant::now() < deadline, "still {seen:?}, expected {expected:?}");
         tokio::time::sleep(Duration::from_millis(25)).await;
     }
+}
+
+/// Those of a property test, unless `RANKWIRE_TEST_SEEDS` names others.
+pub fn seeds(default: Range<u64>) -> Range<u64> {
+    std::env::var("RANKWIRE_TEST_SEEDS").map_or(default, |range| {
+        let (start, end) = range.split_once("..").expect("seeds read like 100..200");
+        start.parse().unwrap()..end.parse().unwrap()
+    })
 }
 
 /// The values at a JSON pointer in each item of a list, as text.

@@ -7,18 +7,20 @@ use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
-use super::Users;
 use super::window::{HALF_LIFE_MINUTES, Hour, Window};
+use super::{Outdated, Users};
 use crate::harness::{Value, json};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flavour {
     Calendar,
+    /// The same windows, with `transfers: STAY`.
+    Staying,
     Rolling,
     Trending,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Event {
     pub kind: &'static str,
     pub user: &'static str,
@@ -27,6 +29,9 @@ pub struct Event {
     pub recorded_at: Hour,
     pub voided: bool,
     pub reference: Option<&'static str>,
+    pub outdated: Outdated,
+    /// Where it was earned.
+    pub region: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -70,7 +75,7 @@ impl Board {
         let mut lowest_first = vec![seed % 2 == 1];
         lowest_first.extend((0..random.random_range(0..3)).map(|_| random.random_bool(0.5)));
         let mut windows = match flavour {
-            Flavour::Calendar => vec![Window::AllTime, Window::Daily, Window::TwiceDaily],
+            Flavour::Calendar | Flavour::Staying => vec![Window::AllTime, Window::Daily, Window::TwiceDaily],
             Flavour::Rolling => vec![Window::Rolling, Window::Daily],
             Flavour::Trending => {
                 lowest_first = vec![false];
@@ -99,10 +104,11 @@ impl Board {
             .collect();
         let windows: String = self.windows.iter().map(|window| window.input()).collect();
         format!(
-            r#"order: {}, ties: {}, decimals: {}, tiebreakers: [{tiebreakers}], windows: [{windows}], segmentBy: ["region"]"#,
+            r#"order: {}, ties: {}, decimals: {}, tiebreakers: [{tiebreakers}], windows: [{windows}], segmentBy: ["region"], transfers: {}"#,
             order(0),
             self.ties,
-            self.decimals
+            self.decimals,
+            if self.flavour == Flavour::Staying { "STAY" } else { "MOVE" }
         )
     }
 
@@ -127,7 +133,34 @@ impl Board {
     }
 
     pub fn entry(&self, window: Window, period: i64, user: &str, now: Hour) -> Option<Entry> {
-        let own: Vec<_> = self.events.iter().filter(|event| event.user == user && !event.voided).collect();
+        self.sum_up(window, period, now, |event| event.user == user)
+    }
+
+    /// What a user has in a region's ranking.
+    pub fn entry_in(
+        &self,
+        region: &str,
+        window: Window,
+        period: i64,
+        user: &'static str,
+        now: Hour,
+    ) -> Option<Entry> {
+        if self.flavour == Flavour::Staying {
+            let is_earned_there = |event: &Event| event.kind == "REMOVE" || event.region == Some(region);
+            return self.sum_up(window, period, now, |event| event.user == user && is_earned_there(event));
+        }
+        self.entry(window, period, user, now)
+            .filter(|_| self.regions[&(window, period, user)] == Some(region))
+    }
+
+    fn sum_up(
+        &self,
+        window: Window,
+        period: i64,
+        now: Hour,
+        is_own: impl Fn(&Event) -> bool,
+    ) -> Option<Entry> {
+        let own: Vec<_> = self.events.iter().filter(|event| is_own(event) && !event.voided).collect();
         let since_removal = own.rsplit(|event| event.kind == "REMOVE").next().unwrap();
         let counted = since_removal.iter().copied().filter(|event| {
             let at = event.written.at;
@@ -168,13 +201,9 @@ impl Board {
         }
     }
 
-    pub fn region(&self, window: Window, period: i64, user: &'static str) -> Option<&'static str> {
-        self.regions[&(window, period, user)]
-    }
-
     /// Entries of open periods take their user's region, and the others keep theirs. A new one in an ended period
     /// takes the region that its write has named, or else the one that its user had then.
-    pub fn settle_regions(&mut self, users: &Users, now: Hour, is_named: bool) {
+    pub fn settle_regions(&mut self, users: &Users, now: Hour, outdated: Outdated) {
         let mut regions = HashMap::new();
         for event in &self.events {
             for &window in &self.windows {
@@ -182,7 +211,8 @@ impl Board {
                 let place = (window, period, user);
                 if !regions.contains_key(&place) && self.entry(window, period, user, now).is_some() {
                     let kept = self.regions.get(&place).filter(|_| period < window.period(now));
-                    let then = users[user].region_before(|at| !is_named && window.period(at) > period);
+                    let then = users[user].region_before(|at| window.period(at) > period);
+                    let then = outdated.filter(|_| period < window.period(now)).unwrap_or(then);
                     regions.insert(place, kept.copied().unwrap_or(then));
                 }
             }

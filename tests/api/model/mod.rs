@@ -29,6 +29,8 @@ struct User {
     name: String,
     hidden: bool,
     region: Option<&'static str>,
+    /// The latest time at which they are known to have been in it.
+    stated_at: Option<Hour>,
     /// When they changed region, and from which.
     moves: Vec<(Hour, Option<&'static str>)>,
 }
@@ -40,6 +42,9 @@ impl User {
         first_later.map_or(self.region, |(_, from)| *from)
     }
 }
+
+/// A region that a late write has named, when a later one was known already.
+type Outdated = Option<Option<&'static str>>;
 
 type Users = BTreeMap<&'static str, User>;
 
@@ -84,11 +89,7 @@ impl Run {
 }
 
 async fn compare_with_the_model(flavour: Flavour, default_seeds: Range<u64>) {
-    let seeds = std::env::var("RANKWIRE_TEST_SEEDS").map_or(default_seeds, |range| {
-        let (start, end) = range.split_once("..").expect("seeds read like 100..200");
-        start.parse().unwrap()..end.parse().unwrap()
-    });
-    for seed in seeds {
+    for seed in seeds(default_seeds) {
         let mut run = Run::start(flavour, seed).await;
         let mut live = run.app.watch("top").await;
         for _ in 0..STEPS {
@@ -103,6 +104,11 @@ async fn compare_with_the_model(flavour: Flavour, default_seeds: Range<u64>) {
 #[tokio::test]
 async fn all_time_and_calendar_boards_match_a_sorted_list() {
     compare_with_the_model(Flavour::Calendar, 0..6).await;
+}
+
+#[tokio::test]
+async fn boards_where_points_stay_match_a_sorted_list() {
+    compare_with_the_model(Flavour::Staying, 12..15).await;
 }
 
 #[tokio::test]

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Run;
 use super::board::{Board, Entry};
 use super::window::{Window, instant};
+use super::{REGIONS, Run};
 use crate::harness::{Value, json};
 
 /// What `Ranking::node` gives.
@@ -29,12 +29,12 @@ impl Run {
     pub fn ranking(&self, scope: Scope) -> Ranking<'_> {
         let board = &self.boards[scope.board];
         let visible = self.users.iter().filter(|(_, user)| !user.hidden);
-        let mut rows: Vec<_> = visible
-            .filter_map(|(&id, _)| Some((id, board.entry(scope.window, scope.period, id, self.now)?)))
-            .filter(|(id, _)| {
-                scope.region.is_none() || scope.region == board.region(scope.window, scope.period, id)
-            })
-            .collect();
+        let Scope { window, period, region, .. } = scope;
+        let entry = |id| match region {
+            Some(region) => board.entry_in(region, window, period, id, self.now),
+            None => board.entry(window, period, id, self.now),
+        };
+        let mut rows: Vec<_> = visible.filter_map(|(&id, _)| Some((id, entry(id)?))).collect();
         rows.sort_by(|(_, left), (_, right)| {
             board.compare(left, right).then((left.at, left.sequence).cmp(&(right.at, right.sequence)))
         });
@@ -84,6 +84,20 @@ impl Ranking<'_> {
         self.rank(position)
     }
 
+    /// The rank that a user would have with another entry.
+    pub fn rank_with(mut self, user: &'static str, entry: Entry) -> usize {
+        self.rows.retain(|(id, _)| *id != user);
+        let is_ahead = |other: &Entry| {
+            self.board
+                .compare(other, &entry)
+                .then((other.at, other.sequence).cmp(&(entry.at, entry.sequence)))
+                .is_lt()
+        };
+        let position = self.rows.partition_point(|(_, other)| is_ahead(other));
+        self.rows.insert(position, (user, entry));
+        self.rank(position)
+    }
+
     pub fn node(&self, position: usize) -> Value {
         let (id, entry) = &self.rows[position];
         json!({
@@ -103,14 +117,17 @@ impl Ranking<'_> {
 
     /// The regions' totals. The model does not know which of two equal totals came first, so it takes
     /// that from the order in which the server listed them.
-    pub fn totals(self, listed: &[String]) -> Value {
+    pub fn totals(self, is_average: bool, listed: &[String]) -> Value {
         let mut members = BTreeMap::<_, Vec<f64>>::new();
-        for (id, entry) in &self.rows {
-            if let Some(region) = self.board.region(self.scope.window, self.scope.period, id) {
+        for region in REGIONS {
+            for (_, entry) in self.run.ranking(Scope { region: Some(region), ..self.scope }).rows {
                 members.entry(region).or_default().push(entry.score);
             }
         }
-        let total = |scores: &[f64]| Entry { score: scores.iter().sum(), ..Entry::default() };
+        let total = |scores: &[f64]| {
+            let divisor = if is_average { scores.len() } else { 1 };
+            Entry { score: scores.iter().sum::<f64>() / divisor as f64, ..Entry::default() }
+        };
         let mut rows: Vec<_> = members.iter().map(|(&region, scores)| (region, total(scores))).collect();
         rows.sort_by_key(|(region, _)| listed.iter().position(|value| value == region));
         rows.sort_by(|(_, left), (_, right)| self.board.compare(left, right));

@@ -166,10 +166,14 @@ impl Run {
         if scope.window == Window::Trending {
             return;
         }
-        let ranking = self.ranking(Scope { region: None, ..scope });
-        let read = format!(r#"topSegments(attribute: "region", {})"#, ranking.arguments());
-        let totals = self.app.query(&format!("{read} {{ nodes {{ rank value score memberCount }} }}")).await;
-        assert_same(&totals["nodes"], &ranking.totals(&column(&totals["nodes"], "/value")), &read);
+        for measure in ["SUM", "AVERAGE"] {
+            let ranking = self.ranking(Scope { region: None, ..scope });
+            let read = format!(r#"topSegments(attribute: "region", by: {measure}, {})"#, ranking.arguments());
+            let totals =
+                self.app.query(&format!("{read} {{ nodes {{ rank value score memberCount }} }}")).await;
+            let listed = column(&totals["nodes"], "/value");
+            assert_same(&totals["nodes"], &ranking.totals(measure == "AVERAGE", &listed), &read);
+        }
     }
 
     /// Gives the id of each event.

@@ -6,7 +6,7 @@ use super::board::{Entry, Event, Flavour};
 use super::ranking::Scope;
 use super::reads::assert_same;
 use super::window::{Hour, ROLLING_HOURS, Window, instant};
-use super::{REFS, REGIONS, Run, USERS, User};
+use super::{Outdated, REFS, REGIONS, Run, USERS, User};
 use crate::harness::*;
 
 impl Run {
@@ -23,12 +23,12 @@ impl Run {
             94..99 => self.let_time_pass().await,
             _ => self.clear(board).await,
         }
-        self.settle_regions(false);
+        self.settle_regions(None);
     }
 
-    fn settle_regions(&mut self, is_named: bool) {
+    fn settle_regions(&mut self, outdated: Outdated) {
         for board in &mut self.boards {
-            board.settle_regions(&self.users, self.now, is_named);
+            board.settle_regions(&self.users, self.now, outdated);
         }
     }
 
@@ -38,7 +38,7 @@ impl Run {
     }
 
     /// Renames or transfers the user in the model, and gives the `UserInput` that does the same.
-    fn change_user(&mut self, id: &'static str, at: Hour) -> String {
+    fn change_user(&mut self, id: &'static str, at: Hour) -> (String, Outdated) {
         self.sequence += 1;
         let name = format!("name {}", self.sequence);
         let region = (!self.one_in(5)).then(|| self.pick(&REGIONS));
@@ -47,16 +47,24 @@ impl Run {
         match self.users.get_mut(id) {
             Some(user) if rename => {
                 user.name.clone_from(&name);
-                format!(r#"{{name: "{name}"}}"#)
+                (format!(r#"{{name: "{name}"}}"#), None)
             }
+            Some(user) if user.stated_at > Some(at) => (format!("{{{attributes}}}"), Some(region)),
             Some(user) => {
                 user.moves.extend((user.region != region).then_some((at, user.region)));
+                if user.region != region || at < self.now {
+                    user.stated_at = Some(at);
+                }
                 user.region = region;
-                format!("{{{attributes}}}")
+                (format!("{{{attributes}}}"), None)
             }
             None => {
-                self.users.insert(id, User { name: name.clone(), hidden: false, region, moves: Vec::new() });
-                format!(r#"{{name: "{name}", {attributes}}}"#)
+                let stated_at = (region.is_some() || at < self.now).then_some(at);
+                self.users.insert(
+                    id,
+                    User { name: name.clone(), hidden: false, region, stated_at, moves: Vec::new() },
+                );
+                (format!(r#"{{name: "{name}", {attributes}}}"#), None)
             }
         }
     }
@@ -84,7 +92,8 @@ impl Run {
     ) -> (&'static str, Value, String, Vec<(Scope, Value)>) {
         let (kind, written) = self.random_write(index);
         let saved = !self.users.contains_key(user) || self.one_in(8);
-        let input = if saved { self.change_user(user, written.at) } else { "null".into() };
+        let (input, mut outdated) =
+            if saved { self.change_user(user, written.at) } else { ("null".into(), None) };
         // The model of a rolling window knows only voids that work it out again whole.
         let has_ref = self.boards[index].flavour != Flavour::Rolling && self.one_in(3);
         let reference = has_ref.then(|| self.pick(&REFS));
@@ -92,8 +101,12 @@ impl Run {
         let is_replaced = |event: &Event| has_ref && event.reference == reference && !event.voided;
         if let Some(replaced) = before.events.iter().position(is_replaced) {
             self.boards[index].events[replaced].voided = true;
-            self.record(index, "VOID", before.events[replaced].user);
+            let replaced = &before.events[replaced];
+            self.record(index, "VOID", replaced.user);
+            outdated = outdated
+                .or(replaced.outdated.filter(|_| (replaced.user, replaced.written.at) == (user, written.at)));
         }
+        let region = outdated.unwrap_or(self.users[user].region_before(|at| at > written.at));
         let (board, now) = (&mut self.boards[index], self.now);
         let (value, tiebreaks) = (board.number(written.score), board.numbers(&written.tiebreaks));
         let Entry { sequence, at, .. } = written;
@@ -103,7 +116,16 @@ impl Run {
             json!(reference)
         );
 
-        board.events.push(Event { kind, user, written, recorded_at: now, voided: false, reference });
+        board.events.push(Event {
+            kind,
+            user,
+            written,
+            recorded_at: now,
+            voided: false,
+            reference,
+            outdated,
+            region,
+        });
         let update = |&window: &Window| {
             let period = window.period(at);
             let [old, new] = [&before, &*board].map(|board| board.entry(window, period, user, now));
@@ -116,26 +138,37 @@ impl Run {
             (Scope { board: index, window, period, region: None }, update)
         };
         let updates = board.windows.iter().filter(|window| window.counts(at, now)).map(update).collect();
-        self.settle_regions(input.contains("attributes"));
+        self.settle_regions(outdated);
         (kind, value, format!(r#"userId: "{user}", board: "{}", options: {options}"#, before.id), updates)
     }
 
     async fn write(&mut self, user: &'static str, board: usize) {
+        let before = self.boards[board].clone();
         let (kind, value, arguments, mut updates) = self.change(user, board);
         for (scope, update) in &mut updates {
             let ranking = self.ranking(*scope);
             update["rank"] = json!(ranking.position(user).map(|position| ranking.rank(position)));
         }
+        let in_first_window = updates.first().filter(|(scope, _)| scope.window == before.windows[0]);
+        let previous_rank =
+            in_first_window.filter(|(scope, _)| scope.window != Window::Trending).map(|(scope, update)| {
+                let previous = before
+                    .entry(scope.window, scope.period, user, self.now)
+                    .filter(|_| !update["rank"].is_null());
+                json!(previous.map(|entry| self.ranking(*scope).rank_with(user, entry)))
+            });
         let field = match kind {
             "INCREMENT" => "incrementScore(by",
             "SET" => "setScore(score",
             _ => "submitBestScore(score",
         };
         let key = json!(self.one_in(4).then(|| self.sequence.to_string()));
-        let selection = "windows { window score previousScore changed rank }";
+        let selection = "previousRank windows { window score previousScore changed rank }";
         let mutation = format!("{field}: {value}, {arguments}, idempotencyKey: {key}) {{ {selection} }}");
         for _ in 0..if key.is_null() { 1 } else { 2 } {
-            assert_updates(&self.send(&mutation).await, &updates);
+            let reply = self.send(&mutation).await;
+            assert_updates(&reply, &updates);
+            previous_rank.iter().for_each(|rank| assert_same(&reply["previousRank"], rank, "previousRank"));
         }
     }
 
@@ -193,13 +226,12 @@ impl Run {
             user,
             written,
             recorded_at: self.now,
-            voided: false,
-            reference: None,
+            ..Event::default()
         });
     }
 
     async fn save_user(&mut self, user: &'static str) {
-        let input = self.change_user(user, self.now);
+        let (input, _) = self.change_user(user, self.now);
         self.send(&format!(r#"saveUser(id: "{user}", user: {input}) {{ id }}"#)).await;
     }
 
