@@ -5,6 +5,7 @@ import { insist } from './ask.js';
 import { BYSTANDER } from './bystander.js';
 import { withSockets } from './load.js';
 import { increment, operation } from './operations.js';
+import { rebuildBusyBoard, rebuildQuietBoard } from './rebuilds.js';
 import { figure } from './report.js';
 import { askAll, range, seedBoards, seedPast, skewedScore } from './seed.js';
 import { BATCH, TRICKLE_USERS, flood, trickle } from './traffic.js';
@@ -172,4 +173,6 @@ export const DISTURBANCES = [
   { name: 'void', stage: voidEvents },
   { name: 'hung-shard', stage: hungShard, cluster: true },
   { name: 'importers', stage: importers, goalMs: 250 },
+  { name: 'rebuild-quiet', stage: rebuildQuietBoard },
+  { name: 'rebuild-busy', stage: rebuildBusyBoard },
 ];

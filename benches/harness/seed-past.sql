@@ -39,7 +39,9 @@ DO $$ BEGIN EXECUTE (SELECT string_agg(creation, ';') FROM indexes); END $$;
 
 INSERT INTO rankwire_events (board, id, user_id, kind, amount, score, happened_at, recorded_at, voided)
   SELECT board, start + step, id, 0, amount, amount * step, at, at, false
-  FROM results, generate_series(1, :increments) step WHERE :ledger;
+  FROM results, generate_series(1, :increments) step WHERE :ledger
+  -- As in a ledger that has grown by itself, a user's events don't lie side by side.
+  ORDER BY step;
 
 INSERT INTO rankwire_journal (board, version, previous, touched)
   SELECT board, start + :periods * :users * :increments, 0, '{}' FROM targets;

@@ -58,7 +58,7 @@ async function pruning({ stack, scaled }) {
   const { seconds } = stack.options;
   await seedBoard(stack, { id: 'pruned', size: 0, settings: { keepEvents: KEPT } });
   const overdue = `SELECT count(*) FROM rankwire_events
-    WHERE board = (SELECT incarnation FROM rankwire_boards WHERE id = 'pruned')
+    WHERE board = (SELECT generation FROM rankwire_boards WHERE id = 'pruned')
     AND recorded_at < ((extract(epoch FROM now()) - ${KEPT_SECONDS}) * 1000000)::bigint`;
   const overdueAfter = (share) => sleep(1000 * seconds * share).then(async () => Number(await stack.sql(overdue)));
   const changes = increments('pruned', BATCH);

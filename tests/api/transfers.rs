@@ -50,6 +50,20 @@ async fn a_correction_stays_in_the_segment_of_its_time() {
 }
 
 #[tokio::test]
+async fn deals_of_one_batch_stay_where_they_were_when_it_is_sent_again() {
+    let app = TestApp::with_board(STAY).await;
+    let deal = |name, value, team: Option<&str>| {
+        let attributes = Vec::from_iter(team.map(|team| json!({ "name": "region", "value": team })));
+        json!({ "userId": "kit", "value": value, "options": { "ref": name, "user": { "name": "Kit", "attributes": attributes } } })
+    };
+    for (edited, red) in [(2, "2 red 3"), (2, "2 red 3"), (4, "2 red 5"), (2, "2 red 3")] {
+        app.apply(&[deal("a", 1, Some("red")), deal("b", edited, None), deal("c", 8, Some("blue"))]).await;
+        assert_eq!(app.rows(TOTALS).await, ["1 blue 8", red]);
+    }
+    assert_eq!(app.event_ids().await.len(), 7);
+}
+
+#[tokio::test]
 async fn dated_writes_give_the_same_segments_in_any_order() {
     let settings =
         format!(r#"{STAY}, windows: [{{key: "quarter", every: QUARTER}}, {{key: "month", every: MONTH}}]"#);

@@ -10,7 +10,7 @@ export const REGIONS = ['east', 'west', 'north'];
  * @property {{ order?: string, ties?: string, windows?: object[], segmentBy?: string[] }} settings
  * @property {string[]} users
  * @property {string[]} operators
- * @property {number} ballast entries far below the players, so that a load takes several steps
+ * @property {number} ballast entries far below the players, so that a load and a rebuild take several steps
  */
 
 /** @returns {Board} */
@@ -20,7 +20,7 @@ function board(id, settings, { prefix = 'player', players = PLAYERS, operators =
 
 /** Many writers at once. The ledger tells the order of their writes. */
 export const CONTENDED = [
-  board('points', {}, { ballast: 3000 }),
+  board('points', {}, { ballast: 5000 }),
   board('laps', { order: 'LOWEST_FIRST', ties: 'DENSE' }),
   board('recent', { windows: [{ key: 'day', rolling: 'P1D' }] }, { operators: ['INCREMENT'] }),
 ];

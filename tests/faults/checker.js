@@ -34,6 +34,7 @@ import { Model } from './model.js';
  * @property {import('./renames.js').Race[]} races
  * @property {import('./rolling.js').RollingHistory} rolling
  * @property {import('./jobs.js').Job[]} jobs
+ * @property {string[]} rebuilds the board of each that ran to its end
  * @property {string[]} surprises errors that the API does not allow for, and the like
  *
  * @typedef {{ lag: number, expiry: number, recovery: number }} Limits

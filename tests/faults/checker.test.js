@@ -9,7 +9,7 @@ const [ANN, BOB] = ['player-0', 'player-1'];
 
 function page(...rows) {
   const nodes = rows.map(([id, score], n) => ({ rank: n + 1, score, user: { id, name: id } }));
-  return fingerprint({ totalCount: 3000 + rows.length, nodes });
+  return fingerprint({ totalCount: 5000 + rows.length, nodes });
 }
 
 function write(startedAt, ...increments) {

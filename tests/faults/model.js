@@ -7,6 +7,7 @@
  * @property {string} [userId]
  * @property {number} [value]
  * @property {string} [tag] names a score change; it is stored as the event's metadata
+ * @property {string} [ref] it replaces the earlier change with this
  * @property {string} [voids] the tag of the change that a VOID undoes
  * @property {{ name?: string, region?: string, hidden?: boolean }} [user] what SAVE or HIDE sets
  */
@@ -40,14 +41,21 @@ export class Model {
         Object.assign(user, change.user);
         break;
       case 'VOID':
-        user.events = user.events.filter(({ tag }) => tag !== change.voids);
-        user.entry = user.events.reduce((entry, event) => this.#after(entry, event), undefined);
+        this.#undo(({ tag }) => tag === change.voids);
         break;
       default:
+        if (change.ref) this.#undo(({ ref }) => ref === change.ref);
         user.events.push({ ...change, time: this.#clock++ });
         user.entry = this.#after(user.entry, user.events.at(-1));
     }
     return user?.entry?.score;
+  }
+
+  #undo(isGone) {
+    for (const user of [...this.#users.values()].filter(({ events }) => events.some(isGone))) {
+      user.events = user.events.filter((event) => !isGone(event));
+      user.entry = user.events.reduce((entry, event) => this.#after(entry, event), undefined);
+    }
   }
 
   #after(entry, { kind, value, time }) {

@@ -1,10 +1,11 @@
+import { BOARDS } from './boards.js';
 import { KINDS } from './checker.js';
 
 /**
  * The counts of a fault run, and its first problems of each kind.
  * @param {Awaited<ReturnType<import('./scenario.js').faultRun>>} result
  */
-export function report({ history: { faults, writes, sightings, feeds, lanes, races, rolling, jobs }, refusedReads, problems, longestLag }) {
+export function report({ history: { faults, writes, sightings, feeds, lanes, races, rolling, jobs, rebuilds }, refusedReads, problems, longestLag }) {
   const recoveries = faults.map(({ endedAt, recoveredAt }) => recoveredAt - endedAt).sort((a, b) => a - b);
   const count = (items, test) => items.filter(test).length;
   const ofKind = (wanted) => problems.filter(({ kind }) => kind === wanted);
@@ -14,12 +15,15 @@ export function report({ history: { faults, writes, sightings, feeds, lanes, rac
     ['  sent more than once', count(writes, ({ failures }) => failures.length > 0)],
     ['  answered OUTCOME_UNKNOWN', count(writes, ({ failures }) => failures.includes('OUTCOME_UNKNOWN'))],
     ['  answered as a replay', count(writes, ({ updates }) => updates?.[0].replayed)],
+    ['  with a ref', count(writes, ({ changes }) => changes[0].ref)],
     ['lanes in use', new Set(Object.values(lanes)).size],
     ['batches across lanes', count(writes, ({ changes }) => new Set(changes.map(({ board }) => lanes[board])).size > 1)],
     ['renames that raced first writes', races.length],
     ['increments on the short rolling window', rolling.increments.length],
     ['reads of it checked', rolling.reads.length],
     ['jobs killed midway', jobs.length],
+    ['changes of rules', rebuilds.length],
+    ['  on the board that is rebuilt in the background', count(rebuilds, (id) => id === BOARDS[0].id)],
     ['reads checked', count(sightings, ({ startedAt, settled }) => startedAt && !settled)],
     ['reads answered UNAVAILABLE', refusedReads],
     ['live messages checked', count(sightings, ({ startedAt }) => !startedAt)],

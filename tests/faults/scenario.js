@@ -10,6 +10,7 @@ import { Random } from '../support/random.js';
 import { Renames } from './renames.js';
 import { Rig } from './rig.js';
 import { Rolling } from './rolling.js';
+import { Rules } from './rules.js';
 import { Watchers } from './watchers.js';
 import { Writers } from './writers.js';
 
@@ -43,6 +44,7 @@ export async function faultRun(plan) {
     races: [],
     rolling: { increments: [], reads: [] },
     jobs: [],
+    rebuilds: [],
     surprises: [],
   };
   const limits = plan.limits ?? PROMISED;
@@ -50,6 +52,7 @@ export async function faultRun(plan) {
   const watchers = new Watchers(rig.nodes, history, random.fork('watchers'));
   const renames = new Renames(writers, history);
   const rolling = new Rolling(writers, history);
+  const rules = new Rules(writers, history);
   const run = { plan, rig, history, writers, watchers, random: random.fork('faults') };
   try {
     await rig.start(plan);
@@ -60,18 +63,19 @@ export async function faultRun(plan) {
     await watchers.start();
     renames.start();
     rolling.start();
+    rules.start();
     await eventually(() => requireWorking(run));
     // Faults follow each other too closely for an increment to be overdue between two, so a calm comes first.
     writers.active = true;
     await sleep(BRIEF_WINDOW_MS + limits.expiry + 500);
     const recovered = await strikeInTurn(run);
-    if (recovered) await Promise.all([inspectJobs(history.jobs), rolling.drain(), renames.readAll()]);
+    if (recovered) await Promise.all([inspectJobs(history.jobs), rules.stop(), rolling.drain(), renames.readAll()]);
     await watchers.stop();
     await watchers.readLedgers();
     await compareIndex(run);
     for (const node of rig.nodes) history.surprises.push(...(node.process.stderr.match(/ERROR.*/g) ?? []));
   } finally {
-    await Promise.all([watchers.stop(), writers.stop(), rig.stop()]);
+    await Promise.all([watchers.stop(), writers.stop(), rules.stop(), rig.stop()]);
   }
   return { history, refusedReads: watchers.refusedReads, ...check(history, limits) };
 }

@@ -10,14 +10,17 @@ const SCORE_FIELDS = { INCREMENT: ['incrementScore', 'by'], SET: ['setScore', 's
 const APPLY = 'mutation($changes: [ScoreChange!]!, $key: String) { result: applyScores(changes: $changes, idempotencyKey: $key) { score replayed } }';
 
 /** How often a moderator makes each kind of write. */
-const MODERATION = Object.entries({ SCORE: 120, SAVE: 25, HIDE: 15, REMOVE: 15, VOID: 20, ERASE: 4, CLEAR: 1 }).flatMap(
+const MODERATION = Object.entries({ SCORE: 90, REF: 30, SAVE: 25, HIDE: 15, REMOVE: 15, VOID: 20, ERASE: 4, CLEAR: 1 }).flatMap(
   ([kind, weight]) => Array(weight).fill(kind),
 );
 
 /** The mutation that makes a list of score changes; its key is the tag of the first. */
 function scoreMutation(changes) {
   const key = changes[0].tag;
-  const inputs = changes.map(({ board, userId, kind, value, tag }) => ({ board, userId, operator: kind, value, options: { metadata: { tag } } }));
+  // A time just ahead reads as now. With none, a replacement would keep the earlier write's.
+  const timeOf = (ref) => ref && new Date(Date.now() + 30_000).toISOString();
+  const optionsOf = ({ tag, ref }) => ({ metadata: { tag }, ref, at: timeOf(ref) });
+  const inputs = changes.map((change) => ({ board: change.board, userId: change.userId, operator: change.kind, value: change.value, options: optionsOf(change) }));
   if (changes.length > 1) return [APPLY, { changes: inputs, key }];
   const { operator, ...variables } = inputs[0];
   const [field, argument] = SCORE_FIELDS[operator];
@@ -147,6 +150,7 @@ export class Writers {
     const returns = this.#erased.delete(userId);
     const kind = returns ? 'SAVE' : random.pick(MODERATION);
     if (kind === 'SCORE') return this.#write([this.#scoreChange(board, random, userId)]);
+    if (kind === 'REF') return this.#write([{ ...this.#scoreChange(board, random, userId), ref: `deal-${random.between(1, 8)}` }]);
 
     const change = { board: board.id, userId, kind };
     if (kind === 'SAVE') change.user = { name: `Name ${random.between(1, 999)}`, region: random.pick(REGIONS) };

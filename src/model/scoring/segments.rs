@@ -127,7 +127,7 @@ pub struct Share {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attribution {
-    /// Those of `options.user`, if they came too late to be a move of the write's time.
+    /// Those of `options.user` that came too late to be a move, or those of the write that it replaces.
     pub attributes: Attributes,
     /// `options.segments`.
     pub segments: Option<Vec<Segment>>,
@@ -172,6 +172,11 @@ impl Timeline<'_> {
         let mut attributes = self.before(|each| each.seq > write.seq || each.at > time);
         attributes.extend(write.attribution.attributes.clone());
         attributes
+    }
+
+    /// The attributes that a write knew otherwise than one of the same time would that is committed now.
+    pub fn peculiar_to(self, write: Origin) -> Attributes {
+        Move::changed(&self.known_to(write, write.at), &self.before(|each| each.at > write.at))
     }
 
     /// None under MOVE.

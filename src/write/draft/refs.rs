@@ -9,14 +9,15 @@ use super::{Draft, Undo};
 use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::error::{Result, error};
-use crate::model::scoring::change::Write;
+use crate::model::scoring::change::{Change, Write};
 use crate::model::scoring::entry::{Entry, Expiry, Slot};
 use crate::model::scoring::event::Event;
 use crate::model::scoring::late::{self, Placement};
 use crate::model::scoring::named::NamedWrite;
 use crate::model::scoring::replay::MAX_HISTORY;
-use crate::model::scoring::segments::{Attribution, Origin};
+use crate::model::scoring::segments::{Attribution, Origin, Timeline};
 use crate::model::user::User;
+use crate::model::user::attributes::Attributes;
 use crate::store::{RefKey, Sql};
 
 /// Most often these few of a user's events show which write an entry's place passes to.
@@ -36,6 +37,8 @@ pub(super) struct Earlier {
     pub owner: Arc<User>,
     /// Under the board's present rules. They may refuse one that a removal has cancelled.
     pub write: Result<Write>,
+    /// The attributes that it counted under, where a new write of its time would find others.
+    attributes: Attributes,
     /// The id for the event that voids it. In the ledger, that comes just before its replacement.
     pub voiding: Seq,
 }
@@ -45,10 +48,14 @@ impl Earlier {
         self.write.as_ref().is_ok_and(|own| self.named.is_repeated_by(own, &user.id, write))
     }
 
-    /// What it said of its user's attributes holds for a replacement of the same user and time that says nothing.
-    pub fn pass_on(&self, attribution: &mut Attribution, user: &User, write: &Write) {
-        if attribution.attributes.is_empty() && self.owner.id == user.id && self.named.at == write.at {
-            attribution.attributes.clone_from(&self.named.attribution.attributes);
+    /// A replacement of the same user and time stays in its segments, unless it is dated and names others.
+    pub fn pass_on(&self, attribution: &mut Attribution, change: &Change, write: &Write) {
+        if self.owner.id == change.user_id && self.named.at == write.at {
+            let named =
+                change.user.iter().filter(|_| change.at.is_some()).flat_map(|patch| &patch.attributes);
+            let unnamed =
+                self.attributes.iter().filter(|(name, _)| named.clone().all(|(own, _)| own != *name));
+            attribution.attributes.extend(unnamed.map(|(name, values)| (name.clone(), values.clone())));
         }
     }
 }
@@ -95,6 +102,14 @@ impl Draft<'_> {
             slots.iter().map(|(id, _)| id.as_str()).filter(|id| !self.accounts.contains_key(*id)).collect();
         let found = sql.stored_users(others.iter().copied()).await?;
         self.add_users(others, found);
+
+        let moved = self.refs.stored.values().filter(|named| {
+            self.accounts
+                .get(&named.user_id)
+                .is_some_and(|owner| owner.lacks_moves_after(named.at, named.seq))
+        });
+        let moved: HashSet<_> = moved.map(|named| named.user_id.clone()).collect();
+        self.read_moves(sql, moved.iter().map(String::as_str).collect()).await?;
         Ok(slots)
     }
 
@@ -117,9 +132,11 @@ impl Draft<'_> {
         };
         let origin =
             Origin { seq: named.seq, at: named.at, recorded_at: self.now, attribution: &named.attribution };
-        let shares = self.shares(sql, board, &owner, origin).await?;
+        let moves = self.moves_after(sql, &owner.id, named.at, named.seq).await?;
+        let timeline = Timeline { present: &owner.attributes, moves: &moves };
+        let (shares, attributes) = (timeline.shares(board, origin), timeline.peculiar_to(origin));
         let write = board.restate(Write { shares, ..named.write() });
-        Ok(Some(Earlier { named, owner, write, voiding: self.next_seq() }))
+        Ok(Some(Earlier { named, owner, write, attributes, voiding: self.next_seq() }))
     }
 
     pub fn set_named_write(&mut self, key: RefKey, named: NamedWrite) {
@@ -134,7 +151,7 @@ impl Draft<'_> {
         board: &Board,
         earlier: &Earlier,
     ) -> Result<Event> {
-        let Earlier { named, owner, write, voiding } = earlier;
+        let Earlier { named, owner, write, voiding, .. } = earlier;
         let counted_in = write.as_ref().cloned().unwrap_or_else(|_| named.write());
         for slot in Slot::of_write(board, &counted_in, self.now)? {
             // An entry that is younger than the write began after a removal.

@@ -71,7 +71,7 @@ impl Draft<'_> {
         let mut write = change.to_write(&board, self.next_seq(), self.now)?;
         if let Some(earlier) = &earlier {
             write.at = self.time_of(change.at.or(Some(earlier.named.at)));
-            earlier.pass_on(&mut attribution, &user, &write);
+            earlier.pass_on(&mut attribution, change, &write);
         }
         let origin =
             Origin { seq: write.seq, at: write.at, recorded_at: self.now, attribution: &attribution };

@@ -29,7 +29,6 @@ pub struct Event {
     pub recorded_at: Hour,
     pub voided: bool,
     pub reference: Option<&'static str>,
-    pub outdated: Outdated,
     /// Where it was earned.
     pub region: Option<&'static str>,
 }

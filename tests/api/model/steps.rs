@@ -98,15 +98,18 @@ impl Run {
         let has_ref = self.boards[index].flavour != Flavour::Rolling && self.one_in(3);
         let reference = has_ref.then(|| self.pick(&REFS));
         let before = self.boards[index].clone();
+        let region_then = self.users[user].region_before(|at| at > written.at);
         let is_replaced = |event: &Event| has_ref && event.reference == reference && !event.voided;
         if let Some(replaced) = before.events.iter().position(is_replaced) {
             self.boards[index].events[replaced].voided = true;
             let replaced = &before.events[replaced];
             self.record(index, "VOID", replaced.user);
-            outdated = outdated
-                .or(replaced.outdated.filter(|_| (replaced.user, replaced.written.at) == (user, written.at)));
+            let is_same_moment = (replaced.user, replaced.written.at) == (user, written.at);
+            if is_same_moment && !input.contains("attributes") && replaced.region != region_then {
+                outdated = Some(replaced.region);
+            }
         }
-        let region = outdated.unwrap_or(self.users[user].region_before(|at| at > written.at));
+        let region = outdated.unwrap_or(region_then);
         let (board, now) = (&mut self.boards[index], self.now);
         let (value, tiebreaks) = (board.number(written.score), board.numbers(&written.tiebreaks));
         let Entry { sequence, at, .. } = written;
@@ -116,16 +119,7 @@ impl Run {
             json!(reference)
         );
 
-        board.events.push(Event {
-            kind,
-            user,
-            written,
-            recorded_at: now,
-            voided: false,
-            reference,
-            outdated,
-            region,
-        });
+        board.events.push(Event { kind, user, written, recorded_at: now, voided: false, reference, region });
         let update = |&window: &Window| {
             let period = window.period(at);
             let [old, new] = [&before, &*board].map(|board| board.entry(window, period, user, now));
