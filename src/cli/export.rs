@@ -10,7 +10,7 @@ mod totals;
 
 use std::io::ErrorKind;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, bail};
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -19,18 +19,20 @@ use serde_json::{Value, json};
 use self::entry::{Entry, Ranker};
 use self::output::Output;
 use self::sort::Sorter;
+use self::totals::Measure;
 use super::client::board::Board;
-use super::client::{Client, Connection, PageInfo};
+use super::client::{Client, Connection, Failure, PageInfo};
 use super::import::date::Dates;
-use super::progress;
+use super::progress::{self, count};
+use crate::model::limits;
 
 const ENTRIES: &str =
     "query($board: ID!, $scope: RankingScope, $after: String, $attributes: Boolean!, $metadata: Boolean!) {
   entriesByUser(board: $board, scope: $scope, first: 1000, after: $after) {
     nodes {
       sortKey exactScore tiebreaks achievedAt
-      metadata @include(if: $metadata) segments @include(if: $attributes) { name: attribute value }
-      user { id name metadata @include(if: $metadata) attributes @include(if: $attributes) { name value } }
+      metadata @include(if: $metadata) segments @include(if: $attributes) { attribute value }
+      user { id name metadata @include(if: $metadata) attributes @include(if: $attributes) { name values } }
     }
     totalCount period { startsAt } pageInfo { hasNextPage endCursor }
   }
@@ -76,6 +78,17 @@ pub struct Args {
     #[arg(long, value_name = "ATTRIBUTE", conflicts_with = "segment")]
     totals: Option<String>,
 
+    /// With --totals: rank by the sum of the members' scores, or by their average [default: sum]
+    #[arg(
+        long,
+        value_enum,
+        ignore_case = true,
+        value_name = "MEASURE",
+        requires = "totals",
+        conflicts_with = "segment"
+    )]
+    by: Option<Measure>,
+
     #[command(flatten)]
     connection: Connection,
 }
@@ -96,12 +109,16 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
     let written = if let Some(attribute) = &args.totals {
         variables["attribute"] = attribute.as_str().into();
-        totals::write(&totals::fetch(&client, variables).await?, attribute, output)
+        variables["by"] = json!(args.by.unwrap_or(Measure::Sum));
+        let totals = under_same_rules(&client, &board, totals::fetch(&client, variables)).await?;
+        totals::write(&totals, attribute, output)
     } else {
         variables["metadata"] = (args.format == Format::Jsonl).into();
         variables["attributes"] = (args.format == Format::Jsonl || !board.segment_by.is_empty()).into();
         let mut sorter = Sorter::default();
-        each_node(&client, ENTRIES, variables, |entry: Entry| sorter.push(&entry.sort_key, &entry)).await?;
+        let reading =
+            each_node(&client, ENTRIES, variables, |entry: Entry| sorter.push(&entry.sort_key, &entry));
+        under_same_rules(&client, &board, reading).await?;
         write_entries(sorter, &board, output)
     };
     match written {
@@ -111,13 +128,47 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
+/// Fails if the rules changed during `reading`. A cursor expires if that happens between pages, but a change
+/// before the first page would leave rows that don't fit the header, so the rules are compared too.
+async fn under_same_rules<T>(
+    client: &Client,
+    board: &Board,
+    reading: impl Future<Output = anyhow::Result<T>>,
+) -> anyhow::Result<T> {
+    let outcome = reading.await;
+    let has_expired = match &outcome {
+        Ok(_) => false,
+        Err(error) => match error.downcast_ref() {
+            Some(Failure::Refused(refusal)) => refusal.code() == "CURSOR_EXPIRED",
+            _ => return outcome,
+        },
+    };
+    if has_expired || !Board::fetch(client, &board.id).await?.has_same_rules(board) {
+        bail!(
+            "board {:?} got new rules or was cleared while it was read, so nothing was written. Run the export again",
+            board.id
+        );
+    }
+    outcome
+}
+
 fn write_entries(sorter: Sorter, board: &Board, mut output: Output) -> std::io::Result<()> {
     output.header(&entry::headers(board))?;
     let mut ranker = Ranker::new(board.ties);
+    let mut cut_short = 0;
     sorter.drain(|entry: Entry| {
+        cut_short += u64::from(entry.may_lack_segments(board));
         let rank = ranker.next(entry.result());
         output.row(|| entry.cells(rank, board), || entry.line(rank, board))
     })?;
+    if cut_short > 0 {
+        eprintln!(
+            "Note: {} may have earned in more than the {} segments shown. --segment and \
+             --totals count them all.",
+            count(cut_short, "user"),
+            limits::SEGMENTS
+        );
+    }
     output.finish()
 }
 

@@ -3,6 +3,7 @@
 //! A source (`csv_file`, `json_file`, `sorted_set`) only splits its input into records. `rows` reads the
 //! values in them, `plan` checks the rows against the board, and `send` writes them.
 
+mod attribute;
 mod change;
 mod columns;
 mod convention;
@@ -84,11 +85,13 @@ pub struct Args {
 pub async fn run(mut args: Args) -> anyhow::Result<()> {
     let client = args.connection.open()?;
     let board = Board::fetch(&client, &args.board).await?;
-    ensure!(
-        args.rules.operator == Operator::Increment || !board.takes_only_increments(),
-        "board {:?} has a rolling or trending window, so it takes only --operator increment",
-        board.id
-    );
+    if let Some(setting) = board.increments_only_setting() {
+        ensure!(
+            args.rules.operator == Operator::Increment,
+            "board {:?} has {setting}, so it takes only --operator increment",
+            board.id
+        );
+    }
 
     // Programs write a sorted set, so it has no slips of the pen.
     args.file.verbatim |= args.redis.sorted_set.is_some();

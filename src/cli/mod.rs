@@ -8,6 +8,7 @@ mod import;
 mod progress;
 mod serve;
 mod spreadsheet;
+mod value_list;
 
 use std::process::ExitCode;
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { fails, file, manyRows, newBoard, server, succeeds } from './support.js';
+import { eventually } from '../support/process.js';
+import { fails, file, manyRows, newBoard, relay, server, succeeds } from './support.js';
 
 const linesOf = (text) => text.trimEnd().split('\n');
 const withoutTimes = (text) => linesOf(text).map((line) => line.replace(/,[^,]*$/, ''));
@@ -88,6 +89,26 @@ test('each user comes once, in order, while writes turn the board over', async (
   assert.equal(rows.length, count);
   assert.equal(new Set(rows.map((row) => row.user_id)).size, count);
   assert.ok(rows.every((row, index) => row.rank === index + 1 && row.score <= (rows[index - 1] ?? row).score));
+});
+
+test('an export writes nothing if the rules change before or between its pages', async (t) => {
+  const board = await newBoard();
+  await succeeds(board.import(file(manyRows(1001))));
+  const changes = [[1, { segmentBy: ['region'] }], [2, { decimals: 1 }], [2, { ties: 'DENSE' }]];
+  for (const [beforePage, settings] of changes) {
+    let page = 0;
+    const url = await relay(t, async ({ query }, forward) => {
+      if (query.includes('entriesByUser') && ++page === beforePage) {
+        await board.update(settings);
+        const state = `{ board(id: "${board.id}") { rebuild { progress } } }`;
+        await eventually(async () => assert.equal((await server.query(state)).board.rebuild, null));
+      }
+      return forward();
+    });
+    const { stdout } = await fails(board.run(['export', '--bom'], { url }), /got new rules.*Run the export again/);
+    assert.equal(stdout, '');
+  }
+  assert.equal(linesOf(await board.export()).length, 1002);
 });
 
 test('an ended period is exported with the segments that it ended in', async () => {

@@ -85,7 +85,7 @@ test('a JSON array and JSON lines are read like CSV, with --column', async () =>
   const flags = ['--column', 'user_id=driver.id', '--column', 'name=driver.name', '--column', 'score=points'];
   for (const source of [json(rows), jsonLines(rows), file(`\ufeff${JSON.stringify(rows)}`, 'json')]) {
     const board = await newBoard({ segmentBy: ['team'] });
-    assert.match((await succeeds(board.import(source, ...flags))).stderr, /not importing "nested laps"\./);
+    assert.match((await succeeds(board.import(source, ...flags))).stderr, /not importing "laps"\./);
     assert.deepEqual((await board.entries()).map(({ user, exactScore }) => [user.name, exactScore]), [
       ['max', '90.5'],
       ['Lewis', '1.234'],
@@ -121,19 +121,6 @@ test('--where chooses one kind of row, and the others are not checked', async ()
   const { stderr } = await succeeds(board.import(source, '--where', 'kind=driver', '--where', 'sex!=F'));
   assert.equal(stderr, 'Note: --where leaves out 2 rows.\n');
   assert.deepEqual(await board.scores(), ['ben=18']);
-});
-
-test("increments that would give one team another's points are refused", async () => {
-  const board = await newBoard({ segmentBy: ['team'] });
-  const moved = file(['user_id,team,score', 'kit,Red,6', 'lou,Blue,2', 'kit,Blue,1']);
-  const message = /user "kit" has team "Red" on line 2 and "Blue" on line 4.*one id for each team, such as "kit-Blue"/;
-  await fails(board.import(moved, ...INCREMENT), message);
-  await fails(board.import(moved, ...INCREMENT, '--skip-bad-rows'), message);
-  assert.deepEqual(await board.scores(), []);
-
-  const split = file(['user_id,team,score,car', 'kit,Red,4,A', 'kit,,1,B', 'kit,Red,1,C', 'kit-Blue,Blue,1,D']);
-  await succeeds(board.import(split, ...INCREMENT, '--attribute', 'car'));
-  assert.equal(await board.export('--totals', 'team'), 'rank,team,score,members\n1,Red,6,1\n2,Blue,1,1\n');
 });
 
 test('rows that rename a user are counted and shown, also by --dry-run', async () => {

@@ -1,11 +1,8 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import http from 'node:http';
-import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { Daemon, tempDir } from '../support/process.js';
 import { BINARY } from '../support/server.js';
-import { fails, file, manyRows, newBoard, server, succeeds } from './support.js';
+import { fails, file, manyRows, newBoard, relay, succeeds } from './support.js';
 
 const ROWS = 2100;
 const INCREMENT = ['--operator', 'increment'];
@@ -18,18 +15,12 @@ async function assertAllHave(board, score) {
 /**
  * Stands in front of the server. `onBatch(number, forward, response)` answers each batch in its own way.
  */
-async function startRelay(t, onBatch) {
+function startRelay(t, onBatch) {
   let batches = 0;
-  const relay = http.createServer(async (request, response) => {
-    const { query, variables } = JSON.parse(await text(request));
-    const forward = async () => JSON.stringify(await server.request(query, variables));
+  return relay(t, ({ query, variables }, forward, response) => {
     const isBatch = query.includes('applyScores') && variables.changes[0].options;
-    const answer = isBatch ? await onBatch(++batches, forward, response) : await forward();
-    if (answer) response.end(answer);
+    return isBatch ? onBatch(++batches, forward, response) : forward();
   });
-  await once(relay.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => relay.close().closeAllConnections());
-  return `http://127.0.0.1:${relay.address().port}`;
 }
 
 /** Starts an import and holds it at the worst moment: a batch is committed, and it does not know. */

@@ -1,7 +1,10 @@
 // A server for one test file, and boards to run the client commands on.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { after } from 'node:test';
 import { tempDir } from '../support/process.js';
 import { rankwire, startServer } from '../support/server.js';
@@ -39,6 +42,19 @@ export async function fails(command, ...patterns) {
   return result;
 }
 
+/** Stands in front of the server, and returns its own URL. `onRequest(request, forward, response)` gives each answer. */
+export async function relay(t, onRequest) {
+  const listener = http.createServer(async (incoming, response) => {
+    const request = JSON.parse(await text(incoming));
+    const forward = async () => JSON.stringify(await server.request(request.query, request.variables));
+    const answer = await onRequest(request, forward, response);
+    if (answer) response.end(answer);
+  });
+  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => listener.close().closeAllConnections());
+  return `http://127.0.0.1:${listener.address().port}`;
+}
+
 const TOP = `query($id: ID!, $after: String, $scope: RankingScope) {
   top(board: $id, scope: $scope, first: 1000, after: $after) {
     nodes { rank exactScore tiebreaks metadata user { id name metadata attributes { name value } } }
@@ -61,6 +77,8 @@ export async function newBoard(boardSettings = {}, on = server) {
     import: (source, ...args) => board.run(['import', source, ...args]),
     export: async (...args) => (await succeeds(board.run(['export', ...args]))).stdout,
     clear: () => on.query('mutation($id: ID!) { clearBoard(id: $id) { id } }', { id }),
+    update: (changed) =>
+      on.query('mutation($id: ID!, $changed: BoardSettings!) { updateBoard(id: $id, settings: $changed) { id } }', { id, changed }),
     apply: (changes) =>
       on.query('mutation($changes: [ScoreChange!]!) { applyScores(changes: $changes) { changed } }', {
         changes: changes.map((change) => ({ board: id, ...change })),

@@ -8,13 +8,13 @@ use serde_json::json;
 
 use super::Client;
 use crate::cli::progress::count;
-use crate::model::board::{SortOrder, Ties};
+use crate::model::board::{SortOrder, Ties, Transfers};
 
 const BOARD: &str = "query($id: ID!) {
   board(id: $id) {
-    id generation order ties decimals timeZone segmentBy metadata
+    id generation order ties decimals timeZone segmentBy transfers metadata
     tiebreakers { name }
-    windows { rolling halfLife keepPeriods }
+    windows { key rolling halfLife keepPeriods }
   }
 }";
 
@@ -31,6 +31,8 @@ pub struct Board {
     pub decimals: u8,
     pub time_zone: String,
     pub segment_by: Vec<String>,
+    #[serde(deserialize_with = "graphql_enum")]
+    pub transfers: Transfers,
     pub tiebreakers: Vec<Tiebreaker>,
     metadata: serde_json::Value,
     windows: Vec<Window>,
@@ -42,14 +44,15 @@ fn graphql_enum<'de, D: Deserializer<'de>, T: InputType>(deserializer: D) -> Res
         .map_err(|_| D::Error::custom("unknown enum value"))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 pub struct Tiebreaker {
     pub name: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "camelCase")]
 struct Window {
+    key: String,
     rolling: Option<String>,
     half_life: Option<String>,
     keep_periods: Option<u32>,
@@ -59,6 +62,17 @@ impl Board {
     pub async fn fetch(client: &Client, id: &str) -> anyhow::Result<Self> {
         let board: Option<Self> = client.call(BOARD, json!({ "id": id })).await?;
         board.with_context(|| format!("there is no board {id:?}. Check the id, or create it in the console"))
+    }
+
+    /// Whether entries that were read under one could be written out under the other.
+    pub fn has_same_rules(&self, other: &Self) -> bool {
+        self.order == other.order
+            && self.ties == other.ties
+            && self.time_zone == other.time_zone
+            && self.segment_by == other.segment_by
+            && self.transfers == other.transfers
+            && self.tiebreakers == other.tiebreakers
+            && self.windows == other.windows
     }
 
     pub fn check_tiebreak_count(&self, given: usize) -> Result<(), String> {
@@ -91,7 +105,14 @@ impl Board {
         self.windows.iter().all(|window| window.rolling.is_some() || window.keep_periods.is_some())
     }
 
-    pub fn takes_only_increments(&self) -> bool {
-        self.is_trending() || self.windows.iter().any(|window| window.rolling.is_some())
+    /// The setting because of which it takes only increments, if it has one.
+    pub fn increments_only_setting(&self) -> Option<&'static str> {
+        if self.is_trending() || self.windows.iter().any(|window| window.rolling.is_some()) {
+            Some("a rolling or trending window")
+        } else if self.transfers == Transfers::Stay {
+            Some("transfers: STAY")
+        } else {
+            None
+        }
     }
 }

@@ -52,6 +52,7 @@ pub static BOARDS: [DemoBoard; 3] = [
                 "title": "Sales at Example Woodland Co.",
                 "windows": [{ "key": "monthly", "every": "MONTH" }, { "key": "all" }],
                 "segmentBy": ["region"],
+                "transfers": "STAY",
                 "metadata": { "format": "money", "currency": "USD" },
             })
         },

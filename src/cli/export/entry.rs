@@ -7,7 +7,9 @@ use serde_json::value::RawValue;
 use super::output::JsonNumber;
 use crate::cli::client::board::Board;
 use crate::cli::spreadsheet::{self, ACHIEVED_AT, NAME, RANK, SCORE, USER_ID, guard};
-use crate::model::board::Ties;
+use crate::cli::value_list::Written;
+use crate::model::board::{Ties, Transfers};
+use crate::model::limits;
 
 /// Tiebreaks stay raw, so that none passes through a float.
 #[derive(Serialize, Deserialize)]
@@ -19,7 +21,7 @@ pub struct Entry {
     tiebreaks: Vec<Box<RawValue>>,
     achieved_at: String,
     metadata: Option<Box<RawValue>>,
-    segments: Option<Vec<Attribute>>,
+    segments: Option<Vec<Segment>>,
     user: User,
 }
 
@@ -34,6 +36,12 @@ struct User {
 #[derive(Serialize, Deserialize)]
 struct Attribute {
     name: String,
+    values: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Segment {
+    attribute: String,
     value: String,
 }
 
@@ -44,7 +52,7 @@ pub struct Line<'a> {
     name: &'a str,
     score: JsonNumber<'a>,
     tiebreaks: &'a [Box<RawValue>],
-    attributes: IndexMap<&'a str, &'a str>,
+    attributes: IndexMap<&'a str, Written<'a>>,
     metadata: Option<&'a RawValue>,
     user_metadata: Option<&'a RawValue>,
     achieved_at: &'a str,
@@ -70,7 +78,9 @@ impl Entry {
         let attributes = self.attributes(board);
         let mut cells = vec![rank.to_string(), guard(&self.user.id), guard(&self.user.name)];
         cells.extend(self.result());
-        cells.extend(board.segment_by.iter().map(|name| guard(attributes.get(name.as_str()).unwrap_or(&""))));
+        for name in &board.segment_by {
+            cells.push(guard(&attributes.get(name.as_str()).map(Written::to_cell).unwrap_or_default()));
+        }
         cells.push(self.achieved_at.clone());
         cells
     }
@@ -90,15 +100,26 @@ impl Entry {
     }
 
     /// Those that the board ranks by are the entry's own, since its user may have moved after its period ended.
-    fn attributes(&self, board: &Board) -> IndexMap<&str, &str> {
-        let others =
-            self.user.attributes.iter().flatten().filter(|each| !board.segment_by.contains(&each.name));
-        self.segments
-            .iter()
-            .flatten()
-            .chain(others)
-            .map(|each| (each.name.as_str(), each.value.as_str()))
-            .collect()
+    fn attributes(&self, board: &Board) -> IndexMap<&str, Written<'_>> {
+        let mut attributes: IndexMap<&str, Vec<&str>> = IndexMap::new();
+        for segment in self.segments.iter().flatten() {
+            attributes.entry(&segment.attribute).or_default().push(&segment.value);
+        }
+        for Attribute { name, values } in self.user.attributes.iter().flatten() {
+            if !board.segment_by.contains(name) {
+                attributes.insert(name, values.iter().map(String::as_str).collect());
+            } else if let Some(own) = attributes.get_mut(name.as_str()) {
+                // In the user's order, since the first is their `Attribute.value`.
+                own.sort_by_key(|value| values.iter().position(|present| present == value));
+            }
+        }
+        attributes.into_iter().map(|(name, values)| (name, Written::new(values))).collect()
+    }
+
+    /// Whether it may have earned in more segments than the API lists.
+    pub fn may_lack_segments(&self, board: &Board) -> bool {
+        let listed = self.segments.as_ref().map_or(0, Vec::len);
+        board.transfers == Transfers::Stay && listed >= limits::SEGMENTS
     }
 }
 

@@ -1,4 +1,4 @@
-//! Exports segment totals.
+//! Exports segments, ranked by their totals or averages.
 
 use anyhow::bail;
 use indexmap::IndexMap;
@@ -10,13 +10,21 @@ use super::output::{JsonNumber, Output};
 use crate::cli::client::Client;
 use crate::cli::spreadsheet::{RANK, SCORE, guard};
 
-const TOTALS: &str = "query($board: ID!, $attribute: String!, $scope: RankingScope, $after: String) {
-  topSegments(board: $board, attribute: $attribute, scope: $scope, first: 1000, after: $after) {
+const TOTALS: &str =
+    "query($board: ID!, $attribute: String!, $scope: RankingScope, $by: Measure, $after: String) {
+  topSegments(board: $board, attribute: $attribute, scope: $scope, by: $by, first: 1000, after: $after) {
     nodes { rank value exactScore memberCount }
     totalCount period { startsAt } pageInfo { hasNextPage endCursor }
   }
 }";
 const ATTEMPTS: usize = 10;
+
+#[derive(Clone, Copy, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Measure {
+    Sum,
+    Average,
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

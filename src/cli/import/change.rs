@@ -7,7 +7,6 @@ use serde_json::value::RawValue;
 
 use super::plan::{Operator, Row};
 use crate::model::scoring::decimal::Decimal;
-use crate::model::user::attributes::Values;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,6 +29,14 @@ struct Options<'a> {
     metadata: Option<&'a RawValue>,
     #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
     reference: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    segments: Vec<Segment<'a>>,
+}
+
+#[derive(Serialize)]
+struct Segment<'a> {
+    attribute: &'a str,
+    value: &'a str,
 }
 
 #[derive(Serialize)]
@@ -46,9 +53,19 @@ struct User<'a> {
 }
 
 #[derive(Serialize)]
-struct Attribute<'a> {
-    name: &'a str,
-    value: &'a Values,
+#[serde(untagged)]
+enum Attribute<'a> {
+    One { name: &'a str, value: &'a str },
+    Several { name: &'a str, values: &'a [String] },
+}
+
+impl<'a> Attribute<'a> {
+    fn new(name: &'a str, values: &'a [String]) -> Self {
+        match values {
+            [value] => Self::One { name, value },
+            _ => Self::Several { name, values },
+        }
+    }
 }
 
 pub fn write(out: &mut Vec<u8>, board: &str, operator: Operator, row: &Row) -> serde_json::Result<()> {
@@ -56,7 +73,7 @@ pub fn write(out: &mut Vec<u8>, board: &str, operator: Operator, row: &Row) -> s
     let user = User {
         name: row.user.name.as_deref(),
         default_name: row.user.default_name.as_deref(),
-        attributes: row.user.attributes.iter().map(|(name, value)| Attribute { name, value }).collect(),
+        attributes: row.user.attributes.iter().map(|(name, values)| Attribute::new(name, values)).collect(),
         metadata: user_metadata.map(serde_json::from_str).transpose()?,
     };
     let metadata = row.metadata.as_deref().map(serde_json::from_str).transpose()?;
@@ -66,6 +83,7 @@ pub fn write(out: &mut Vec<u8>, board: &str, operator: Operator, row: &Row) -> s
         at: row.at,
         metadata,
         reference: row.reference.as_deref(),
+        segments: row.segments.iter().map(|(attribute, value)| Segment { attribute, value }).collect(),
     };
     serde_json::to_writer(out, &Change { user_id: &row.user_id, operator, value: row.score, board, options })
 }

@@ -53,7 +53,7 @@ fn record(
     }
     // Spreadsheets leave off the empty cells at the end of a row.
     cells.resize(width, String::new());
-    let cells = cells.into_iter().map(|text| Cell { text, is_typed }).collect();
+    let cells = cells.into_iter().map(|text| Cell { text, is_typed, is_list: false }).collect();
     Ok(Record { headers: headers.into(), cells, ..Record::default() })
 }
 

@@ -109,10 +109,10 @@ fn record(json: &[u8], rows: &RowReader) -> Result<Record<'static>, String> {
         record.cells.push(match first {
             b'n' => continue,
             b'"' => Cell::text(parse(&header, raw, "valid text")?),
-            _ => Cell { text: raw.get().to_owned(), is_typed: true },
+            _ => Cell { text: raw.get().to_owned(), is_typed: true, is_list: first == b'[' },
         });
-        // A list is no name or score, so it gets a header that matches no field.
-        headers.push(if matches!(first, b'[' | b'{') { format!("nested {header}") } else { header });
+        // An object is no name or score, so it gets a header that matches no field.
+        headers.push(if first == b'{' { format!("nested {header}") } else { header });
     }
     if !rows.options.is_exact(headers) {
         for cell in &mut record.cells {

@@ -2,7 +2,7 @@
 
 use super::date::DateOrder;
 use super::number::DecimalMark;
-use super::record::is_export;
+use super::record::{Cell, is_export};
 use crate::cli::name_and_value;
 use crate::cli::spreadsheet::same_header;
 
@@ -73,8 +73,14 @@ impl Condition {
         })
     }
 
-    pub fn accepts(&self, cell: &str) -> bool {
-        (cell.to_lowercase() == self.value) != self.is_negated
+    /// A list has the value if any of its items does. A missing cell is an empty one.
+    pub fn accepts(&self, cell: Option<&Cell>) -> bool {
+        let is_wanted = |text: &str| text.to_lowercase() == self.value;
+        let has_value = match cell.and_then(Cell::items).filter(|items| !items.is_empty()) {
+            Some(items) => items.iter().any(|item| is_wanted(item.trim())),
+            None => is_wanted(cell.map_or("", |cell| &cell.text)),
+        };
+        has_value != self.is_negated
     }
 }
 

@@ -18,6 +18,7 @@ use super::repeats::Repeats;
 use super::{change, number};
 use crate::cli::client::board::Board;
 use crate::cli::progress::count;
+use crate::model::board::Transfers;
 use crate::model::error::Code;
 use crate::model::scoring::decimal::Decimal;
 use crate::model::user::UserPatch;
@@ -62,6 +63,8 @@ pub struct Row {
     pub at: Option<Timestamp>,
     pub metadata: Option<Metadata>,
     pub reference: Option<String>,
+    /// Pairs of attribute and value that the row counts in. If empty, the server goes by the user's attributes.
+    pub segments: Vec<(String, String)>,
 }
 
 pub struct Batch {
@@ -201,7 +204,32 @@ impl<'a> Planner<'a> {
         for (value, tiebreaker) in row.tiebreaks.iter_mut().zip(&self.board.tiebreakers) {
             *value = self.fit(&tiebreaker.name, *value)?;
         }
+        if self.board.transfers == Transfers::Stay && row.reference.is_some() && row.at.is_none() {
+            row.segments = self.segments_of(&row)?;
+        }
         Ok(row)
+    }
+
+    /// An undated row that is imported again keeps its first time, and would count in its user's segments of
+    /// that time, whatever it says now. So its segments are named outright, which takes all of them or none.
+    fn segments_of(&self, row: &Row) -> Result<Vec<(String, String)>, String> {
+        let mut segments = Vec::new();
+        let mut missing = None;
+        for attribute in &self.board.segment_by {
+            match row.user.attributes.iter().find(|(name, _)| name == attribute) {
+                Some((_, values)) => {
+                    segments.extend(values.iter().map(|value| (attribute.clone(), value.clone())))
+                }
+                None => missing = Some(attribute),
+            }
+        }
+        if let (Some((given, _)), Some(missing)) = (segments.first(), missing) {
+            return Err(format!(
+                "{given} is given and {missing} is not. On a STAY board, a row with a ref needs both, or a date \
+                 (--column at=HEADER)"
+            ));
+        }
+        Ok(segments)
     }
 
     fn fit(&self, field: &str, value: Decimal) -> Result<Decimal, String> {
@@ -211,7 +239,8 @@ impl<'a> Planner<'a> {
             Ok(_) => Ok(value),
             Err(error) if error.code == Code::OutOfRange => Err(format!("{field} {}", error.message)),
             Err(_) => Err(format!(
-                "{field} {value} has more decimals than the board's {decimals}. --round rounds it"
+                "{field} {value} has more decimals than the board's {decimals}. --round rounds it, or updateBoard \
+                 gives the board more"
             )),
         }
     }
@@ -219,10 +248,10 @@ impl<'a> Planner<'a> {
     fn store(&mut self, line: u64, row: &Row) -> anyhow::Result<()> {
         match self.rules.operator {
             Operator::Set => self.repeats.note_overwrite(row, self.plan.unit, line),
-            Operator::Increment => {
+            Operator::Increment if self.board.transfers == Transfers::Move => {
                 self.repeats.check_one_segment(row, &self.board.segment_by, self.plan.unit, line)?
             }
-            Operator::Best => {}
+            Operator::Increment | Operator::Best => {}
         }
         self.plan.has_refs |= row.reference.is_some();
         self.plan.renames.add(row, line);

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use indexmap::IndexSet;
 
 use super::plan::Row;
-use super::record::quote;
+use super::record::{list, quote};
 
 /// How many users are remembered for the note, which is only a hint.
 const REMEMBERED_USERS: usize = 50_000;
@@ -21,13 +21,13 @@ pub struct Repeats {
     /// The line of each ref, by its hash.
     refs: HashMap<u64, u64>,
     hasher: RandomState,
-    values: IndexSet<String>,
+    value_sets: IndexSet<Vec<String>>,
 }
 
 struct FirstSegment {
     line: u64,
-    /// A position in `values`.
-    value: usize,
+    /// A position in `value_sets`.
+    value_set: usize,
 }
 
 impl Repeats {
@@ -58,7 +58,7 @@ impl Repeats {
         }
     }
 
-    /// For increments. A score moves with its user, so the last segment would get the points of all.
+    /// For increments under MOVE. A score moves with its user, so the last segment would get the points of all.
     pub fn check_one_segment(
         &mut self,
         row: &Row,
@@ -66,21 +66,22 @@ impl Repeats {
         unit: &str,
         line: u64,
     ) -> anyhow::Result<()> {
-        for (attribute, value) in &row.user.attributes {
-            let Some(value) = value.first().filter(|_| segment_by.contains(attribute)) else { continue };
-            let (known, _) = self.values.insert_full(value.clone());
+        for (attribute, values) in row.user.attributes.iter().filter(|(name, _)| segment_by.contains(name)) {
+            let mut values = values.to_vec();
+            values.sort_unstable();
+            let (known, _) = self.value_sets.insert_full(values);
             let key = self.hasher.hash_one((&row.user_id, attribute));
-            let first = self.first_segments.entry(key).or_insert(FirstSegment { line, value: known });
+            let first = self.first_segments.entry(key).or_insert(FirstSegment { line, value_set: known });
             ensure!(
-                first.value == known,
-                "user {} has {attribute} {} on {unit} {} and {} on {unit} {line}. A user's whole score counts \
-                 for their last {attribute}, so nothing was written. To split the points, use one id for each \
-                 {attribute}, such as {}. To move them all, give the user's rows the same {attribute}",
+                first.value_set == known,
+                "user {} has {attribute} {} on {unit} {} and {} on {unit} {line}. On this board a user's whole \
+                 score counts for their last {attribute}, so nothing was written. To keep points where they were \
+                 earned, set transfers: STAY with updateBoard or in the console. To move them all, give the \
+                 user's rows the same {attribute}",
                 quote(&row.user_id),
-                quote(&self.values[first.value]),
+                list(&self.value_sets[first.value_set]),
                 first.line,
-                quote(value),
-                quote(&format!("{}-{value}", row.user_id)),
+                list(&self.value_sets[known]),
             );
         }
         Ok(())

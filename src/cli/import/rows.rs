@@ -2,19 +2,21 @@
 
 use anyhow::Context;
 use jiff::tz::TimeZone;
-use unicode_normalization::UnicodeNormalization;
 
+use super::attribute;
 use super::columns::{Columns, Finder};
 use super::date::Dates;
 use super::number::Numbers;
 use super::options::Options;
 use super::plan::{Operator, Plan, Planner, Row, Rules};
-use super::record::{Cell, Record, about, quote};
+use super::record::{Cell, Record, about, is_export, label, quote};
 use super::slips::{self, Spellings};
 use crate::cli::client::board::Board;
 use crate::cli::progress::count;
 use crate::cli::spreadsheet::{REF, SCORE, USER_ID};
+use crate::model::board::Transfers;
 use crate::model::user::UserPatch;
+use crate::model::user::attributes::Values;
 
 pub struct RowReader<'a> {
     pub board: &'a Board,
@@ -63,9 +65,7 @@ impl<'a> RowReader<'a> {
             self.columns = self.finder.find(&record.headers)?;
         }
         let mut conditions = self.options.conditions.iter().zip(&self.columns.conditions);
-        if !conditions
-            .all(|(condition, column)| condition.accepts(column.map_or("", |at| &record.cells[at].text)))
-        {
+        if !conditions.all(|(condition, column)| condition.accepts(column.map(|at| &record.cells[at]))) {
             self.left_out += 1;
             return Ok(());
         }
@@ -111,22 +111,14 @@ impl<'a> RowReader<'a> {
         let score_column = columns.score.ok_or_else(|| format!("{SCORE} is missing"))?;
 
         let user_id = parse(&record, id_column, |cell| Ok(cell.text.clone()))?;
-        let name = columns.name.and_then(|column| label(&record.cells[column], is_exact));
+        let name_column = columns.name.filter(|column| !record.cells[*column].text.is_empty());
+        let name = name_column.map(|column| parse(&record, column, |cell| Ok(label(&cell.text, is_exact))));
+        let name = name.transpose()?.flatten();
         if !self.options.verbatim {
             parse(&record, id_column, |_| slips::check_not_reformatted(&user_id, is_exact))?;
             if name.is_none() || columns.name == columns.user_id {
                 parse(&record, id_column, |_| slips::check_not_total(&user_id))?;
             }
-        }
-
-        let unit = self.planner.plan.unit;
-        let mut attributes = Vec::new();
-        for (attribute, column) in &columns.attributes {
-            let Some(value) = label(&record.cells[*column], is_exact) else { continue };
-            if !is_exact {
-                parse(&record, *column, |_| self.spellings.check(attribute, &value, unit, line))?;
-            }
-            attributes.push((attribute.clone(), [value].into_iter().collect()));
         }
 
         let mut number =
@@ -152,6 +144,7 @@ impl<'a> RowReader<'a> {
             return Err(format!("{REF} is missing"));
         }
 
+        let attributes = self.read_attributes(&record, line)?;
         let user = UserPatch {
             default_name: name.is_none().then(|| user_id.clone()),
             name,
@@ -159,17 +152,40 @@ impl<'a> RowReader<'a> {
             attributes,
         };
         let metadata = record.metadata.map(|metadata| metadata.to_string());
-        Ok(Row { user_id, user, score, tiebreaks, at, metadata, reference })
+        Ok(Row { user_id, user, score, tiebreaks, at, metadata, reference, segments: Vec::new() })
+    }
+
+    /// Those that the record gives a value.
+    fn read_attributes(&mut self, record: &Record, line: u64) -> Result<Vec<(String, Values)>, String> {
+        let is_exact = self.options.is_exact(&record.headers);
+        let may_hold_totals =
+            self.board.transfers == Transfers::Stay && is_export(&record.headers) && !self.options.verbatim;
+        let unit = self.planner.plan.unit;
+
+        let mut attributes = Vec::new();
+        for (name, column) in &self.columns.attributes {
+            let (header, cell) = (&record.headers[*column], &record.cells[*column]);
+            let about_cell = |cause: String| about(header, &cell.text, &cause);
+            let values = attribute::values(cell, is_exact).map_err(about_cell)?;
+            if may_hold_totals && self.board.segment_by.contains(name) {
+                slips::check_not_spread_total(&values).map_err(about_cell)?;
+            }
+            if !is_exact {
+                for value in values.iter() {
+                    self.spellings
+                        .check(name, value, unit, line)
+                        .map_err(|cause| about(header, value, &cause))?;
+                }
+            }
+            if !values.is_empty() {
+                attributes.push((name.clone(), values));
+            }
+        }
+        Ok(attributes)
     }
 }
 
-/// A name or an attribute value. Accents are composed, so that text from macOS equals text from elsewhere.
-fn label(cell: &Cell, is_exact: bool) -> Option<String> {
-    let text = Some(&cell.text).filter(|text| !text.is_empty())?;
-    Some(if is_exact || text.is_ascii() { text.clone() } else { text.nfc().collect() })
-}
-
-/// Reads a cell that must not be empty, and puts its header and value in front of any error.
+/// Reads a cell that must hold one value, and puts its header and value in front of any error.
 fn parse<T>(
     record: &Record,
     column: usize,
@@ -179,6 +195,9 @@ fn parse<T>(
     if cell.text.is_empty() {
         let texts: Vec<&str> = record.cells.iter().map(|cell| cell.text.as_str()).collect();
         return Err(format!("{header} is empty in {}", quote(&texts.join(", "))));
+    }
+    if cell.is_list {
+        return Err(about(header, &cell.text, "is a list, which only an attribute can be"));
     }
     read(cell).map_err(|cause| about(header, &cell.text, &cause))
 }

@@ -49,6 +49,29 @@ pub fn check_not_reformatted(user_id: &str, is_export: bool) -> Result<(), Strin
     Ok(())
 }
 
+/// A list that has lost a quote, or has Python's or a word processor's, would become one odd segment.
+pub fn check_not_broken_list(value: &str) -> Result<(), String> {
+    let inside = value.strip_prefix('[').unwrap_or_default().trim_start();
+    if inside.starts_with(['"', '\'', '“', '„', '‘']) {
+        return Err(
+            r#"looks like a list. Write it as ["a","b"], or pass --verbatim if it is one value"#.into()
+        );
+    }
+    Ok(())
+}
+
+/// A STAY board's export has a user's total beside every segment that they earned a part of it in.
+pub fn check_not_spread_total(values: &[String]) -> Result<(), String> {
+    if values.len() > 1 {
+        return Err(
+            "would each get the whole score, though an export doesn't say what was earned in which. \
+                    Import an export of each --segment, or pass --verbatim if all of it counts in each"
+                .into(),
+        );
+    }
+    Ok(())
+}
+
 /// The first spelling of each attribute value, since `East` and `east` would be two segments.
 #[derive(Default)]
 pub struct Spellings(HashMap<(String, String), (String, u64)>);

@@ -90,6 +90,6 @@ fn cells(member: Vec<u8>, score: f64, name: Vec<u8>) -> Result<Vec<Cell>, String
         if score.fract() == 0.0 { format!("{score:.0}").parse() } else { Decimal::from_double(score) };
     let score = decimal
         .map_err(|_| about("member", &user_id, &format!("has the score {score:?}, which no board holds")))?;
-    let score = Cell { text: score.to_string(), is_typed: true };
+    let score = Cell { text: score.to_string(), is_typed: true, is_list: false };
     Ok(vec![Cell::text(user_id), score, Cell::text(text("name", name)?)])
 }
