@@ -9,9 +9,9 @@ const other = colleague(world);
 
 const USERS = 30_000;
 const BATCH = 1000;
+const UNITS = ['HOUR', 'DAY', 'WEEK', 'MONTH', 'QUARTER', 'YEAR'];
 /** Rules that take long enough to build for a page to be worked meanwhile. */
-const MANY_WINDOWS = ['HOUR', 'DAY', 'WEEK', 'MONTH', 'QUARTER', 'YEAR'].map((every) => ({ key: every, every }));
-const SLOW_CHANGE = { windows: [{ key: 'all' }, ...MANY_WINDOWS] };
+const SLOW_CHANGE = { windows: [{ key: 'all' }, ...UNITS.map((every) => ({ key: every, every }))] };
 
 let made;
 /** One for all the tests, since it takes a while to fill. User `n` has the score `n + 0.5`. */
@@ -40,6 +40,9 @@ test('a rebuild goes on when the title is saved, and ends when it is cancelled',
 
   await press(page, 'Save settings');
   await hasTexts(page.locator('h1'), ['Large']);
+  await fillIn(page, { Decimals: '4' });
+  await (await reviewSettings(page)).getByText('This cancels the change of rules').waitFor();
+  await press(page, 'Cancel');
   await press(statusOn(page), 'Cancel rebuild');
 
   await page.getByText('The rebuild is cancelled.').waitFor();
@@ -63,7 +66,10 @@ test('a failure’s reason is shown to admins until it is dismissed', async (t) 
   await press(statusOn(page), 'Dismiss');
 
   await statusOn(page).waitFor({ state: 'hidden' });
-  assert.deepEqual(await other.settingsOf(board, 'rebuild { error } decimals'), { rebuild: null, decimals: 3 });
+  assert.deepEqual(await other.settingsOf(board, 'rebuild { error } decimals'), {
+    rebuild: null,
+    decimals: 3,
+  });
 });
 
 test('progress is live, the old rules show until the end, and then a page and a widget switch', async (t) => {

@@ -9,7 +9,8 @@ const other = colleague(world);
 
 const openSettings = (t, board) => world.openConsole(t, `settings?board=${board}`);
 const lastWindow = (page) => page.getByRole('group', { name: 'window', exact: true }).last();
-const lists = (dialog, name, expected) => hasTexts(dialog.getByRole('region', { name }).locator('li'), expected);
+const lists = (dialog, name, expected) =>
+  hasTexts(dialog.getByRole('region', { name }).locator('li'), expected);
 
 async function agree(page, label = 'Change rules') {
   await press(page, label);
@@ -26,8 +27,8 @@ function updatesFrom(page) {
 }
 
 /** A board with the windows `all` and `month`, whose only event has been erased. */
-async function boardWithoutEvents() {
-  const board = await world.board({ mia: 5 }, { windows: MONTHLY, keepEvents: 'PT1S' });
+async function boardWithoutEvents(settings) {
+  const board = await world.board({ mia: 5 }, { windows: MONTHLY, keepEvents: 'PT1S', ...settings });
   const events = 'query ($board: ID) { scoreEvents(board: $board) { nodes { id } } }';
   await becomes(async () => (await world.server.query(events, { board })).scoreEvents.nodes, []);
   return board;
@@ -44,8 +45,8 @@ test('new rules are explained before they are sent, and an open ranking follows 
   await press(page, 'Add tiebreaker');
   await fillIn(page, { Tiebreaker: 'cones' });
   await press(page, 'Save settings');
-  await alerts(page, /^Value in earlier results:/);
-  await fillIn(page, { 'Value in earlier results': '7' });
+  await alerts(page, /^In earlier results:/);
+  await fillIn(page, { 'In earlier results': '7' });
 
   const dialog = await reviewSettings(page);
 
@@ -152,6 +153,16 @@ test('a board that has stopped erasing events asks again when the ledger turns o
   assert.equal((await other.settingsOf(board, 'windows { key }')).windows.length, 2);
   await agree(page, 'Save and erase');
   assert.deepEqual(await other.settingsOf(board, 'windows { key }'), { windows: [{ key: 'all' }] });
+});
+
+test('rules that need erased events are refused, with a way out that the form offers', async (t) => {
+  const page = await openSettings(t, await boardWithoutEvents({ segmentBy: ['region'] }));
+  await fillIn(page, { Transfers: 'Points stay where earned' });
+  const dialog = await reviewSettings(page);
+
+  await press(dialog, 'Change rules');
+
+  await alerts(dialog, /^“Points stay where earned” needs .* Remove that window, and add one with another key/);
 });
 
 test('an agreement does not cover a window that a colleague adds while the dialog is open', async (t) => {

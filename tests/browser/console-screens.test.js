@@ -98,7 +98,7 @@ test('a hidden user’s page shows their scores, live', async (t) => {
   await page.getByText('Rank 1').first().waitFor();
 
   await world.server.query('mutation { hideUser(id: "shy") { id } }');
-  await hasTexts(page.locator('.tile > :last-child'), ['Hidden, so not ranked', 'Hidden, so not ranked']);
+  await hasTexts(page.locator('.tile > span:last-of-type'), ['Hidden, so not ranked', 'Hidden, so not ranked']);
   await world.add(board, 'shy', 2, { at: lastMonth() });
 
   await hasTexts(page.locator('.tile strong'), ['7', '5']);

@@ -129,7 +129,7 @@ function editTiebreaker(tiebreaker, board, inUse) {
   const name = input(tiebreaker?.name, { required: true });
   const direction = select(ORDERS, tiebreaker?.order);
   const initial = scoreInput(null, () => ({}), { required: inUse });
-  const initialField = field('Value in earlier results', initial.element);
+  const initialField = field('In earlier results', initial.element);
   // The server knows a tiebreaker by its name, so one that is renamed is new.
   const showInitial = () => {
     initialField.hidden = !board.id || board.tiebreakers.some((own) => own.name === typed(name));

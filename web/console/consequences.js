@@ -65,7 +65,8 @@ export function needsRebuild({ before, after }) {
   if (!after.windows.some(resets)) rest.timeZone = before.timeZone;
   rest.windows = after.windows.map((window, index) => {
     const old = before.windows[index];
-    return old && periodsKept(window) <= periodsKept(old) ? { ...window, keepPeriods: old.keepPeriods } : window;
+    const keepsNoMore = old && periodsKept(window) <= periodsKept(old);
+    return keepsNoMore ? { ...window, keepPeriods: old.keepPeriods } : window;
   });
   return RULES.some((rule) => !sameJson(rest[rule], before[rule]));
 }

@@ -28,7 +28,7 @@ const HEADINGS = {
 };
 
 /**
- * Whether the board may have results. With `keepEvents`, an ended period can hold some that nothing else shows.
+ * Whether the board may have results. With `keepEvents`, they can lie in ended periods alone.
  * @param {Board} board
  */
 export async function isInUse({ id, keepEvents }) {

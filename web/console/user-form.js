@@ -112,17 +112,22 @@ function editAttribute(attribute) {
     control.oninput = () => (controls[0].required = !values().length);
     controls.push(control);
     suggestAttribute(name, control, listBoards);
-    more.hidden = controls.length >= MOST_VALUES;
+    add.hidden = controls.length >= MOST_VALUES;
+    advice.hidden = controls.length < 2;
     return field(controls.length > 1 ? `Value ${controls.length}` : 'Value', control);
   }
   const addValue = () => {
     more.before(valueField());
     controls.at(-1)?.focus();
   };
-  const more = h('div', { class: 'whole-row' }, button('Add value', addValue, 'small'));
+  const add = button('Add value', addValue, 'small');
+  const advice = h('small', { class: 'muted' }, 'Empty a value to remove it.');
+  const more = h('div', { class: 'row whole-row' }, add, advice);
+  // On a row of its own, so that Remove stands beside the name and not beside one of the values.
+  const nameField = h('div', { class: 'whole-row' }, field('Attribute', name));
 
   return {
-    fields: [field('Attribute', name), ...(attribute?.values ?? ['']).map(valueField), more],
+    fields: [nameField, ...(attribute?.values ?? ['']).map(valueField), more],
     read: () => ({ name: typed(name), values: values() }),
   };
 }
