@@ -5,6 +5,7 @@ import { sendRequests, timeRequests, withSockets } from './load.js';
 import * as request from './operations.js';
 import { LOAD_COLUMNS, failed, figure, table } from './report.js';
 import { askAll, seedBoard, seedBoards, skewedScore } from './seed.js';
+import { STAGES } from './stages.js';
 
 const { anyUser, increment, operation, rank, top } = request;
 const WRITES_A_SECOND = 1000;
@@ -272,6 +273,7 @@ export const scenarios = [
   reconnect('reconnect-rank', request.liveOwn('rank')),
   ...['rank', 'around'].map(watchers),
   ...boards,
+  ...STAGES,
   { name: 'idle-boards', measure: idleBoards },
   // Last, as its rows may still be being deleted when it ends.
   { name: 'clear', measure: writeDuringClear },

@@ -20,7 +20,7 @@ export const range = (first, last) => Array.from({ length: last - first + 1 }, (
  * Applies `change(1)` to `change(count)`.
  * @param {Rankwire} stack
  */
-async function applyAll(stack, count, change) {
+export async function applyAll(stack, count, change) {
   let next = 1;
   const sendBatches = async () => {
     while (next <= count) {

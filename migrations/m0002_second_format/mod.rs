@@ -36,7 +36,7 @@ impl MigrationTrait for Migration {
         lanes::create(&tables).await?;
         jobs::replace_chores(&tables).await?;
         change_users(&tables).await?;
-        entries::copy_to_new_table(&tables).await?;
+        entries::change_keys(&tables).await?;
         ledger::extend(&tables).await?;
         names::index_again(&tables).await?;
         tables.add_column("rankwire_credentials", ColumnDef::new("expires").big_integer()).await?;

@@ -46,6 +46,11 @@ impl<'a> Tables<'a> {
         ColumnDef::new(name).custom(self.id_type).not_null().take()
     }
 
+    /// Empty, or 32 hex digits. As long as an id, it would make some keys too long for MySQL.
+    pub fn part(&self) -> ColumnDef {
+        ColumnDef::new("part").custom(self.id_type.replace("255", "32")).not_null().default("").take()
+    }
+
     pub fn text(&self, name: &'static str) -> ColumnDef {
         ColumnDef::new(name).custom(self.text_type).take()
     }

@@ -30,8 +30,6 @@ pub struct RebuildProgress {
     pub users_done: u64,
     /// How many there were at the start. `None` until they are counted.
     pub users: Option<u64>,
-    /// How many the last step got through, which depends on the length of their histories.
-    pub last_step: usize,
     /// Why the rebuild has to be given up.
     pub error: Option<String>,
 }

@@ -20,6 +20,8 @@ pub const TIEBREAKERS: usize = 4;
 pub const SEGMENT_ATTRIBUTES: usize = 4;
 /// The segments that one write or one entry of a MOVE board can count in.
 pub const SEGMENTS: usize = SEGMENT_ATTRIBUTES * VALUES;
+/// The most for `stages.best`. A user's overall entry holds that many results.
+pub const BEST_STAGES: usize = 1_000;
 pub const DECIMALS: u8 = 9;
 /// The most for `periodsAgo` and `keepPeriods`.
 pub const PERIODS: usize = 10_000;

@@ -18,12 +18,14 @@ use crate::model::ranking::row::Row;
 use crate::model::ranking::{Group, RankingId};
 use crate::model::scoring::change::{Outcome, WindowOutcome};
 use crate::model::scoring::entry::Slot;
+use crate::model::scoring::segments::Part;
 use crate::model::user::User;
 
 /// A write that has been committed.
 #[derive(Clone, Copy)]
 pub struct Written<'a> {
     pub board: &'a str,
+    pub stage: Option<&'a str>,
     pub user: &'a User,
     pub outcome: &'a Outcome,
 }
@@ -70,7 +72,7 @@ impl Rankings {
     async fn read_after_write(
         &self,
         caller: &Caller,
-        Written { board, user, outcome }: Written<'_>,
+        Written { board, stage, user, outcome }: Written<'_>,
         window: usize,
         queries: impl Fn(&View) -> Option<Vec<Query>>,
     ) -> Option<(View, Vec<Found>)> {
@@ -83,7 +85,8 @@ impl Rankings {
         }
         let attempt = |known: Option<Arc<KnownBoard>>| async {
             let known = known.filter(|known| known.board.generation() <= outcome.incarnation);
-            let view = known.and_then(|known| self.view_of_window(caller, known, &outcome.windows[window]));
+            let view =
+                known.and_then(|known| self.view_of_window(caller, known, &outcome.windows[window], stage));
             let Some((queries, view)) = view.and_then(|view| Some((queries(&view)?, view))) else {
                 return Ok(None);
             };
@@ -98,9 +101,11 @@ impl Rankings {
         caller: &Caller,
         known: Arc<KnownBoard>,
         window: &WindowOutcome,
+        stage: Option<&str>,
     ) -> Option<View> {
         let (board, now) = (&*known.board, self.clock.now());
         let slot = Slot::at(board, board.window_number(&window.key)?, window.period).ok()?;
+        let slot = Slot { part: stage.map(Part::of_stage).unwrap_or_default(), ..slot };
         let is_readable = slot.period == window.period
             && slot.period >= board.oldest_kept(slot.window, now)
             && caller.rights.may(Action::ReadRanking(board.into(), None));

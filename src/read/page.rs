@@ -4,7 +4,7 @@ use super::ReadContext;
 use super::view::View;
 use crate::index::Found;
 use crate::model::ranking::row::Row;
-use crate::model::ranking::{Group, Place, Segment};
+use crate::model::ranking::{Place, Segment};
 use crate::model::scoring::decay;
 use crate::model::scoring::decimal::Decimal;
 
@@ -40,10 +40,9 @@ impl Ranked<'_> {
 
     pub fn score(&self) -> Decimal {
         let (view, score) = (self.view, self.view.layout.score(self.row.key));
-        view.board().decimal(match (&view.ranking.group, view.half_life()) {
-            (Group::Totals { measure, .. }, _) => measure.shown(score),
-            (_, Some(half_life)) => decay::shown(score, view.now, half_life),
-            (_, None) => score,
+        view.board().decimal(match view.half_life() {
+            Some(half_life) => decay::shown(score, view.now, half_life),
+            None => view.measure().shown(score),
         })
     }
 

@@ -100,7 +100,9 @@ impl Rankings {
         let queries = |view: &View| {
             let low = match view.half_life() {
                 Some(_) => view.score_bounds(score)?.1,
-                None => view.layout.newcomer(score.to_units(view.board().decimals)?.into()),
+                None => {
+                    view.layout.newcomer(view.measure().of(score.to_units(view.board().decimals)?.into(), 1))
+                }
             };
             Ok(vec![Query::Slice(Box::new(Slice { low, ..Slice::default() }))])
         };

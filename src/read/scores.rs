@@ -46,12 +46,11 @@ impl Scores {
         }
         let slots = board.window_numbers().map(|window| Ok((user_id, Slot::at(&board, window, now)?)));
         let mut entries = sql.entries(slots.collect::<Result<Vec<_>>>()?.into_iter()).await?;
-        entries.retain(|(_, slot, _)| slot.part.is_whole());
         entries.sort_unstable_by_key(|(_, slot, _)| slot.window);
 
         let mut scores = Vec::new();
-        for (_, Slot { window, .. }, entry) in entries {
-            let Some(units) = entry.shown(&board, window, now) else { continue };
+        for (_, slot @ Slot { window, .. }, entry) in entries {
+            let Some(units) = entry.shown(&board, slot, now) else { continue };
             scores.push(WindowScore {
                 window: board.window(window).key.clone(),
                 period: board.current_period(window, now)?,

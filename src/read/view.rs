@@ -5,9 +5,9 @@ use crate::index::{Bound, Query, Read};
 use crate::model::board::Board;
 use crate::model::board::schedule::Period;
 use crate::model::error::Result;
-use crate::model::ranking::RankingId;
 use crate::model::ranking::cursor::Cursors;
 use crate::model::ranking::key::Layout;
+use crate::model::ranking::{Measure, RankingId};
 use crate::model::scoring::decay;
 use crate::model::scoring::decimal::Decimal;
 use crate::model::time::Time;
@@ -29,6 +29,10 @@ impl View {
 
     pub fn board(&self) -> &Board {
         &self.known.board
+    }
+
+    pub(super) fn measure(&self) -> Measure {
+        self.ranking.measure(self.board())
     }
 
     pub(super) fn half_life(&self) -> Option<i64> {
@@ -53,11 +57,15 @@ impl View {
 
     /// Where the rows that show this score begin and end.
     pub(super) fn score_bounds(&self, score: Decimal) -> Result<(Bound, Bound)> {
-        let units = i128::from(score.to_units(self.board().decimals)?);
-        Ok(match self.half_life() {
-            Some(half_life) => (self.past_showing(units + 1, half_life), self.past_showing(units, half_life)),
-            None => (self.layout.before_score(units), self.layout.past(self.layout.before_score(units))),
-        })
+        let units = score.to_units(self.board().decimals)?;
+        if let Some(half_life) = self.half_life() {
+            let units = i128::from(units);
+            return Ok((self.past_showing(units + 1, half_life), self.past_showing(units, half_life)));
+        }
+        let mut ends = self.measure().showing(units).map(|end| self.layout.before_score(end));
+        ends.sort_unstable();
+        let [first, last] = ends;
+        Ok((first, self.layout.past(last)))
     }
 
     pub(super) fn rank_cursors(&self) -> Cursors {

@@ -112,6 +112,7 @@ entity! {
     pub tiebreaks: Option<String>,
     pub reached: i64,
     pub since: i64,
+    /// See `Entry::count`.
     pub increments: i64,
     pub achieved_at: i64,
     /// See `model::scoring::late::Streak`.
@@ -122,16 +123,20 @@ entity! {
     /// A JSON list, with the values of each attribute in `segmentBy`.
     pub segments: Option<String>,
     pub hidden: bool,
+    pub stage: Option<String>,
+    /// JSON. See `model::scoring::overall`.
+    pub tally: Option<String>,
 }
 
 entity! {
     /// The segments of each entry on a MOVE board again, so that a segment's ranking can be loaded.
     memberships, "rankwire_memberships",
-    key { board: i64, window_no: i16, period: i64, attribute: i16, segment: String, user_id: String }
+    key { board: i64, window_no: i16, period: i64, part: String, attribute: i16, segment: String, user_id: String }
 }
 
 entity! {
-    totals, "rankwire_totals", key { board: i64, window_no: i16, period: i64, attribute: i16, segment: String }
+    totals, "rankwire_totals",
+    key { board: i64, window_no: i16, period: i64, part: String, attribute: i16, segment: String }
     /// A 128-bit integer.
     pub total: String,
     pub members: i64,

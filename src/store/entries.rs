@@ -9,10 +9,11 @@ use crate::model::error::{Error, Result};
 use crate::model::scoring::change::Operator;
 use crate::model::scoring::entry::{Entry, Slot};
 use crate::model::scoring::late::Streak;
+use crate::model::scoring::segments::Part;
 
 pub(super) const ENTRY_KEY: [Column; 5] =
     [Column::UserId, Column::Board, Column::WindowNo, Column::Period, Column::Part];
-/// Finds a user's whole entry in a period along with its shares.
+/// Finds a user's whole entry in a period along with its shares or stages.
 pub(super) const PERIOD_KEY: &[Column] = ENTRY_KEY.split_at(4).0;
 
 /// A streak's operator is stored as its position here.
@@ -22,7 +23,26 @@ const OPERATORS: [Option<Operator>; 4] =
 /// An entry, with whose it is and where.
 pub type UserEntry = (String, Slot, Entry);
 
-pub(super) fn period_key(user_id: &str, slot: Slot) -> Vec<Value> {
+fn entry_key(user_id: &str, slot: Slot) -> Vec<Value> {
+    let mut key = period_key(user_id, slot);
+    key.push(slot.part.to_string().into());
+    key
+}
+
+/// The keys of single entries, and those of periods whose every part is wanted.
+pub(super) fn look_up_keys<'a>(wanted: impl Iterator<Item = (&'a str, Slot)>) -> [Vec<Vec<Value>>; 2] {
+    let [mut entries, mut periods] = [Vec::new(), Vec::new()];
+    for (user_id, slot) in wanted {
+        if slot.part == Part::EVERY {
+            periods.push(period_key(user_id, slot));
+        } else {
+            entries.push(entry_key(user_id, slot));
+        }
+    }
+    [entries, periods]
+}
+
+fn period_key(user_id: &str, slot: Slot) -> Vec<Value> {
     vec![user_id.into(), slot.board.into(), i16::from(slot.window).into(), slot.period.into()]
 }
 
@@ -38,7 +58,7 @@ pub(super) fn entry(row: Model) -> Result<UserEntry> {
         tiebreaks: from_optional_json(row.tiebreaks.as_deref())?,
         reached: row.reached,
         since: row.since,
-        increments: row.increments,
+        count: row.increments,
         achieved_at: row.achieved_at,
         streak: Streak {
             operator: OPERATORS.get(row.streak_operator as usize).copied().flatten(),
@@ -48,6 +68,8 @@ pub(super) fn entry(row: Model) -> Result<UserEntry> {
         metadata: row.metadata,
         segments: from_optional_json(row.segments.as_deref())?,
         hidden: row.hidden,
+        stage: row.stage,
+        tally: from_optional_json(row.tally.as_deref())?,
     };
     Ok((row.user_id, slot, entry))
 }
@@ -64,7 +86,7 @@ fn entry_row(user_id: &str, slot: Slot, entry: &Entry) -> Model {
         tiebreaks: list_to_json(&entry.tiebreaks),
         reached: entry.reached,
         since: entry.since,
-        increments: entry.increments,
+        increments: entry.count,
         achieved_at: entry.achieved_at,
         streak_operator: OPERATORS.iter().take_while(|each| **each != entry.streak.operator).count() as i16,
         streak_since: entry.streak.since,
@@ -72,6 +94,8 @@ fn entry_row(user_id: &str, slot: Slot, entry: &Entry) -> Model {
         metadata: entry.metadata.clone(),
         segments: (!entry.segments.is_empty()).then(|| to_json(&entry.segments)),
         hidden: entry.hidden,
+        stage: entry.stage.clone(),
+        tally: entry.tally.as_ref().map(to_json),
     }
 }
 
@@ -80,6 +104,7 @@ pub(super) fn membership(user_id: &str, slot: Slot, (attribute, value): &(u8, St
         board: slot.board,
         window_no: slot.window.into(),
         period: slot.period,
+        part: slot.part.into(),
         attribute: (*attribute).into(),
         segment: value.clone(),
         user_id: user_id.into(),
@@ -87,10 +112,11 @@ pub(super) fn membership(user_id: &str, slot: Slot, (attribute, value): &(u8, St
 }
 
 impl Sql<'_> {
-    /// Each whole entry comes with its shares.
-    pub async fn entries(&self, keys: impl Iterator<Item = (&str, Slot)>) -> Result<Vec<UserEntry>> {
-        let keys = keys.map(|(user_id, slot)| period_key(user_id, slot)).collect();
-        self.find::<Entity>(PERIOD_KEY, keys).await?.into_iter().map(entry).collect()
+    pub async fn entries(&self, wanted: impl Iterator<Item = (&str, Slot)>) -> Result<Vec<UserEntry>> {
+        let [entries, periods] = look_up_keys(wanted);
+        let mut rows = self.find::<Entity>(&ENTRY_KEY, entries).await?;
+        rows.extend(self.find::<Entity>(PERIOD_KEY, periods).await?);
+        rows.into_iter().map(entry).collect()
     }
 }
 
@@ -99,10 +125,7 @@ impl Writes {
         match entry {
             Some(entry) if is_new => self.new_entries.push(entry_row(user_id, slot, entry)),
             Some(entry) => self.entries.push(entry_row(user_id, slot, entry)),
-            None => self
-                .deleted
-                .entries
-                .push([period_key(user_id, slot), vec![slot.part.to_string().into()]].concat()),
+            None => self.deleted.entries.push(entry_key(user_id, slot)),
         }
     }
 

@@ -1,21 +1,25 @@
 //! The rows of rankings, made from entries and totals.
 
 use foldhash::{HashMap, HashSet};
-use sea_orm::{ColumnTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, Select};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QueryResult, QuerySelect,
+    QueryTrait, Select, TryGetable,
+};
+use serde::de::DeserializeOwned;
 
 use super::entities::entries::{Column, Entity};
 use super::entities::{memberships, users};
 use super::entries::{entry, wide};
 use super::{Sql, TotalId, UserEntry, from_optional_json};
 use crate::model::board::Board;
-use crate::model::error::Result;
+use crate::model::error::{Error, Result};
 use crate::model::ranking::key::Layout;
-use crate::model::ranking::row::{entry_row, total_row};
+use crate::model::ranking::row::total_row;
 use crate::model::ranking::{Group, Member, RankingId};
 use crate::model::scoring::entry::{Entry, Slot};
 use crate::model::user::User;
 
-const ROW_COLUMNS: [Column; 8] = [
+const ROW_COLUMNS: [Column; 9] = [
     Column::UserId,
     Column::Score,
     Column::ScoreHigh,
@@ -24,35 +28,33 @@ const ROW_COLUMNS: [Column; 8] = [
     Column::AchievedAt,
     Column::Metadata,
     Column::Segments,
+    Column::Increments,
 ];
 
-type Text = Option<String>;
-/// `ROW_COLUMNS`, then the user's name, hidden, attributes and metadata.
-type RowColumns = (String, i64, Option<i64>, Text, i64, i64, Text, Text, Text, Option<bool>, Text, Text);
+/// From `ROW_COLUMNS`, followed by the user's name, hidden, attributes and metadata.
+fn member(board: &Board, ranking: &RankingId, layout: Layout, row: &QueryResult) -> Result<Member> {
+    fn column<T: TryGetable>(row: &QueryResult, index: usize) -> Result<T> {
+        row.try_get_by_index(index).map_err(Error::internal)
+    }
+    fn json<T: DeserializeOwned + Default>(row: &QueryResult, index: usize) -> Result<T> {
+        from_optional_json(column::<Option<String>>(row, index)?.as_deref())
+    }
 
-fn member(board: &Board, layout: Layout, columns: RowColumns) -> Result<Member> {
-    let (
-        id,
-        low,
-        high,
-        tiebreaks,
-        reached,
-        achieved_at,
-        metadata,
-        segments,
-        name,
-        hidden,
-        attributes,
-        user_metadata,
-    ) = columns;
-    let (Some(name), Some(false)) = (name, hidden) else { return Ok((id, None)) };
-    let attributes = from_optional_json(attributes.as_deref())?;
-    let user = User { id, name, metadata: user_metadata, attributes, hidden: false };
-    let (score, tiebreaks) = (wide(low, high), from_optional_json(tiebreaks.as_deref())?);
-    let segments = from_optional_json(segments.as_deref())?;
-    let entry = Entry { score, tiebreaks, reached, achieved_at, metadata, segments, ..Entry::default() };
-    let row = entry_row(board, layout, &user, &entry);
-    Ok((user.id, Some(row)))
+    let id = column(row, 0)?;
+    let (Some(name), Some(false)) = (column(row, 9)?, column(row, 10)?) else { return Ok((id, None)) };
+    let user = User { id, name, attributes: json(row, 11)?, metadata: column(row, 12)?, hidden: false };
+    let entry = Entry {
+        score: wide(column(row, 1)?, column(row, 2)?),
+        tiebreaks: json(row, 3)?,
+        reached: column(row, 4)?,
+        achieved_at: column(row, 5)?,
+        metadata: column(row, 6)?,
+        segments: json(row, 7)?,
+        count: column(row, 8)?,
+        ..Entry::default()
+    };
+    let row = ranking.row(board, layout, &user, &entry);
+    Ok((user.id, row))
 }
 
 /// A slot's entries by user id, from just after `after`.
@@ -91,6 +93,7 @@ impl Sql<'_> {
                     .filter(memberships::Column::Board.eq(slot.board))
                     .filter(memberships::Column::WindowNo.eq(i16::from(slot.window)))
                     .filter(memberships::Column::Period.eq(slot.period))
+                    .filter(memberships::Column::Part.eq(slot.part.to_string()))
                     .filter(memberships::Column::Attribute.eq(i16::from(*attribute)))
                     .filter(memberships::Column::Segment.eq(value))
                     .filter(memberships::Column::UserId.gt(after))
@@ -124,8 +127,9 @@ impl Sql<'_> {
             .columns(ROW_COLUMNS)
             .columns([users::Column::Name, users::Column::Hidden, users::Column::Attributes])
             .column_as(users::Column::Metadata, "user_metadata");
-        let (rows, layout) = (self.pools.timed(select.into_tuple().all(self)).await?, ranking.layout(board));
-        rows.into_iter().map(|columns| member(board, layout, columns)).collect()
+        let rows = self.pools.timed(self.query_all_raw(select.build(self.backend()))).await?;
+        let layout = ranking.layout(board);
+        rows.iter().map(|row| member(board, ranking, layout, row)).collect()
     }
 
     pub async fn members_by_id(
@@ -154,7 +158,7 @@ impl Sql<'_> {
                         value: id.clone(),
                     }));
                 }
-                _ => entry_keys.extend(ids.iter().map(|id| (id.as_str(), slot.whole()))),
+                _ => entry_keys.extend(ids.iter().map(|id| (id.as_str(), *slot))),
             }
         }
         let totals = self.totals(total_ids.iter()).await?;

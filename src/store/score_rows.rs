@@ -7,7 +7,7 @@ use sea_orm::{
 
 use super::bulk::look_up;
 use super::entities::{commits, entries, receipts, users};
-use super::entries::{PERIOD_KEY, entry, period_key};
+use super::entries::{ENTRY_KEY, PERIOD_KEY, entry, look_up_keys};
 use super::ledger::receipt;
 use super::{Commit, Receipt, Sql, StoredUser, UserEntry};
 use crate::model::board::lane::Lanes;
@@ -92,12 +92,13 @@ impl Sql<'_> {
         }
         let by_id = |ids: Vec<&str>| ids.into_iter().map(|id| vec![id.into()]).collect();
         let lanes = keys.lanes.iter().map(|lane| vec![lane.stored().into()]).collect();
-        let slots = keys.entries.into_iter().map(|(user_id, slot)| period_key(user_id, slot)).collect();
+        let [slots, periods] = look_up_keys(keys.entries.into_iter());
         let mut union = Union::default();
         let of_heads =
             union.add::<commits::Entity>(&[commits::Column::Lane], lanes, "ORDER BY t.previous DESC LIMIT 1");
         let of_users = union.add::<users::Entity>(&[users::Column::Id], by_id(keys.user_ids), "");
-        let of_entries = union.add::<entries::Entity>(PERIOD_KEY, slots, "");
+        let of_entries = union.add::<entries::Entity>(&ENTRY_KEY, slots, "");
+        let of_periods = union.add::<entries::Entity>(PERIOD_KEY, periods, "");
         let of_receipts = union.add::<receipts::Entity>(&[receipts::Column::Id], by_id(keys.receipts), "");
 
         let reading = async {
@@ -105,7 +106,7 @@ impl Sql<'_> {
             Ok((
                 models(&rows, of_heads)?,
                 models(&rows, of_users)?,
-                models(&rows, of_entries)?,
+                models(&rows, of_entries)?.into_iter().chain(models(&rows, of_periods)?),
                 models(&rows, of_receipts)?,
             ))
         };
@@ -113,7 +114,7 @@ impl Sql<'_> {
         Ok(ScoreRows {
             heads: Commit::heads_from_rows(heads, keys.lanes)?,
             users: users.into_iter().map(StoredUser::from_row).collect::<Result<_>>()?,
-            entries: entries.into_iter().map(entry).collect::<Result<_>>()?,
+            entries: entries.map(entry).collect::<Result<_>>()?,
             receipts: receipts.into_iter().map(receipt).collect::<Result<_>>()?,
         })
     }

@@ -9,8 +9,8 @@ use crate::model::error::{Error, Result};
 use crate::model::ranking::total::Total;
 use crate::model::scoring::entry::Slot;
 
-pub(super) const TOTAL_KEY: [Column; 5] =
-    [Column::Board, Column::WindowNo, Column::Period, Column::Attribute, Column::Segment];
+pub(super) const TOTAL_KEY: [Column; 6] =
+    [Column::Board, Column::WindowNo, Column::Period, Column::Part, Column::Attribute, Column::Segment];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TotalId {
@@ -21,11 +21,19 @@ pub struct TotalId {
 
 fn total_key(TotalId { slot, attribute, value }: &TotalId) -> Vec<Value> {
     let (window, attribute) = (i16::from(slot.window), i16::from(*attribute));
-    vec![slot.board.into(), window.into(), slot.period.into(), attribute.into(), value.into()]
+    vec![
+        slot.board.into(),
+        window.into(),
+        slot.period.into(),
+        slot.part.to_string().into(),
+        attribute.into(),
+        value.into(),
+    ]
 }
 
 fn total(row: Model) -> Result<(TotalId, Total)> {
-    let slot = Slot::new(row.board, row.window_no as u8, row.period);
+    let part = row.part.parse().map_err(Error::internal)?;
+    let slot = Slot { board: row.board, window: row.window_no as u8, period: row.period, part };
     let sum = row.total.parse().map_err(Error::internal)?;
     let total = Total { sum, members: row.members, reached: (row.reached_at, row.reached) };
     Ok((TotalId { slot, attribute: row.attribute as u8, value: row.segment }, total))
@@ -48,6 +56,7 @@ impl Sql<'_> {
             .filter(Column::Board.eq(slot.board))
             .filter(Column::WindowNo.eq(i16::from(slot.window)))
             .filter(Column::Period.eq(slot.period))
+            .filter(Column::Part.eq(slot.part.to_string()))
             .filter(Column::Attribute.eq(i16::from(attribute)))
             .filter(Column::Segment.gt(after))
             .order_by_asc(Column::Segment);
@@ -62,6 +71,7 @@ impl Writes {
             board: id.slot.board,
             window_no: id.slot.window.into(),
             period: id.slot.period,
+            part: id.slot.part.into(),
             attribute: id.attribute.into(),
             segment: id.value.clone(),
             total: total.sum.to_string(),

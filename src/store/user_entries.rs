@@ -4,7 +4,7 @@ use sea_orm::{ColumnTrait, Condition, EntityTrait, Order, QueryFilter, QueryOrde
 
 use super::Sql;
 use super::entities::entries::{Column, Entity, Model};
-use super::entries::{ENTRY_KEY, PERIOD_KEY, UserEntry, entry, period_key};
+use super::entries::{ENTRY_KEY, UserEntry, entry};
 use crate::model::Seq;
 use crate::model::error::Result;
 use crate::model::scoring::entry::Slot;
@@ -15,7 +15,7 @@ const PAGE: usize = 32;
 /// The entries that a change to their users must reach at once.
 #[derive(Default)]
 pub struct RecentEntries {
-    /// At least the newest entry in each window of each board. Each comes with all its shares, some maybe twice.
+    /// At least the newest entry in each window of each board. Each comes with all its parts, some maybe twice.
     pub entries: Vec<UserEntry>,
     /// Pairs of a user and a board on which they may have older entries than those.
     pub with_older: Vec<(String, Seq)>,
@@ -42,15 +42,15 @@ impl Sql<'_> {
             while let Some(row) = last {
                 recent.with_older.push((row.user_id.clone(), row.board));
                 if !row.part.is_empty() {
-                    let key = period_key(&row.user_id, Slot::new(row.board, row.window_no as u8, row.period));
-                    further.extend(self.find::<Entity>(PERIOD_KEY, vec![key]).await?);
+                    let slot = Slot::new(row.board, row.window_no as u8, row.period).every_part();
+                    recent.entries.extend(self.entries([(&*row.user_id, slot)].into_iter()).await?);
                 }
                 let page = self.page_past_window(&row).await?;
                 last = page.get(PAGE - 1).cloned();
                 further.extend(page);
             }
         }
-        recent.entries = rows.into_iter().chain(further).map(entry).collect::<Result<_>>()?;
+        recent.entries.extend(rows.into_iter().chain(further).map(entry).collect::<Result<Vec<_>>>()?);
         Ok(recent)
     }
 

@@ -23,7 +23,7 @@ use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::error::{Error, Result, error};
 use crate::model::ranking::{Member, RankingId, Scope};
-use crate::model::time::{DAY, MINUTE, Micros, Time};
+use crate::model::time::{DAY, HOUR, MINUTE, Micros, Time};
 use crate::store::Store;
 use crate::tasks::{Tasks, in_turn};
 
@@ -32,6 +32,8 @@ pub const LOAD_PATIENCE: Duration = Duration::from_secs(5);
 /// How long an unread ranking stays in the index, while its period lasts and once it has ended.
 pub const KEEP_IDLE: Micros = 7 * DAY;
 const KEEP_ENDED: Micros = 10 * MINUTE;
+/// A board may have millions of stages, most of them seldom read.
+const KEEP_IDLE_STAGE: Micros = HOUR;
 
 const ROWS_PER_QUERY: usize = 2_000;
 const ROWS_PER_SCRIPT: usize = 500;
@@ -121,7 +123,9 @@ impl Loader {
         let (now, slot) = (self.clock.now(), ranking.slot);
         let period =
             board.schedule(slot.window).map(|schedule| schedule.period_at(slot.period)).transpose()?;
-        let until = period.map_or(Time::MAX, |period| period.end.max(now) + KEEP_ENDED).min(now + KEEP_IDLE);
+        let is_stage = board.stages.is_some() && !slot.part.is_whole();
+        let idle = if is_stage { KEEP_IDLE_STAGE } else { KEEP_IDLE };
+        let until = period.map_or(Time::MAX, |period| period.end.max(now) + KEEP_ENDED).min(now + idle);
         // Erasing a user no longer reaches a period that `keepPeriods` has dropped, so it must go at once.
         let dropped = board.dropped_before(slot.window, slot.period, now..until)?;
         self.index.keep(board, &ranking.name(), dropped.unwrap_or(until)).await

@@ -179,6 +179,10 @@ impl Publisher {
     async fn apply(&self, Publication { change, reaches_past }: &Publication) -> Result<()> {
         let index = &self.index;
         self.discard_replaced(&change.board).await?;
+        // An incarnation that is being built is in the index only for the last moments of that.
+        if (*reaches_past || change.board.is_being_built()) && index.head(&change.board).await?.is_none() {
+            return Ok(());
+        }
         if !reaches_past {
             for wait in WAITS_FOR_PREDECESSOR {
                 if index.apply(change).await? {
@@ -186,8 +190,6 @@ impl Publisher {
                 }
                 tokio::time::sleep(Duration::from_millis(wait)).await;
             }
-        } else if index.head(&change.board).await?.is_none() {
-            return Ok(());
         }
         let known = self.catalog.incarnation(change.board.incarnation());
         self.catch_up.run(&change.board, &known.map(|known| known.versions.clone()).unwrap_or_default()).await

@@ -9,7 +9,9 @@ fn meaning(field: &str, argument: &str) -> Option<&'static str> {
         "after" => "Only what comes after this cursor.",
         "before" => "Only what comes before this cursor.",
         "board" => "The board's id.",
-        "scope" => "The window, period and segment. Omitted: the first window, now, all users.",
+        "scope" => {
+            "The window, period, segment and stage. Omitted: the first window, now, all users, overall."
+        }
         "id" if field.to_ascii_lowercase().ends_with("board") => "The board's id.",
         "id" if field.ends_with("Token") => "The token's id.",
         "id" | "userId" => "The user's id.",
@@ -25,7 +27,7 @@ fn meaning(field: &str, argument: &str) -> Option<&'static str> {
         "user" => "What to set.",
         "hidden" => "False shows the user again.",
         "search" => "The start of a name or of one of its words, or a whole id.",
-        "options" => "The user, tiebreaks, metadata, time, ref and segments.",
+        "options" => "The user, tiebreaks, metadata, time, ref, segments and stage.",
         "idempotencyKey" => {
             "Makes a retry safe: for seven days, the same key writes nothing and gives the first scores."
         }

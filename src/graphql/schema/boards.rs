@@ -12,6 +12,7 @@ use crate::model::access::Action;
 use crate::model::board::window::{CalendarUnit, WindowKind};
 use crate::model::board::{self, SortOrder, Ties, Transfers, Visibility};
 use crate::model::error::Result;
+use crate::model::ranking::Measure;
 use crate::model::scoring::change::Operator;
 
 pub struct Board(pub Arc<board::Board>);
@@ -97,6 +98,17 @@ impl Board {
         self.0.transfers
     }
 
+    /// How a user's stages make their overall result. Null on a board without stages.
+    #[graphql(tag = "shared")]
+    async fn stages(&self) -> Option<StageRules> {
+        self.0.stages.as_ref().map(|rules| StageRules {
+            combine: rules.combine,
+            best: rules.best.map(|best| best as i32),
+            at_least: rules.at_least as i32,
+            ids: rules.ids.as_ref().map(|ids| ids.iter().map(ID::from).collect()),
+        })
+    }
+
     /// Set while new rules are being applied, and after that has failed. Until it ends, the old rules hold.
     #[graphql(tag = "shared")]
     async fn rebuild(&self, context: &Context<'_>) -> Option<Result<Rebuild>> {
@@ -162,6 +174,23 @@ impl Board {
     async fn access(&self, context: &Context<'_>) -> BoardAccess {
         BoardAccess::of(&call(context).caller().rights, &self.0)
     }
+}
+
+/// How a user's results in the stages make their overall result.
+#[derive(SimpleObject)]
+struct StageRules {
+    /// Their sum, or their average.
+    #[graphql(tag = "shared")]
+    combine: Measure,
+    /// Only a user's best so many stages count. Null for all.
+    #[graphql(tag = "shared")]
+    best: Option<i32>,
+    /// A user with fewer stages is ranked in those, and not overall.
+    #[graphql(tag = "shared")]
+    at_least: i32,
+    /// The only stages that exist. Null if a write may name any.
+    #[graphql(tag = "shared", tag = "weight=200")]
+    ids: Option<Vec<ID>>,
 }
 
 /// New rules on their way.

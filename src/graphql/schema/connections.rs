@@ -4,6 +4,7 @@ use async_graphql::Object;
 
 use super::boards::Board;
 use super::events::ScoreEvent;
+use super::places::Place;
 use super::rows::{PageInfo, User};
 use super::tokens::Token;
 use crate::read::Listing;
@@ -67,6 +68,7 @@ macro_rules! connection {
 }
 
 connection!(ScoreEventConnection, ScoreEventEdge, ScoreEvent);
+connection!(PlaceConnection, PlaceEdge, Place);
 connection!(BoardConnection, BoardEdge, Board);
 connection!(UserConnection, UserEdge, User);
 connection!(TokenConnection, TokenEdge, Token);

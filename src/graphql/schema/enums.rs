@@ -47,7 +47,7 @@ enum Transfers {
     Stay,
 }
 
-/// How the scores of a segment's members make its own.
+/// How several scores make one: those of a segment's members, or of a user's stages.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "ranking::Measure")]
 enum Measure {

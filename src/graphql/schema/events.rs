@@ -36,6 +36,8 @@ rendered! {
         tokenId: "ID" = event.token_id.as_deref(),
         /// As written. For a VOID, that of the event it undid.
         ref: "ID" = event.reference.as_deref(),
+        /// The stage that it was written to. For a VOID, that of the event it undid.
+        stage: "ID" = event.attribution.stage.as_deref(),
         /// Whether it has been undone.
         voided: "Boolean!" = event.voided,
         /// For a VOID, the event that it undid.

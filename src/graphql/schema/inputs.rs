@@ -35,15 +35,18 @@ pub struct RankingScope {
     periods_ago: Option<i32>,
     /// Rank within one segment.
     segment: Option<SegmentInput>,
+    /// Rank within one stage.
+    stage: Option<ID>,
 }
 
 pub fn to_scope(scope: Option<RankingScope>) -> Scope {
-    let RankingScope { window, at, periods_ago, segment } = scope.unwrap_or_default();
+    let RankingScope { window, at, periods_ago, segment, stage } = scope.unwrap_or_default();
     Scope {
         window,
         at: at.map(|time| time.0),
         periods_ago,
         segment: segment.map(Into::into),
+        stage: stage.map(|id| id.0),
         ..Scope::default()
     }
 }
@@ -130,6 +133,8 @@ pub struct WriteOptions {
     reference: Option<ID>,
     /// On a STAY board, the segments that this write counts in. Default: the user's at its time. Not for players.
     segments: Option<Vec<SegmentInput>>,
+    /// Required on a board with stages, and refused on others.
+    stage: Option<ID>,
 }
 
 /// One write of a batch.
@@ -145,7 +150,7 @@ pub struct ScoreChange {
     /// On which board.
     #[graphql(default_with = "default_board()")]
     pub board: Option<ID>,
-    /// The user, tiebreaks, metadata, time, ref and segments.
+    /// The user, tiebreaks, metadata, time, ref, segments and stage.
     pub options: Option<WriteOptions>,
 }
 
@@ -153,7 +158,8 @@ impl TryFrom<ScoreChange> for Change {
     type Error = Error;
 
     fn try_from(ScoreChange { user_id, operator, value, board, options }: ScoreChange) -> Result<Self> {
-        let WriteOptions { user, tiebreaks, metadata, at, reference, segments } = options.unwrap_or_default();
+        let WriteOptions { user, tiebreaks, metadata, at, reference, segments, stage } =
+            options.unwrap_or_default();
         Ok(Self {
             board: board_id(board),
             user_id: user_id.0,
@@ -163,6 +169,7 @@ impl TryFrom<ScoreChange> for Change {
             tiebreaks: tiebreaks.map(|values| values.into_iter().map(|value| value.0).collect()),
             metadata: metadata.map(|json| json.0),
             at: at.map(|time| time.0),
+            stage: stage.map(|id| id.0),
             reference: reference.map(|name| name.0),
             segments: segments.map(|segments| segments.into_iter().map(Into::into).collect()),
         })

@@ -9,6 +9,7 @@ mod enums;
 mod events;
 mod inputs;
 mod mutation;
+mod places;
 mod query;
 mod render;
 mod rows;

@@ -6,16 +6,19 @@ use async_graphql::{Context, ID, Object};
 use super::access::Access;
 use super::boards::Board;
 use super::call;
-use super::connections::{BoardConnection, ScoreEventConnection, TokenConnection, UserConnection};
+use super::connections::{
+    BoardConnection, PlaceConnection, ScoreEventConnection, TokenConnection, UserConnection,
+};
 use super::events::ScoreEvent;
 use super::inputs::{RankingScope, ScoreChange, board_id, default_board, strings, to_scope};
+use super::places::Place;
 use super::rows::{Entry, EntryConnection, SegmentConnection, User};
 use super::scalars::Score;
 use super::scores::{WindowPreview, WindowScore};
 use super::tokens::Token;
 use crate::model::error::Result;
 use crate::model::ranking::{Measure, Scope};
-use crate::read::Paging;
+use crate::read::{Paging, PlaceFilter};
 
 const DEFAULT_RADIUS: i32 = 5;
 
@@ -184,7 +187,30 @@ impl Query {
         .map(EntryConnection)
     }
 
-    /// A user's present score in each window where they have one, even if they are hidden. For admins and writers.
+    /// For a profile page: a user's present place on each board, window and stage that the caller may read.
+    /// Boards come by id. In each window the overall place is first, and stages follow in the order of
+    /// `stages.ids`, or else by id.
+    async fn places_of(
+        &self,
+        context: &Context<'_>,
+        user_id: ID,
+        #[graphql(desc = "Only on this board.")] board: Option<ID>,
+        #[graphql(desc = "Only in windows with this key.")] window: Option<String>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<PlaceConnection> {
+        let (call, paging) = (call(context), Paging::forward(first, after));
+        let filter = PlaceFilter {
+            user_id: &user_id,
+            board: board.as_deref().map(String::as_str),
+            window: window.as_deref(),
+        };
+        let places = Box::pin(call.rankings().places_of(&call.read_context, filter, &paging)).await?;
+        Ok(PlaceConnection::new(places, Place::from))
+    }
+
+    /// A user's present score in each window where they have one, even if they are hidden.
+    /// On a board with stages, it is the overall one. For admins and writers.
     #[graphql(tag = "items=4")]
     async fn scores_of(
         &self,

@@ -94,6 +94,8 @@ rendered! {
         metadata: "JSON" [shared] = Raw(entry.row.details.metadata),
         /// When the write that reached this result happened.
         achievedAt: "DateTime!" [shared] = DateTime(entry.row.details.achieved_at),
+        /// How many stages the user has a result in. Null on a board without stages, and within a stage.
+        stageCount: "Int" [shared] = Raw(entry.row.details.stage_count),
         /// Entries of one ranking sort by this, as plain text, best first.
         sortKey: "String!" [shared, brief] = hex::encode(entry.row.key),
         /// The segments that this entry counts in, which for an ended period may not be the user's present ones.

@@ -1,19 +1,22 @@
 //! A board's settings as clients give them.
 
-use async_graphql::{InputObject, MaybeUndefined};
+use async_graphql::{ID, InputObject, MaybeUndefined};
 
+use super::inputs::strings;
 use super::scalars::{DateTime, Duration, Json, Score};
+use crate::model::board::stages::StageRules;
 use crate::model::board::window::{CalendarUnit, Window, WindowKind};
 use crate::model::board::{PlayerRules, Settings, SortOrder, Tiebreaker, Ties, Transfers, Visibility};
 use crate::model::error::{Result, require};
 use crate::model::limits;
+use crate::model::ranking::Measure;
 use crate::model::scoring::change::Operator;
 use crate::write::SettingsEdit;
 
 const DEFAULT_WRITES_PER_MINUTE: u32 = 60;
 
 /// What is omitted stays, also within `players`, a window or a tiebreaker, and null restores a default.
-/// The settings from `order` to `transfers` are its rules: see `updateBoard`.
+/// The settings from `order` to `stages` are its rules: see `updateBoard`.
 #[derive(Default, InputObject)]
 pub struct BoardSettings {
     /// Default HIGHEST_FIRST.
@@ -32,6 +35,8 @@ pub struct BoardSettings {
     segment_by: MaybeUndefined<Vec<String>>,
     /// Default MOVE.
     transfers: MaybeUndefined<Transfers>,
+    /// Default: none. It is replaced whole, and can be turned on or off only on a board without results.
+    stages: MaybeUndefined<StageRulesInput>,
     /// A name to show.
     title: MaybeUndefined<String>,
     /// Shown to all who can read the board.
@@ -46,6 +51,32 @@ pub struct BoardSettings {
     closes_at: MaybeUndefined<DateTime>,
     /// How long the ledger is kept; no shorter than the longest rolling window. Default: for ever.
     keep_events: MaybeUndefined<Duration>,
+}
+
+/// Each write names a stage, and applies to the user's result there. Every stage has its own ranking, and the
+/// board's ranking combines a user's stages, in each window, period and segment. Stages need no setting up, and
+/// a board may have millions. Tiebreaks are summed over the stages that count. A write's reply describes its stage.
+/// Where the lowest sum leads, skipping must not win: `atLeast` has to equal `best`, or the number of `ids`.
+#[derive(InputObject)]
+struct StageRulesInput {
+    /// How the stages that count make the overall score.
+    #[graphql(default)]
+    combine: Measure,
+    /// Only a user's best so many stages count, at most 1,000. Default: all.
+    best: Option<i32>,
+    /// A user with fewer stages is ranked in those, and not overall.
+    #[graphql(default = 1)]
+    at_least: i32,
+    /// The only stages that exist, at most 1,000. Required if players may write, or they could invent more.
+    ids: Option<Vec<ID>>,
+}
+
+impl StageRulesInput {
+    fn to_rules(&self) -> StageRules {
+        let count = |given: i32| given.max(0) as usize;
+        let ids = self.ids.clone().map(strings);
+        StageRules { combine: self.combine, best: self.best.map(count), at_least: count(self.at_least), ids }
+    }
 }
 
 /// What a player may do to their own score. What is omitted stays, and null restores a default.
@@ -212,6 +243,7 @@ impl BoardSettings {
             self.time_zone.is_undefined(),
             self.segment_by.is_undefined(),
             self.transfers.is_undefined(),
+            self.stages.is_undefined(),
         ];
         let apply = Box::new(move |settings: &mut Settings| {
             let defaults = Settings::default();
@@ -235,6 +267,7 @@ impl BoardSettings {
             set!(time_zone => structure.time_zone, |zone| zone.clone());
             set!(segment_by => structure.segment_by, |names| names.clone());
             set!(transfers => structure.transfers, |transfers| *transfers);
+            set!(stages => structure.stages, |rules| Some(rules.to_rules()));
             set!(title => title, |title| Some(title.clone()));
             set!(metadata => metadata, |json| Some(json.0.clone()));
             set!(visibility => visibility, |visibility| *visibility);

@@ -32,7 +32,12 @@ impl<'a> WindowUpdate<'a> {
 }
 
 fn written(update: &write::ScoreUpdate) -> Written<'_> {
-    Written { board: &update.board, user: &update.user, outcome: &update.outcome }
+    Written {
+        board: &update.board,
+        stage: update.stage.as_deref(),
+        user: &update.user,
+        outcome: &update.outcome,
+    }
 }
 
 impl ScoreUpdate {
@@ -41,8 +46,8 @@ impl ScoreUpdate {
     }
 }
 
-/// The result of a committed write; the flat fields describe the board's first window. A write that leaves
-/// a result as it was leaves its place among ties too. Repeating an `idempotencyKey` within seven days
+/// The result of a committed write; the flat fields describe the board's first window, and on a board with stages
+/// all describe the write's stage. A write that leaves a result as it was leaves its place among ties too. Repeating an `idempotencyKey` within seven days
 /// writes nothing and returns the first scores; with other arguments it is IDEMPOTENCY_CONFLICT.
 /// All admins and writers share one set of keys, and each player has their own.
 #[Object]

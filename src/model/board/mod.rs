@@ -5,6 +5,7 @@ pub mod notation;
 pub mod rule_change;
 pub mod schedule;
 mod settings;
+pub mod stages;
 pub mod window;
 
 use std::sync::Arc;

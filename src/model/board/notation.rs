@@ -3,9 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::stages::Stage;
 use super::{Board, Settings, Structure};
 use crate::model::Seq;
-use crate::model::error::{Result, error};
+use crate::model::error::{Result, error, require};
 use crate::model::scoring::change::{Operator, Write};
 use crate::model::scoring::decimal::Decimal;
 
@@ -90,6 +91,13 @@ impl Board {
             let tiebreaks = self.tiebreaks_as_written(event, is_increment, &write.tiebreaks);
             write.tiebreaks = tiebreaks.into_iter().map(units).collect::<Result<_>>()?;
             write.value = units(self.as_written(event, write.value))?;
+        }
+        if let (Some(rules), Some(Stage { id, .. })) = (&self.stages, &write.stage) {
+            require!(
+                rules.has(id),
+                BadUserInput,
+                "stages.ids: the event {event} is in the stage {id:?}. Void that stage's events, or keep it."
+            );
         }
         match self.objection(write.operator, write.value) {
             None => Ok(write),

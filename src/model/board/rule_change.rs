@@ -40,6 +40,11 @@ impl Structure {
                 window.keep_periods = own.keep_periods;
             }
         }
+        if let (Some(own), Some(stages)) = (&self.stages, &mut rest.stages)
+            && own.is_within(stages)
+        {
+            stages.ids.clone_from(&own.ids);
+        }
         rest == *self
     }
 }
@@ -47,6 +52,11 @@ impl Structure {
 impl RuleChange<'_> {
     /// The new rules, with how far back each window will reach. Fails if results would be lost.
     pub fn plan(&self) -> Result<Structure> {
+        require!(
+            self.old.stages.is_some() == self.new.stages.is_some(),
+            BadUserInput,
+            "stages can't be turned on or off on a board that has results. Clear it first, or make another board."
+        );
         self.check_tiebreakers()?;
         for window in self.old.window_numbers().filter(|window| self.lacks_events(self.old, *window)) {
             self.check_incomplete_window(window)?;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::notation::Notation;
+use super::stages::StageRules;
 use super::window::{Window, WindowKind};
 use crate::model::Metadata;
 use crate::model::error::{Result, require};
@@ -86,6 +87,7 @@ pub struct Structure {
     pub segment_by: Vec<String>,
     #[serde(default)]
     pub transfers: Transfers,
+    pub stages: Option<StageRules>,
 }
 
 /// A change of rules that the board's entries have to be worked out again for.
@@ -129,6 +131,7 @@ impl Default for Settings {
                 time_zone: "UTC".into(),
                 segment_by: Vec::new(),
                 transfers: Transfers::Move,
+                stages: None,
             },
             title: None,
             metadata: None,
@@ -178,6 +181,7 @@ impl Settings {
                 "keepEvents is shorter than the rolling window {key:?}."
             );
         }
+        self.structure.stages.iter().try_for_each(|stages| stages.check(self))?;
         self.title.as_deref().map_or(Ok(()), |title| limits::check_name("The title", title))?;
         limits::check_metadata(self.metadata.as_ref())?;
         let open_hours = self.opens_at.zip(self.closes_at);

@@ -21,8 +21,8 @@ use crate::model::scoring::segments::Part;
 use crate::model::time::{Time, timestamp};
 use crate::model::user::User;
 
-/// How a segment's members' scores make its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// How several scores make one: those of a segment's members, or of a user's stages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Measure {
     #[default]
     Sum,
@@ -102,10 +102,10 @@ impl RankingId {
     /// The ranking of `other`, another incarnation of the board, that answers the same question.
     pub fn counterpart(&self, board: &Board, other: &Board, now: Time) -> Option<Self> {
         let window = other.window_number(&board.window(self.slot.window).key)?;
-        let slot = Slot::at(other, window, now).ok()?;
+        let slot = Slot { part: self.slot.part, ..Slot::at(other, window, now).ok()? };
         let number = |attribute: &u8| other.attribute_number(&board.segment_by[usize::from(*attribute)]);
         Some(match &self.group {
-            Group::Everyone => Self { slot: Slot { part: self.slot.part, ..slot }, group: Group::Everyone },
+            Group::Everyone => Self { slot, group: Group::Everyone },
             Group::Segment { attribute, value } => Self::of_segment(other, slot, number(attribute)?, value),
             Group::Totals { attribute, measure } => {
                 Self { slot, group: Group::Totals { attribute: number(attribute)?, measure: *measure } }
@@ -117,21 +117,36 @@ impl RankingId {
         if let Group::Totals { .. } = self.group {
             return Layout::new(board.order, board.ties, true, std::iter::empty());
         }
-        let wide = board.window(self.slot.window).sheds_increments();
+        let wide =
+            board.window(self.slot.window).sheds_increments() || board.overall_rules(self.slot).is_some();
         Layout::new(board.order, board.ties, wide, board.tiebreakers.iter().map(|column| column.order))
+    }
+
+    /// What its scores are: plain sums or single results, or else averages.
+    pub fn measure(&self, board: &Board) -> Measure {
+        match self.group {
+            Group::Totals { measure, .. } => measure,
+            _ => board.overall_rules(self.slot).map_or(Measure::Sum, |rules| rules.combine),
+        }
     }
 
     /// This user's row here, if they hold a rank here.
     pub fn row(&self, board: &Board, layout: Layout, user: &User, entry: &Entry) -> Option<Vec<u8>> {
-        groups(board, user, entry)
+        let slot = self.slot;
+        groups(board, slot, user, entry)
             .any(|group| group == self.group)
-            .then(|| entry_row(board, layout, user, entry))
+            .then(|| entry_row(board, slot, layout, user, entry))
     }
 }
 
 /// The rankings of a slot in which this user holds a rank.
-fn groups<'a>(board: &Board, user: &User, entry: &'a Entry) -> impl Iterator<Item = Group> + use<'a> {
-    let is_shown = !user.hidden;
+fn groups<'a>(
+    board: &Board,
+    slot: Slot,
+    user: &User,
+    entry: &'a Entry,
+) -> impl Iterator<Item = Group> + use<'a> {
+    let is_shown = !user.hidden && entry.is_ranked(board, slot);
     let segments = if board.transfers == Transfers::Move { &entry.segments[..] } else { &[] };
     let segments = segments.iter().cloned().map(|(attribute, value)| Group::Segment { attribute, value });
     std::iter::once(Group::Everyone).chain(segments).filter(move |_| is_shown)
@@ -151,11 +166,12 @@ pub fn row_changes(
     let layout = RankingId { slot, group: Group::Everyone }.layout(board);
     let mut changes = Vec::new();
     if let Some((user, entry)) = after {
-        let row = entry_row(board, layout, user, entry);
-        changes
-            .extend(groups(board, user, entry).map(|group| (RankingId { slot, group }, Some(row.clone()))));
+        let row = entry_row(board, slot, layout, user, entry);
+        changes.extend(
+            groups(board, slot, user, entry).map(|group| (RankingId { slot, group }, Some(row.clone()))),
+        );
     }
-    for group in before.into_iter().flat_map(|(user, entry)| groups(board, user, entry)) {
+    for group in before.into_iter().flat_map(|(user, entry)| groups(board, slot, user, entry)) {
         if changes.iter().all(|(ranking, _)| ranking.group != group) {
             changes.push((RankingId { slot, group }, None));
         }
@@ -187,6 +203,7 @@ pub struct Scope {
     pub at: Option<Time>,
     pub periods_ago: Option<i32>,
     pub segment: Option<Segment>,
+    pub stage: Option<String>,
     /// The attribute whose totals are wanted, in place of entries.
     pub totals: Option<String>,
     pub measure: Measure,
@@ -199,7 +216,10 @@ impl Scope {
             Some(key) => position(board, "window", key, board.windows.iter().map(|window| &window.key))?,
         };
         let period = self.period(board, window, now)?;
-        let slot = Slot::new(board.incarnation(), window, period.map_or(0, |period| period.start));
+        let mut slot = Slot::new(board.incarnation(), window, period.map_or(0, |period| period.start));
+        if let Some(stage) = &self.stage {
+            slot.part = board.stage("scope.stage", stage)?.part;
+        }
         let ranking = match (&self.segment, &self.totals) {
             (None, None) => RankingId { slot, group: Group::Everyone },
             (Some(segment), None) => {

@@ -14,12 +14,12 @@ use crate::model::limits;
 use crate::model::ranking::Measure;
 use crate::model::ranking::key::Layout;
 use crate::model::ranking::total::Total;
-use crate::model::scoring::entry::Entry;
+use crate::model::scoring::entry::{Entry, Slot};
 use crate::model::time::Time;
 use crate::model::user::User;
 
 const BRIEF_LENGTHS: usize = 3;
-const FIELDS: usize = 5;
+const FIELDS: usize = 6;
 
 fn push_body(row: &mut Vec<u8>, id: &str, label: &str, fields: [&[u8]; FIELDS]) {
     row.push(id.len() as u8);
@@ -40,17 +40,19 @@ pub fn push_entry_key(out: &mut Vec<u8>, board: &Board, layout: Layout, entry: &
     layout.push_key(out, entry.score, &entry.tiebreaks, time, entry.reached);
 }
 
-pub fn entry_row(board: &Board, layout: Layout, user: &User, entry: &Entry) -> Vec<u8> {
+pub fn entry_row(board: &Board, slot: Slot, layout: Layout, user: &User, entry: &Entry) -> Vec<u8> {
     let mut row = Vec::with_capacity(96);
     push_entry_key(&mut row, board, layout, entry);
     let (achieved_at, attributes, segments) =
         (entry.achieved_at.to_be_bytes(), attributes_text(user), segments_text(entry));
+    let stage_count = board.overall_rules(slot).map(|_| entry.count.to_string()).unwrap_or_default();
     let fields = [
         if Layout::time(&row) == entry.achieved_at { &[] } else { &achieved_at[..] },
         entry.metadata.as_deref().unwrap_or("").as_bytes(),
         user.metadata.as_deref().unwrap_or("").as_bytes(),
         attributes.as_bytes(),
         segments.as_bytes(),
+        stage_count.as_bytes(),
     ];
     push_body(&mut row, &user.id, &user.name, fields);
     row
@@ -58,7 +60,7 @@ pub fn entry_row(board: &Board, layout: Layout, user: &User, entry: &Entry) -> V
 
 pub fn total_row(layout: Layout, measure: Measure, value: &str, total: &Total) -> Vec<u8> {
     let mut row = Vec::with_capacity(64);
-    layout.push_key(&mut row, total.measured(measure), &[], total.reached.0, total.reached.1);
+    layout.push_key(&mut row, measure.of(total.sum, total.members), &[], total.reached.0, total.reached.1);
     push_body(&mut row, value, &total.members.to_string(), [&[]; FIELDS]);
     row
 }
@@ -86,6 +88,8 @@ pub struct Details<'a> {
     pub user_metadata: &'a [u8],
     pub attributes: &'a [u8],
     segments: &'a [u8],
+    /// In decimal digits.
+    pub stage_count: &'a [u8],
 }
 
 impl<'a> Details<'a> {
@@ -96,9 +100,9 @@ impl<'a> Details<'a> {
         for (_, field) in fields.iter_mut().enumerate().filter(|(number, _)| present & (1 << number) != 0) {
             *field = &rest.split_off(..2 + length(rest, 0)?)?[2..];
         }
-        let [achieved_at, metadata, user_metadata, attributes, segments] = fields;
+        let [achieved_at, metadata, user_metadata, attributes, segments, stage_count] = fields;
         let achieved_at = achieved_at.try_into().map_or_else(|_| Layout::time(key), Time::from_be_bytes);
-        Some(Self { achieved_at, metadata, user_metadata, attributes, segments })
+        Some(Self { achieved_at, metadata, user_metadata, attributes, segments, stage_count })
     }
 
     /// Each with its attribute's number.

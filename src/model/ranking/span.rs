@@ -25,12 +25,13 @@ impl Span {
     }
 
     /// Where a change of one user's standing can have changed ranks or rows.
-    pub fn of_move(board: &Board, before: Standing, after: Standing) -> Self {
+    pub fn of_move(board: &Board, slot: Slot, before: Standing, after: Standing) -> Self {
         match before.zip(after) {
             // Under DENSE, a score that appears or vanishes shifts everyone below it.
             Some(((old_user, old), (new_user, new)))
                 if board.ties != Ties::Dense
                     && old_user.hidden == new_user.hidden
+                    && old.is_ranked(board, slot) == new.is_ranked(board, slot)
                     && old.segments == new.segments =>
             {
                 Self::between(old.score, new.score)
@@ -57,7 +58,8 @@ impl Movement {
     /// Whether it can have changed a result of this ranking that rests on these scores.
     pub fn touches(&self, ranking: &RankingId, scores: &[Span]) -> bool {
         let is_totals = matches!(ranking.group, Group::Totals { .. });
-        let is_own = |slot: Slot| ranking.slot == if is_totals { slot.whole() } else { slot };
+        // Shares count in the totals of the whole.
+        let is_own = |slot: Slot| ranking.slot == slot || (is_totals && ranking.slot == slot.whole());
         let mut moved = self.spans.iter().filter(|(slot, _)| is_own(*slot)).map(|(_, span)| *span);
         moved.any(|moved| {
             is_totals || moved == Span::EVERYTHING || scores.iter().any(|span| span.overlaps(moved))

@@ -1,4 +1,4 @@
-//! A segment's place among the others, by the sum of its members' scores or by their average.
+//! A segment's place among the others, and the sums and averages that segments and stages are ranked by.
 
 use super::Measure;
 use crate::model::Seq;
@@ -23,20 +23,31 @@ impl Total {
         let after = Self { sum: before.sum + delta.sum, members: before.members + delta.members, reached };
         (after.members > 0).then_some(after)
     }
-
-    /// The number that it is ranked by.
-    pub fn measured(&self, measure: Measure) -> i128 {
-        if measure == Measure::Sum {
-            return self.sum;
-        }
-        let members = i128::from(self.members);
-        let fraction = (self.sum.rem_euclid(members) << FRACTION_BITS) / members;
-        self.sum.div_euclid(members).saturating_mul(1 << FRACTION_BITS).saturating_add(fraction)
-    }
 }
 
 impl Measure {
     pub const ALL: [Self; 2] = [Self::Sum, Self::Average];
+
+    /// The number by which this sum of so many scores is ranked.
+    pub fn of(self, sum: i128, count: i64) -> i128 {
+        if self == Self::Sum {
+            return sum;
+        }
+        let count = i128::from(count);
+        let fraction = (sum.rem_euclid(count) << FRACTION_BITS) / count;
+        sum.div_euclid(count).saturating_mul(1 << FRACTION_BITS).saturating_add(fraction)
+    }
+
+    /// The least and the greatest such number that is shown as `units`.
+    pub fn showing(self, units: i64) -> [i128; 2] {
+        let (exact, half) = (self.of(units.into(), 1), 1 << (FRACTION_BITS - 1));
+        match self {
+            Self::Sum => [exact; 2],
+            Self::Average => {
+                [exact.saturating_sub(half - i128::from(units <= 0)), exact + half - i128::from(units >= 0)]
+            }
+        }
+    }
 
     /// That number in the board's units. A half is rounded away from zero.
     pub fn shown(self, measured: i128) -> i128 {
@@ -56,7 +67,7 @@ mod tests {
     use crate::model::seeded;
 
     fn average((sum, members): (i64, i64)) -> i128 {
-        Total { sum: sum.into(), members, reached: (0, 0) }.measured(Measure::Average)
+        Measure::Average.of(sum.into(), members)
     }
 
     proptest! {
@@ -70,6 +81,9 @@ mod tests {
             prop_assert_eq!(average(left).cmp(&average(right)), crossed(left, right).cmp(&crossed(right, left)));
             let (sum, members) = (i128::from(left.0), i128::from(left.1));
             prop_assert_eq!(Measure::Average.shown(average(left)), (2 * sum + sum.signum() * members) / (2 * members));
+            let [least, greatest] = Measure::Average.showing(left.0 / 2);
+            let shown = [least - 1, least, greatest, greatest + 1].map(|measured| Measure::Average.shown(measured));
+            prop_assert_eq!(shown, [-1, 0, 0, 1].map(|off| i128::from(left.0 / 2) + off));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::model::board::stages::Stage;
 use crate::model::board::{Board, Transfers};
 use crate::model::error::{Result, error, require};
 use crate::model::limits::{self, at_most, check_id, check_metadata};
@@ -34,11 +35,13 @@ pub struct Change {
     pub tiebreaks: Option<Vec<Decimal>>,
     pub metadata: Option<Metadata>,
     pub at: Option<Time>,
-    /// The API's `ref`. Without these two, a change has the digest that stored idempotency keys know it by.
+    /// The API's `ref`. Without these three, a change has the digest that stored idempotency keys know it by.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub segments: Option<Vec<Segment>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
 }
 
 /// A change in the board's units, with its place in the order of all writes.
@@ -51,6 +54,7 @@ pub struct Write {
     pub metadata: Option<Metadata>,
     pub at: Time,
     pub shares: Vec<Share>,
+    pub stage: Option<Stage>,
 }
 
 pub fn with_sorted_keys(json: &str) -> String {
@@ -64,9 +68,14 @@ impl Write {
         self.value == 0 && self.tiebreaks.iter().all(|tiebreak| *tiebreak == 0)
     }
 
-    /// The entries that it counts in, in each window. The whole comes first.
+    /// The entry that it is applied to in each window: its stage's, or else the whole.
+    pub fn part(&self) -> Part {
+        self.stage.as_ref().map_or(Part::WHOLE, |stage| stage.part)
+    }
+
+    /// That, and its shares.
     pub fn parts(&self) -> impl Iterator<Item = Part> + Clone {
-        std::iter::once(Part::WHOLE).chain(self.shares.iter().map(|share| share.part))
+        std::iter::once(self.part()).chain(self.shares.iter().map(|share| share.part))
     }
 }
 
@@ -115,6 +124,12 @@ impl Change {
             return Err(error!(BadUserInput, "The board {id:?} {objection}.{way_out}"));
         }
         self.check_segments(board)?;
+        let stage = self.stage.as_deref().map(|stage| board.stage("options.stage", stage)).transpose()?;
+        require!(
+            stage.is_some() || board.stages.is_none(),
+            BadUserInput,
+            "The board {id:?} has stages, so a write needs options.stage."
+        );
         let columns = board.tiebreakers.len();
         let tiebreaks = match self.tiebreaks.as_deref().unwrap_or_default() {
             [] if increment => vec![0; columns],
@@ -143,6 +158,7 @@ impl Change {
             metadata: self.metadata.clone(),
             at: at.min(now),
             shares: Vec::new(),
+            stage,
         })
     }
 }

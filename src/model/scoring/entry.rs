@@ -1,5 +1,7 @@
 //! A user's result in one window and period, and how writes move it.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 
 use crate::model::board::{Board, SortOrder, Transfers};
@@ -7,12 +9,13 @@ use crate::model::error::Result;
 use crate::model::scoring::change::{Operator, Write};
 use crate::model::scoring::decimal::out_of_range;
 use crate::model::scoring::late::Streak;
+use crate::model::scoring::overall::Tally;
 use crate::model::scoring::segments::{Part, Segments};
 use crate::model::time::Time;
 use crate::model::user::User;
 use crate::model::{Metadata, Seq, scoring::decay};
 
-/// One window of one board, in one period.
+/// One window of one board, in one period: the whole, or one share or stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Slot {
     /// The board's incarnation.
@@ -47,6 +50,11 @@ impl Slot {
         Ok(slots)
     }
 
+    /// For a look-up of a user's whole entry in this period, with all its shares or stages.
+    pub fn every_part(self) -> Self {
+        Self { part: Part::EVERY, ..self }
+    }
+
     pub fn whole(self) -> Self {
         Self { part: Part::WHOLE, ..self }
     }
@@ -72,15 +80,15 @@ impl Slot {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entry {
-    /// Units, or in a trending window a [`decay::Weight`].
+    /// Units; in a trending window a [`decay::Weight`]; in an overall entry, what `Measure::of` gives.
     pub score: i128,
     pub tiebreaks: Vec<i64>,
     /// The write that reached this result.
     pub reached: Seq,
     /// The first of its writes to be committed.
     pub since: Seq,
-    /// In a rolling window, how many increments have yet to leave.
-    pub increments: i64,
+    /// In a rolling window, how many increments have yet to leave. In an overall entry, how many stages it has.
+    pub count: i64,
     pub achieved_at: Time,
     pub streak: Streak,
     pub metadata: Option<Metadata>,
@@ -89,13 +97,26 @@ pub struct Entry {
     /// Whether the segments' totals leave it out. It follows its user's `hidden`, in long-ended periods a
     /// moment later.
     pub hidden: bool,
+    /// The id of the stage that it is in.
+    pub stage: Option<String>,
+    /// In an overall entry, what it is made of.
+    pub tally: Option<Box<Tally>>,
 }
 
 impl Entry {
+    /// False for an overall entry with too few stages.
+    pub fn is_ranked(&self, board: &Board, slot: Slot) -> bool {
+        board.overall_rules(slot).is_none_or(|rules| self.count >= rules.at_least as i64)
+    }
+
     /// The segments whose totals count it.
     pub fn totalled_in(&self, board: &Board, slot: Slot) -> &[(u8, String)] {
         let is_counted = board.transfers == Transfers::Move || !slot.part.is_whole();
-        if is_counted && !self.hidden { &self.segments } else { &[] }
+        if is_counted && !self.hidden && self.is_ranked(board, slot) { &self.segments } else { &[] }
+    }
+
+    fn result(&self) -> (i128, &[i64]) {
+        (self.score, &self.tiebreaks)
     }
 
     pub fn same_result(&self, other: &Self) -> bool {
@@ -123,14 +144,18 @@ impl Entry {
 
     /// Whether readers could tell the two apart.
     pub fn looks_like(&self, other: &Self) -> bool {
-        self.same_result(other) && self.reached == other.reached && self.segments == other.segments
+        self.same_result(other)
+            && (self.reached, self.count) == (other.reached, other.count)
+            && self.segments == other.segments
     }
 
     /// The score in units, as readers see it now. `None` once it has faded.
-    pub fn shown(&self, board: &Board, window: u8, now: Time) -> Option<i128> {
-        match board.window(window).half_life() {
+    pub fn shown(&self, board: &Board, slot: Slot, now: Time) -> Option<i128> {
+        match board.window(slot.window).half_life() {
             Some(half_life) => Some(decay::shown(self.score, now, half_life)).filter(|units| *units > 0),
-            None => Some(self.score),
+            None => {
+                Some(board.overall_rules(slot).map_or(self.score, |rules| rules.combine.shown(self.score)))
+            }
         }
     }
 
@@ -164,21 +189,22 @@ impl Entry {
         for (old, by) in self.tiebreaks.iter_mut().zip(tiebreaks) {
             *old = old.wrapping_sub(*by);
         }
-        self.increments -= 1;
-        (self.increments > 0).then_some(self)
+        self.count -= 1;
+        (self.count > 0).then_some(self)
     }
 }
 
-fn beats(board: &Board, new: &Entry, old: &Entry) -> bool {
-    let directed = |order, comparison: std::cmp::Ordering| match order {
+/// Of two scores with their tiebreaks, the better is the greater.
+pub fn compare_results(board: &Board, left: (i128, &[i64]), right: (i128, &[i64])) -> Ordering {
+    let directed = |order, comparison: Ordering| match order {
         SortOrder::HighestFirst => comparison,
         SortOrder::LowestFirst => comparison.reverse(),
     };
-    let columns = board.tiebreakers.iter().zip(new.tiebreaks.iter().zip(&old.tiebreaks));
-    let by_score = directed(board.order, new.score.cmp(&old.score));
-    columns
-        .fold(by_score, |so_far, (column, (new, old))| so_far.then(directed(column.order, new.cmp(old))))
-        .is_gt()
+    let columns = board.tiebreakers.iter().zip(left.1.iter().zip(right.1));
+    let by_score = directed(board.order, left.0.cmp(&right.0));
+    columns.fold(by_score, |so_far, (column, (left, right))| {
+        so_far.then(directed(column.order, left.cmp(right)))
+    })
 }
 
 /// The entry after a write that comes last. One that leaves the result as it was leaves its place among ties too.
@@ -201,12 +227,14 @@ pub fn apply(
         tiebreaks: write.tiebreaks.clone(),
         reached: write.seq,
         since: before.map_or(write.seq, |before| before.since.min(write.seq)),
-        increments: before.map_or(0, |before| before.increments) + i64::from(window.rolling().is_some()),
+        count: before.map_or(0, |before| before.count) + i64::from(window.rolling().is_some()),
         achieved_at: write.at,
         streak: Streak::after(before.map(|before| before.streak), write.operator, time),
         metadata: write.metadata.clone(),
         segments,
         hidden: user.hidden,
+        stage: write.stage.as_ref().map(|stage| stage.id.clone()),
+        tally: None,
     };
     if let Some(half_life) = window.half_life() {
         if write.value == 0 {
@@ -220,13 +248,14 @@ pub fn apply(
         after.add(board, 1, write.value, &write.tiebreaks)?;
     }
     let Some(before) = before else { return Ok(Some(after)) };
-    let is_losing_best = write.operator == Operator::Best && !beats(board, &after, before);
+    let is_losing_best =
+        write.operator == Operator::Best && compare_results(board, after.result(), before.result()).is_le();
     if !is_losing_best && !after.same_result(before) {
         return Ok(Some(after));
     }
     let continues_bests = is_losing_best && before.streak.operator == Some(Operator::Best);
     let streak = if continues_bests { before.streak } else { after.streak };
-    Ok(Some(Entry { increments: after.increments, since: after.since, streak, ..before.clone() }))
+    Ok(Some(Entry { count: after.count, since: after.since, streak, ..before.clone() }))
 }
 
 /// An increment's appointment to leave a rolling window.

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::model::board::Board;
+use crate::model::board::stages::Stage;
 use crate::model::error::{Result, error};
 use crate::model::scoring::change::{Operator, Write};
 use crate::model::scoring::segments::{Attribution, Origin, Segments};
@@ -99,6 +100,7 @@ impl Event {
             metadata,
             at: self.at,
             shares: Vec::new(),
+            stage: self.attribution.stage.as_deref().map(Stage::new),
         })
     }
 }

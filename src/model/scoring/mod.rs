@@ -7,5 +7,6 @@ pub mod entry;
 pub mod event;
 pub mod late;
 pub mod named;
+pub mod overall;
 pub mod replay;
 pub mod segments;

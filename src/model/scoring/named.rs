@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::Seq;
+use crate::model::board::stages::Stage;
 use crate::model::digest::fingerprint;
 use crate::model::limits;
 use crate::model::scoring::change::{Operator, Write, with_sorted_keys};
@@ -66,7 +67,7 @@ impl NamedWrite {
     pub fn is_repeated_by(&self, own: &Write, user_id: &str, write: &Write) -> bool {
         self.user_id == user_id
             && (own.operator, own.value, own.at) == (write.operator, write.value, write.at)
-            && (&own.tiebreaks, &own.shares) == (&write.tiebreaks, &write.shares)
+            && (&own.tiebreaks, &own.shares, &own.stage) == (&write.tiebreaks, &write.shares, &write.stage)
             && self.metadata_digest == metadata_digest(write)
     }
 
@@ -81,6 +82,7 @@ impl NamedWrite {
             metadata: None,
             at,
             shares: Vec::new(),
+            stage: self.attribution.stage.as_deref().map(Stage::new),
         }
     }
 }

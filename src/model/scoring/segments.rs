@@ -70,17 +70,24 @@ impl std::ops::Deref for Segments {
     }
 }
 
-/// Tells a user's entries in one period apart. As text, it is empty for the whole, and otherwise a digest in hex.
+/// Tells a user's entries in one period apart: the whole from its shares or stages. As text, it is empty for the whole, and otherwise a digest in hex.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Part([u8; 16]);
 
 impl Part {
     pub const WHOLE: Self = Self([0; 16]);
+    /// In a look-up, stands for all of them.
+    pub const EVERY: Self = Self([0xFF; 16]);
 
     pub fn of_segment(attribute: &str, value: &str) -> Self {
         let digest = digest([attribute, "\0", value].concat());
         Self(std::array::from_fn(|at| digest[at]))
+    }
+
+    /// No attribute has an empty name.
+    pub fn of_stage(id: &str) -> Self {
+        Self::of_segment("", id)
     }
 
     pub fn is_whole(&self) -> bool {
@@ -123,19 +130,23 @@ pub struct Share {
     pub segment: (u8, String),
 }
 
-/// What a write says about its segments, beyond what its user's moves tell.
+/// What a write says about where it counts, beyond what its user's moves tell.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attribution {
     /// Those of `options.user` that came too late to be a move, or those of the write that it replaces.
+    #[serde(skip_serializing_if = "Attributes::is_empty")]
     pub attributes: Attributes,
     /// `options.segments`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub segments: Option<Vec<Segment>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
 }
 
 impl Attribution {
     pub fn is_empty(&self) -> bool {
-        self.attributes.is_empty() && self.segments.is_none()
+        *self == Self::default()
     }
 }
 

@@ -38,7 +38,7 @@ pub struct Account {
     pub was_erased: bool,
     /// The lanes that this transaction has written for them in.
     pub entered: Lanes,
-    /// In order of slot. A whole entry is always read along with its shares.
+    /// In order of slot. Under STAY, a whole entry is always read along with its shares.
     pub entries: Vec<(Slot, Edit)>,
     /// Whether `entries` has the newest one in each window of each board. Only then can the user be changed.
     pub has_recent_entries: bool,

@@ -154,7 +154,7 @@ impl Draft<'_> {
                 .is_some_and(|(old, new)| old.looks_like(new));
             if (entry_changed && !looks_alike) || (user_changed && entry.current.is_some()) {
                 let changes = changes.entry(slot.board).or_default();
-                changes.spans.push((*slot, Span::of_move(board, before, after)));
+                changes.spans.push((*slot, Span::of_move(board, *slot, before, after)));
                 for (ranking, row) in row_changes(board, *slot, before, after) {
                     changes.rows.entry(ranking).or_default().push((id.into(), row));
                 }

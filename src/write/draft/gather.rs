@@ -9,11 +9,12 @@ use futures_util::future::{try_join, try_join3};
 use super::account::Edit;
 use super::{Account, BoardState, Draft};
 use crate::model::Seq;
-use crate::model::board::Board;
 use crate::model::board::lane::Lanes;
+use crate::model::board::{Board, Transfers};
 use crate::model::error::Result;
 use crate::model::scoring::change::Change;
 use crate::model::scoring::entry::Slot;
+use crate::model::scoring::segments::Part;
 use crate::model::time::Time;
 use crate::model::user::UserPatch;
 use crate::store::{Commit, ScoreKeys, Sql, StoredBoard, StoredUser, UserEntry};
@@ -26,6 +27,7 @@ pub struct Score<'a> {
     pub board: &'a str,
     pub user_id: &'a str,
     pub at: Option<Time>,
+    pub stage: Option<&'a str>,
 }
 
 #[derive(Default)]
@@ -49,9 +51,9 @@ pub struct Needs<'a> {
 }
 
 impl<'a> Needs<'a> {
-    pub fn change(&mut self, Change { board, user_id, at, user, reference, .. }: &'a Change) {
+    pub fn change(&mut self, Change { board, user_id, at, user, reference, stage, .. }: &'a Change) {
         self.boards.insert(board);
-        let score = Score { board, user_id, at: *at };
+        let score = Score { board, user_id, at: *at, stage: stage.as_deref() };
         self.scores.push(score);
         self.dated.extend(at.map(|_| score));
         self.named.extend(reference.as_deref().map(|name| (name, score)));
@@ -207,7 +209,9 @@ impl Draft<'_> {
         }
     }
 
-    fn add_entries(&mut self, entries: Vec<UserEntry>) {
+    pub(super) fn add_entries(&mut self, mut entries: Vec<UserEntry>) {
+        // In this order, each goes to the end of its user's list.
+        entries.sort_unstable_by_key(|(_, slot, _)| *slot);
         for (user_id, slot, entry) in entries {
             let edit = self.account(&user_id).entry_mut(slot);
             if edit.stored.is_none() {
@@ -217,16 +221,16 @@ impl Draft<'_> {
         }
     }
 
-    /// Those that a write of this time would count in, in each incarnation of the board.
-    pub(super) fn slots_at<'a>(
-        &self,
-        board: &'a Arc<Board>,
-        at: Option<Time>,
-    ) -> impl Iterator<Item = Slot> + use<'a> {
-        let at = self.time_of(at);
-        let windows =
-            board.incarnations().flat_map(|board| board.window_numbers().map(move |window| (board, window)));
-        windows.filter_map(move |(board, window)| Slot::at(board, window, at).ok())
+    /// What has to be read for a write of this time and stage, in each incarnation of the board.
+    pub(super) fn slots_at(&self, board: &Arc<Board>, at: Option<Time>, stage: Option<&str>) -> Vec<Slot> {
+        let (at, stage, mut slots) = (self.time_of(at), stage.map(Part::of_stage), Vec::new());
+        for board in board.incarnations() {
+            for whole in board.window_numbers().filter_map(|window| Slot::at(board, window, at).ok()) {
+                slots.push(if board.transfers == Transfers::Stay { whole.every_part() } else { whole });
+                slots.extend(stage.map(|part| Slot { part, ..whole }));
+            }
+        }
+        slots
     }
 
     /// Takes out the scores whose boards are known, and gives the entries that they would count in.
@@ -234,7 +238,9 @@ impl Draft<'_> {
         let mut slots = HashSet::default();
         scores.retain(|score| {
             let Some(board) = self.find_board(score.board) else { return true };
-            slots.extend(self.slots_at(&board, score.at).map(|slot| (score.user_id, slot)));
+            slots.extend(
+                self.slots_at(&board, score.at, score.stage).into_iter().map(|slot| (score.user_id, slot)),
+            );
             false
         });
         slots

@@ -9,6 +9,7 @@ mod moves;
 mod rebuild;
 mod refs;
 mod score;
+mod stages;
 mod totals;
 
 use std::sync::Arc;
@@ -107,6 +108,8 @@ pub struct Draft<'a> {
     refs: Refs,
     /// Stored events, kept for the next replay, by generation, user and how many were asked for.
     histories: HashMap<(Seq, String, usize), Vec<Event>>,
+    /// The periods in which all of a user's stages have been read.
+    periods_read: HashSet<(String, Slot)>,
     /// The readings of the names given to users in this transaction.
     new_names: HashSet<String>,
 
@@ -145,6 +148,7 @@ impl<'a> Draft<'a> {
             receipts: HashMap::default(),
             refs: Refs::default(),
             histories: HashMap::default(),
+            periods_read: HashSet::default(),
             new_names: HashSet::default(),
             touched: HashSet::default(),
             events: Vec::new(),
@@ -309,12 +313,16 @@ impl<'a> Draft<'a> {
         (voids, at): (Seq, Time),
         undone: Option<Write>,
     ) -> Result<Event> {
-        let entry = self.entry(user_id, Slot::at(board, 0, at)?);
-        let score = entry.and_then(|entry| entry.shown(board, 0, self.now)?.try_into().ok());
+        let stage = undone.as_ref().and_then(|write| write.stage.clone());
+        let slot =
+            Slot { part: undone.as_ref().map(Write::part).unwrap_or_default(), ..Slot::at(board, 0, at)? };
+        let score =
+            self.entry(user_id, slot).and_then(|entry| entry.shown(board, slot, self.now)?.try_into().ok());
+        let attribution = Attribution { stage: stage.map(|stage| stage.id), ..Attribution::default() };
         let (value, tiebreaks) =
             undone.map_or((None, Vec::new()), |write| (Some(write.value), write.tiebreaks));
         let event = self.new_event(id, EventKind::Void, board, user_id, None);
-        Ok(Event { value, tiebreaks, score, voids: Some(voids), ..event })
+        Ok(Event { value, tiebreaks, score, voids: Some(voids), attribution, ..event })
     }
 
     pub fn record(&mut self, board: &Board, event: Event) {

@@ -82,12 +82,16 @@ impl Draft<'_> {
             let stored = self.refs.stored.get(key).filter(|named| !named.voided);
             // A write without a time keeps that of the one before it, which may be in this batch too.
             let times = scores.iter().filter_map(|score| score.at).chain(stored.map(|named| named.at));
-            let periods: HashSet<_> = times.flat_map(|at| self.slots_at(board, Some(at))).collect();
-            for score in scores.iter().filter(|score| score.at.is_none()) {
-                slots.extend(periods.iter().map(|slot| (score.user_id.to_owned(), *slot)));
+            let times: HashSet<_> = times.collect();
+            let undated =
+                scores.iter().filter(|score| score.at.is_none()).map(|score| (score.user_id, score.stage));
+            for (user_id, stage) in HashSet::from_iter(undated) {
+                let own = times.iter().flat_map(|at| self.slots_at(board, Some(*at), stage));
+                slots.extend(own.map(|slot| (user_id.to_owned(), slot)));
             }
             if let Some(named) = stored {
-                let own = board.window_numbers().filter_map(|window| Slot::at(board, window, named.at).ok());
+                let own =
+                    self.slots_at(board, Some(named.at), named.attribution.stage.as_deref()).into_iter();
                 slots.extend(own.map(|slot| (named.user_id.clone(), slot)));
                 if named.seq > self.pruned(board).through {
                     event_ids.entry(key.0).or_default().push(named.seq);
@@ -158,7 +162,7 @@ impl Draft<'_> {
             if let Some(entry) = self.entry(&owner.id, slot).filter(|entry| entry.since <= named.seq) {
                 let write = write.as_ref().map_err(Clone::clone)?;
                 let rest = self.entry_without(sql, board, owner, slot, &entry, write).await?;
-                self.set_entry(owner, slot, rest.map(Arc::new));
+                self.set_result(sql, board, owner, slot, rest).await?;
                 self.tentative.cancelled_expiries.extend(Expiry::of(board, slot, &owner.id, write));
             }
         }

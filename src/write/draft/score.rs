@@ -140,7 +140,7 @@ impl Draft<'_> {
     fn find_targets(&mut self, Scoring { board, user, write, .. }: &Scoring) -> Result<Vec<Target>> {
         let now = self.now;
         let target = |window| {
-            let slot = Slot::at(board, window, write.at)?;
+            let slot = Slot { part: write.part(), ..Slot::at(board, window, write.at)? };
             let before = self.entry(&user.id, slot).filter(|_| slot.period >= board.oldest_kept(window, now));
             Ok(Target { slot, before, counted: slot.counts(board, write.at, now), superseded: false })
         };
@@ -162,14 +162,16 @@ impl Draft<'_> {
         };
         if let (None, Some(entry)) = (before, &mut placed.entry) {
             entry.start_from_initials(board, write.operator, write.seq)?;
-            if let Some(end) = slot.segments_fixed_at(board, self.now)? {
+            if let Some(overall) = write.stage.as_ref().and_then(|_| self.entry(&user.id, slot.whole())) {
+                entry.segments.clone_from(&overall.segments);
+            } else if let Some(end) = slot.segments_fixed_at(board, self.now)? {
                 let moves = self.moves_after(sql, &user.id, end - 1, write.seq).await?;
                 let timeline = Timeline { present: &user.attributes, moves: &moves };
                 entry.segments = Segments::of(board, &timeline.at_end(end, Some(origin)));
             }
         }
         self.add_expiries(Expiry::of(board, slot, &user.id, write));
-        self.set_entry(user, slot, placed.entry.map(Arc::new));
+        self.set_result(sql, board, user, slot, placed.entry).await?;
         Ok(placed.superseded)
     }
 
@@ -192,7 +194,7 @@ impl Draft<'_> {
         for target in targets {
             let after = self.entry_after(user, &target);
             let Target { slot, before, counted, superseded } = target;
-            let shown = |entry: &Option<Arc<Entry>>| entry.as_ref()?.shown(board, slot.window, self.now);
+            let shown = |entry: &Option<Arc<Entry>>| entry.as_ref()?.shown(board, slot, self.now);
             let score = shown(&after).unwrap_or(0);
             i64::try_from(score).map_err(|_| out_of_range(board.decimal(score), board.decimals))?;
             let is_same = before.as_ref().zip(after.as_ref()).is_some_and(|(old, new)| old.same_result(new));

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::Draft;
+use crate::model::board::Transfers;
 use crate::model::error::Result;
 use crate::model::ranking::row::total_row;
 use crate::model::ranking::total::Total;
@@ -27,17 +28,18 @@ impl Draft<'_> {
             let Some(entry) = entry else { continue };
             for segment in entry.totalled_in(board, slot) {
                 let (sum, members) = deltas.entry(segment).or_default();
-                *sum += i128::from(sign) * entry.score;
+                *sum += i128::from(sign) * entry.shown(board, slot, self.now).unwrap_or(0);
                 *members += sign;
             }
         }
         let result_time = after.map(|entry| board.order_time(entry.reached, entry.achieved_at));
+        let slot = if board.transfers == Transfers::Stay { slot.whole() } else { slot };
         let mut deltas = Vec::from_iter(deltas.into_iter().filter(|(_, delta)| *delta != (0, 0)));
         deltas.sort_unstable();
         for ((attribute, value), (sum, members)) in deltas {
             // A member's result counts from its own time. Joining or leaving with one happens now.
             let time = result_time.filter(|_| before.is_none() || members == 0).unwrap_or(self.now);
-            let id = TotalId { slot: slot.whole(), attribute: *attribute, value: value.clone() };
+            let id = TotalId { slot, attribute: *attribute, value: value.clone() };
             let reached = (time, self.next_seq());
             self.tentative.totals.push((id, Total { sum, members, reached }));
         }

@@ -23,8 +23,8 @@ use crate::write::operation::{Kind, Operation};
 const KEEP_REPLACED_ENTRIES: Micros = 10 * SECOND;
 /// Of each user, in the query that reads them all. Longer histories are read one at a time.
 const EVENTS_IN_FIRST_LOOK: usize = 200;
-/// A step takes no further user once it has this many.
-const EVENTS_PER_STEP: usize = 20_000;
+/// A page takes no further user once it has this many.
+const EVENTS_PER_PAGE: usize = 20_000;
 const EVENTS_PER_QUERY: usize = 5_000;
 
 /// Some users' events, oldest first. They are read before the lane is taken, and only newer ones under its lock.
@@ -35,7 +35,7 @@ pub struct Histories {
 }
 
 impl Histories {
-    /// Goes through as many of these users as one step should take, and says how many that was. Those who
+    /// Goes through as many of these users as one commit should take, and says how many that was. Those who
     /// have nothing on the board are left out.
     pub async fn read(sql: &Sql<'_>, board: &Board, user_ids: &[&str]) -> Result<(Self, usize)> {
         let generation = board.generation();
@@ -52,7 +52,7 @@ impl Histories {
         }
 
         let (mut by_user, mut events_taken, mut users_taken) = (BTreeMap::new(), 0, 0);
-        while users_taken < user_ids.len() && events_taken < EVENTS_PER_STEP {
+        while users_taken < user_ids.len() && events_taken < EVENTS_PER_PAGE {
             if let Some((id, mut events)) = found.remove_entry(user_ids[users_taken]) {
                 if events.len() == EVENTS_IN_FIRST_LOOK {
                     events = read_history(sql, generation, &id, 0, MAX_REBUILT_HISTORY).await?;
@@ -70,13 +70,18 @@ impl Histories {
         self.by_user.is_empty()
     }
 
-    /// A copy that has the events since. Also says whether the board has had any.
-    async fn up_to_date(&self, sql: &Sql<'_>, board: &Board) -> Result<(BTreeMap<String, Vec<Event>>, bool)> {
-        let mut by_user = self.by_user.clone();
+    /// A copy that has the events since. Also says how many the board has had.
+    async fn up_to_date(
+        &self,
+        sql: &Sql<'_>,
+        board: &Board,
+    ) -> Result<(BTreeMap<String, Vec<Event>>, usize)> {
+        let (mut by_user, mut count) = (self.by_user.clone(), 0);
         let mut range = EventRange::after(board.generation(), self.complete_through);
         loop {
             let newer = sql.events(range, EVENTS_PER_QUERY).await?;
             let is_last_page = newer.len() < EVENTS_PER_QUERY;
+            count += newer.len();
             for event in newer {
                 range.after = event.id;
                 if let Some(events) = by_user.get_mut(&event.user_id)
@@ -86,7 +91,7 @@ impl Histories {
                 }
             }
             if is_last_page {
-                return Ok((by_user, range.after > self.complete_through));
+                return Ok((by_user, count));
             }
         }
     }
@@ -132,8 +137,8 @@ struct RebuildUsers {
 }
 
 impl Operation for RebuildUsers {
-    /// Whether the board is being written to.
-    type Output = bool;
+    /// How many events the board has had since the histories were read.
+    type Output = usize;
     const KIND: Kind = Kind::Alone;
 
     fn board(&self) -> Option<&str> {
@@ -155,22 +160,28 @@ impl Operation for RebuildUsers {
             .extend(self.histories.by_user.keys().map(|id| (id.as_str(), self.board.id.as_str())));
     }
 
-    async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<bool> {
-        let Some(board) = draft.board_in_rebuild(self.next)? else { return Ok(false) };
-        let (mut by_user, is_busy) = self.histories.up_to_date(sql, &board).await?;
+    async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<usize> {
+        let Some(board) = draft.board_in_rebuild(self.next)? else { return Ok(0) };
+        let (mut by_user, new_events) = self.histories.up_to_date(sql, &board).await?;
 
-        // An erasure leaves no event. The user may be there again already, as someone else.
-        let first_events = Vec::from_iter(by_user.values().filter_map(|events| Some(events.first()?.id)));
+        // An erasure leaves no event, and the id may be someone else's by now. They have no entries, or new events.
+        let may_be_another = |(user_id, events): &(&String, &mut Vec<Event>)| {
+            events.last().is_some_and(|last| {
+                last.id > self.histories.complete_through || draft.entries_on(user_id, &board).is_empty()
+            })
+        };
+        let doubtful = Vec::from_iter(by_user.iter_mut().filter(may_be_another));
+        let first_events = Vec::from_iter(doubtful.iter().map(|(_, events)| events[0].id));
         let still_stored = sql.stored_event_ids(board.generation(), &first_events).await?;
-        for (user_id, events) in &mut by_user {
-            if events.first().is_some_and(|first| !still_stored.contains(&first.id)) {
-                *events = read_history(sql, board.generation(), user_id, 0, MAX_REBUILT_HISTORY).await?;
-            }
+        for (user_id, events) in
+            doubtful.into_iter().filter(|(_, events)| !still_stored.contains(&events[0].id))
+        {
+            *events = read_history(sql, board.generation(), user_id, 0, MAX_REBUILT_HISTORY).await?;
         }
         for (user_id, events) in by_user {
             draft.rebuild_user(sql, &board, &user_id, events).await?;
         }
-        Ok(is_busy)
+        Ok(new_events)
     }
 }
 
@@ -209,8 +220,8 @@ impl Operation for EndRebuild {
 }
 
 impl Writer {
-    /// Says whether the board is being written to.
-    pub async fn rebuild_users(&self, board: Arc<Board>, next: Seq, histories: Histories) -> Result<bool> {
+    /// Says how many events the board has had since the histories were read.
+    pub async fn rebuild_users(&self, board: Arc<Board>, next: Seq, histories: Histories) -> Result<usize> {
         self.submit(RebuildUsers { board, next, histories }).await
     }
 

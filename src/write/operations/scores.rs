@@ -22,9 +22,16 @@ use crate::write::rate_limit::Charge;
 
 pub struct ScoreUpdate {
     pub board: String,
+    pub stage: Option<String>,
     pub user: Arc<User>,
     pub outcome: Outcome,
     pub replayed: bool,
+}
+
+impl ScoreUpdate {
+    fn new(change: &Change, user: Arc<User>, outcome: Outcome, replayed: bool) -> Self {
+        Self { board: change.board.clone(), stage: change.stage.clone(), user, outcome, replayed }
+    }
 }
 
 struct ApplyScores {
@@ -78,7 +85,7 @@ impl Operation for ApplyScores {
                 }
                 let user =
                     draft.find_user(&change.user_id).unwrap_or_else(|| User::erased(&change.user_id).into());
-                ScoreUpdate { board: change.board.clone(), user, outcome, replayed: true }
+                ScoreUpdate::new(change, user, outcome, true)
             };
             return Ok(self.changes.iter().zip(receipt.outcomes).map(replay).collect());
         }
@@ -87,7 +94,7 @@ impl Operation for ApplyScores {
         for (index, change) in self.changes.iter().enumerate() {
             let applied = draft.apply_change(sql, &self.caller, change).await;
             let (user, outcome) = applied.map_err(|error| error.in_change(index, count))?;
-            updates.push(ScoreUpdate { board: change.board.clone(), user, outcome, replayed: false });
+            updates.push(ScoreUpdate::new(change, user, outcome, false));
         }
         if let Some((id, request)) = self.key.clone() {
             let outcomes = updates.iter().map(|update| update.outcome.clone()).collect();
@@ -144,7 +151,7 @@ impl Operation for RemoveScore {
         let mut segments = Vec::new();
         for (slot, entry) in entries {
             draft.set_entry(&user, slot, None);
-            if slot.segments_fixed_at(&board, draft.now)?.is_some() {
+            if slot.part.is_whole() && slot.segments_fixed_at(&board, draft.now)?.is_some() {
                 segments.push((slot.window, slot.period, entry.segments));
             }
         }

@@ -43,7 +43,9 @@ impl Operation for Expire {
     }
 
     fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.entries.extend(self.0.iter().map(|expiry| (expiry.user_id.as_str(), expiry.slot())));
+        needs
+            .entries
+            .extend(self.0.iter().map(|expiry| (expiry.user_id.as_str(), expiry.slot().every_part())));
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<()> {
@@ -151,7 +153,7 @@ impl Operation for Recount {
     }
 
     fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.entries.extend(self.slots.iter().map(|slot| (self.user_id.as_str(), slot.whole())));
+        needs.entries.extend(self.slots.iter().map(|slot| (self.user_id.as_str(), slot.every_part())));
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<()> {

@@ -93,6 +93,12 @@ impl Operation for AddUser {
             "On the board {board:?} the lowest score leads, so a user at 0 would be first. \
              Use saveUser, or pass options.user with their first score."
         );
+        require!(
+            draft.board(board)?.stages.is_none(),
+            BadUserInput,
+            "The board {board:?} has stages, and a user joins it with their first score in one. Use saveUser, or \
+             pass options.user with that score."
+        );
         draft.require_user_is(Existence::New, user_id)?;
         if let Some(name) = &self.unique_name {
             let taken = draft.name_is_taken(sql, name).await?;
@@ -189,6 +195,7 @@ impl Writer {
             at: None,
             reference: None,
             segments: None,
+            stage: None,
         };
         change.check()?;
         self.submit(AddUser { caller: caller.clone(), change, unique_name }).await

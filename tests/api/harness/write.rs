@@ -47,6 +47,10 @@ impl Write {
         self.option(&format!("ref: {}", json!(name)))
     }
 
+    pub fn in_stage(self, stage: &str) -> Self {
+        self.option(&format!("stage: {}", json!(stage)))
+    }
+
     pub fn tiebreaks(self, tiebreaks: &[i64]) -> Self {
         self.option(&format!("tiebreaks: {tiebreaks:?}"))
     }

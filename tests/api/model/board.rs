@@ -7,6 +7,8 @@ use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 
+use super::ranking::Scope;
+use super::stages::{STAGES, StageRules};
 use super::window::{HALF_LIFE_MINUTES, Hour, Window};
 use super::{Outdated, Users};
 use crate::harness::{Value, json};
@@ -16,6 +18,8 @@ pub enum Flavour {
     Calendar,
     /// The same windows, with `transfers: STAY`.
     Staying,
+    /// The same windows, with stages.
+    Staged,
     Rolling,
     Trending,
 }
@@ -31,6 +35,7 @@ pub struct Event {
     pub reference: Option<&'static str>,
     /// Where it was earned.
     pub region: Option<&'static str>,
+    pub stage: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,10 +45,12 @@ pub struct Entry {
     pub tiebreaks: Vec<i64>,
     pub sequence: u64,
     pub at: Hour,
+    /// In an overall result, how many stages the user has.
+    pub stages: Option<usize>,
 }
 
 impl Entry {
-    fn plus(&self, other: &Self) -> Self {
+    pub fn plus(&self, other: &Self) -> Self {
         let tiebreaks =
             self.tiebreaks.iter().zip(&other.tiebreaks).map(|(ours, theirs)| ours + theirs).collect();
         Self { score: self.score + other.score, tiebreaks, ..*other }
@@ -63,6 +70,7 @@ pub struct Board {
     /// Whether the lowest leads: for the score, then for each tiebreaker.
     pub lowest_first: Vec<bool>,
     decimals: i32,
+    pub stages: Option<StageRules>,
     pub events: Vec<Event>,
     /// The region that each entry counts in.
     regions: HashMap<(Window, i64, &'static str), Option<&'static str>>,
@@ -74,7 +82,9 @@ impl Board {
         let mut lowest_first = vec![seed % 2 == 1];
         lowest_first.extend((0..random.random_range(0..3)).map(|_| random.random_bool(0.5)));
         let mut windows = match flavour {
-            Flavour::Calendar | Flavour::Staying => vec![Window::AllTime, Window::Daily, Window::TwiceDaily],
+            Flavour::Calendar | Flavour::Staying | Flavour::Staged => {
+                vec![Window::AllTime, Window::Daily, Window::TwiceDaily]
+            }
             Flavour::Rolling => vec![Window::Rolling, Window::Daily],
             Flavour::Trending => {
                 lowest_first = vec![false];
@@ -85,6 +95,7 @@ impl Board {
         let ties = ["EARLIEST", "SHARED", "DENSE"][seed as usize % 3];
         let decimals = random.random_range(0..3);
         Self {
+            stages: (flavour == Flavour::Staged).then(|| StageRules::random(lowest_first[0], random)),
             id,
             flavour,
             ties,
@@ -103,11 +114,12 @@ impl Board {
             .collect();
         let windows: String = self.windows.iter().map(|window| window.input()).collect();
         format!(
-            r#"order: {}, ties: {}, decimals: {}, tiebreakers: [{tiebreakers}], windows: [{windows}], segmentBy: ["region"], transfers: {}"#,
+            r#"order: {}, ties: {}, decimals: {}, tiebreakers: [{tiebreakers}], windows: [{windows}], segmentBy: ["region"], transfers: {}, stages: {}"#,
             order(0),
             self.ties,
             self.decimals,
-            if self.flavour == Flavour::Staying { "STAY" } else { "MOVE" }
+            if self.flavour == Flavour::Staying { "STAY" } else { "MOVE" },
+            self.stages.map_or("null".into(), StageRules::input),
         )
     }
 
@@ -131,25 +143,46 @@ impl Board {
         directed.fold(Ordering::Equal, Ordering::then)
     }
 
+    /// Whether or not it has enough stages for a rank.
     pub fn entry(&self, window: Window, period: i64, user: &str, now: Hour) -> Option<Entry> {
-        self.sum_up(window, period, now, |event| event.user == user)
+        let in_stage = |stage| self.stage_entry(stage, window, period, user, now);
+        match self.stages {
+            Some(rules) => rules.overall(self, STAGES.map(Some).into_iter().filter_map(in_stage).collect()),
+            None => in_stage(None),
+        }
     }
 
-    /// What a user has in a region's ranking.
-    pub fn entry_in(
+    fn stage_entry(
         &self,
-        region: &str,
+        stage: Option<&str>,
         window: Window,
         period: i64,
+        user: &str,
+        now: Hour,
+    ) -> Option<Entry> {
+        self.sum_up(window, period, now, |event| {
+            event.user == user && (event.kind == "REMOVE" || event.stage == stage)
+        })
+    }
+
+    /// What a user has in a ranking.
+    pub fn ranked(
+        &self,
+        Scope { window, period, region, stage, .. }: Scope,
         user: &'static str,
         now: Hour,
     ) -> Option<Entry> {
-        if self.flavour == Flavour::Staying {
-            let is_earned_there = |event: &Event| event.kind == "REMOVE" || event.region == Some(region);
+        if self.flavour == Flavour::Staying && region.is_some() {
+            let is_earned_there = |event: &Event| event.kind == "REMOVE" || event.region == region;
             return self.sum_up(window, period, now, |event| event.user == user && is_earned_there(event));
         }
-        self.entry(window, period, user, now)
-            .filter(|_| self.regions[&(window, period, user)] == Some(region))
+        let entry = match stage {
+            Some(_) => self.stage_entry(stage, window, period, user, now)?,
+            None => self
+                .entry(window, period, user, now)
+                .filter(|entry| entry.stages >= self.stages.map(|rules| rules.at_least))?,
+        };
+        (region.is_none() || self.regions[&(window, period, user)] == region).then_some(entry)
     }
 
     fn sum_up(

@@ -5,6 +5,7 @@
 mod board;
 mod ranking;
 mod reads;
+mod stages;
 mod steps;
 mod window;
 
@@ -82,6 +83,11 @@ impl Run {
         self.random.random_ratio(1, times)
     }
 
+    /// `None` on a board without stages.
+    fn pick_stage(&mut self, board: usize) -> Option<&'static str> {
+        self.boards[board].stages.map(|_| self.pick(&stages::STAGES))
+    }
+
     /// Mostly the board of the flavour under test.
     fn pick_board(&mut self) -> usize {
         self.pick(&[0, 0, 0, 1])
@@ -109,6 +115,11 @@ async fn all_time_and_calendar_boards_match_a_sorted_list() {
 #[tokio::test]
 async fn boards_where_points_stay_match_a_sorted_list() {
     compare_with_the_model(Flavour::Staying, 12..15).await;
+}
+
+#[tokio::test]
+async fn boards_with_stages_match_a_sorted_list() {
+    compare_with_the_model(Flavour::Staged, 15..21).await;
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use super::{REGIONS, Run};
 use crate::harness::{Value, json};
 
 /// What `Ranking::node` gives.
-pub const NODE: &str = "rank score tiebreaks topPercent metadata achievedAt user { id name }";
+pub const NODE: &str = "rank score tiebreaks topPercent metadata stageCount achievedAt user { id name }";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Scope {
@@ -16,6 +16,7 @@ pub struct Scope {
     pub window: Window,
     pub period: i64,
     pub region: Option<&'static str>,
+    pub stage: Option<&'static str>,
 }
 
 pub struct Ranking<'a> {
@@ -29,12 +30,8 @@ impl Run {
     pub fn ranking(&self, scope: Scope) -> Ranking<'_> {
         let board = &self.boards[scope.board];
         let visible = self.users.iter().filter(|(_, user)| !user.hidden);
-        let Scope { window, period, region, .. } = scope;
-        let entry = |id| match region {
-            Some(region) => board.entry_in(region, window, period, id, self.now),
-            None => board.entry(window, period, id, self.now),
-        };
-        let mut rows: Vec<_> = visible.filter_map(|(&id, _)| Some((id, entry(id)?))).collect();
+        let mut rows: Vec<_> =
+            visible.filter_map(|(&id, _)| Some((id, board.ranked(scope, id, self.now)?))).collect();
         rows.sort_by(|(_, left), (_, right)| {
             board.compare(left, right).then((left.at, left.sequence).cmp(&(right.at, right.sequence)))
         });
@@ -50,7 +47,11 @@ impl Ranking<'_> {
         let ago = if ago > 0 { format!("periodsAgo: {ago}") } else { String::new() };
         let segment = region.map(|value| format!(r#"segment: {{attribute: "region", value: "{value}"}}"#));
         let segment = segment.unwrap_or_default();
-        format!(r#"board: "{}", scope: {{window: "{window:?}" {ago} {segment}}}"#, self.board.id)
+        format!(
+            r#"board: "{}", scope: {{window: "{window:?}" {ago} {segment} stage: {}}}"#,
+            self.board.id,
+            json!(self.scope.stage)
+        )
     }
 
     pub fn position(&self, user: &str) -> Option<usize> {
@@ -105,7 +106,8 @@ impl Ranking<'_> {
             "score": self.board.number(entry.score),
             "tiebreaks": self.board.numbers(&entry.tiebreaks),
             "topPercent": 100.0 * (self.better(position).len() + 1) as f64 / self.rows.len() as f64,
-            "metadata": entry.sequence,
+            "metadata": entry.stages.is_none().then_some(entry.sequence),
+            "stageCount": entry.stages,
             "achievedAt": instant(entry.at),
             "user": { "id": id, "name": self.run.users[id].name },
         })
@@ -121,7 +123,7 @@ impl Ranking<'_> {
         let mut members = BTreeMap::<_, Vec<f64>>::new();
         for region in REGIONS {
             for (_, entry) in self.run.ranking(Scope { region: Some(region), ..self.scope }).rows {
-                members.entry(region).or_default().push(entry.score);
+                members.entry(region).or_default().push(entry.score.round());
             }
         }
         let total = |scores: &[f64]| {

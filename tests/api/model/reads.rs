@@ -16,7 +16,8 @@ impl Run {
         let periods = window.readable_periods(self.now);
         let period = (periods.end() - self.pick(&[0, 0, 0, 1, 2])).max(*periods.start());
         let region = self.one_in(3).then(|| self.pick(&REGIONS));
-        let scope = Scope { board, window, period, region };
+        let stage = self.pick_stage(board).filter(|_| self.one_in(3));
+        let scope = Scope { board, window, period, region, stage };
 
         let cursors = self.compare_whole(scope).await;
         for _ in 0..2 {
@@ -35,7 +36,7 @@ impl Run {
         for (board, model) in self.boards.iter().enumerate() {
             for &window in &model.windows {
                 for period in window.readable_periods(self.now).rev().take(4) {
-                    let scope = Scope { board, window, period, region: None };
+                    let scope = Scope { board, window, period, region: None, stage: None };
                     self.compare_totals(scope).await;
                     for region in REGIONS.map(Some).into_iter().chain([None]) {
                         self.compare_whole(Scope { region, ..scope }).await;

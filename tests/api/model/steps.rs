@@ -72,8 +72,11 @@ impl Run {
     /// Small values, so that ties are common. Trending sums are floating point, so there ties are avoided.
     fn random_write(&mut self, board: usize) -> (&'static str, Entry) {
         let (flavour, columns) = (self.boards[board].flavour, self.boards[board].lowest_first.len());
-        let kind =
-            if flavour == Flavour::Calendar { self.pick(&["INCREMENT", "SET", "BEST"]) } else { "INCREMENT" };
+        let kind = if matches!(flavour, Flavour::Calendar | Flavour::Staged) {
+            self.pick(&["INCREMENT", "SET", "BEST"])
+        } else {
+            "INCREMENT"
+        };
         let score: i32 = match flavour {
             Flavour::Trending => self.random.random_range(-5_000..50_000).max(0),
             _ => self.random.random_range(-2..4),
@@ -81,7 +84,16 @@ impl Run {
         let tiebreaks = (1..columns).map(|_| self.pick(&[-1, 0, 0, 0, 1])).collect();
         let lateness = if self.one_in(4) { self.random.random_range(1..60) } else { 0 };
         self.sequence += 1;
-        (kind, Entry { score: score.into(), tiebreaks, sequence: self.sequence, at: self.now - lateness })
+        (
+            kind,
+            Entry {
+                score: score.into(),
+                tiebreaks,
+                sequence: self.sequence,
+                at: self.now - lateness,
+                stages: None,
+            },
+        )
     }
 
     /// Makes a change in the model. Gives its operator, value and options, and its `ScoreUpdate.windows`.
@@ -91,6 +103,7 @@ impl Run {
         index: usize,
     ) -> (&'static str, Value, String, Vec<(Scope, Value)>) {
         let (kind, written) = self.random_write(index);
+        let stage = self.pick_stage(index);
         let saved = !self.users.contains_key(user) || self.one_in(8);
         let (input, mut outdated) =
             if saved { self.change_user(user, written.at) } else { ("null".into(), None) };
@@ -114,22 +127,32 @@ impl Run {
         let (value, tiebreaks) = (board.number(written.score), board.numbers(&written.tiebreaks));
         let Entry { sequence, at, .. } = written;
         let options = format!(
-            r#"{{user: {input}, tiebreaks: {tiebreaks}, metadata: {sequence}, at: "{}", ref: {}}}"#,
+            r#"{{user: {input}, tiebreaks: {tiebreaks}, metadata: {sequence}, at: "{}", ref: {}, stage: {}}}"#,
             instant(at),
-            json!(reference)
+            json!(reference),
+            json!(stage)
         );
 
-        board.events.push(Event { kind, user, written, recorded_at: now, voided: false, reference, region });
+        board.events.push(Event {
+            kind,
+            user,
+            written,
+            recorded_at: now,
+            voided: false,
+            reference,
+            region,
+            stage,
+        });
         let update = |&window: &Window| {
-            let period = window.period(at);
-            let [old, new] = [&before, &*board].map(|board| board.entry(window, period, user, now));
+            let scope = Scope { board: index, window, period: window.period(at), region: None, stage };
+            let [old, new] = [&before, &*board].map(|board| board.ranked(scope, user, now));
             let mut update = json!({ "window": format!("{window:?}"), "score": board.number(new.as_ref().map_or(0.0, |new| new.score)) });
             // What a write reports about an entry that has faded is left open.
             if window != Window::Trending {
                 update["previousScore"] = json!(old.as_ref().map(|old| board.number(old.score)));
                 update["changed"] = json!(old.is_none_or(|old| board.compare(&old, &new.unwrap()).is_ne()));
             }
-            (Scope { board: index, window, period, region: None }, update)
+            (scope, update)
         };
         let updates = board.windows.iter().filter(|window| window.counts(at, now)).map(update).collect();
         self.settle_regions(outdated);
@@ -146,9 +169,7 @@ impl Run {
         let in_first_window = updates.first().filter(|(scope, _)| scope.window == before.windows[0]);
         let previous_rank =
             in_first_window.filter(|(scope, _)| scope.window != Window::Trending).map(|(scope, update)| {
-                let previous = before
-                    .entry(scope.window, scope.period, user, self.now)
-                    .filter(|_| !update["rank"].is_null());
+                let previous = before.ranked(*scope, user, self.now).filter(|_| !update["rank"].is_null());
                 json!(previous.map(|entry| self.ranking(*scope).rank_with(user, entry)))
             });
         let field = match kind {

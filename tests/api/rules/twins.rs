@@ -26,6 +26,7 @@ struct Run {
     random: StdRng,
     /// Otherwise there are sets and bests, and no rules that would refuse them.
     only_sums: bool,
+    has_stages: bool,
     hour: i64,
     final_tiebreakers: Vec<String>,
     /// The ids of each write or removal, on both boards.
@@ -75,9 +76,14 @@ impl Run {
         windows.push(r#"{key: "all"}"#);
         windows.shuffle(&mut self.random);
 
+        let stages = match (self.has_stages, self.pick(&[1, 2])) {
+            (false, _) => "null".into(),
+            (true, best) if self.one_in(2) => format!("{{best: {best}, atLeast: {best}}}"),
+            (true, at_least) => format!("{{combine: AVERAGE, atLeast: {at_least}, ids: {VALUES:?}}}"),
+        };
         let settings = format!(
             "order: {}, ties: {}, decimals: {}, tiebreakers: [{columns}], windows: [{}], timeZone: {:?}, \
-             segmentBy: {:?}, transfers: {transfers}",
+             segmentBy: {:?}, transfers: {transfers}, stages: {stages}",
             order(self),
             self.pick(&["EARLIEST", "SHARED", "DENSE"]),
             self.pick(&[0, 1, 3]),
@@ -111,6 +117,7 @@ impl Run {
             "user": if self.one_in(4) { self.user_input() } else { json!({ "defaultName": "U" }) },
             "at": self.one_in(3).then(|| instant(self.hour - self.random.random_range(0..80))),
             "ref": self.one_in(4).then(|| self.pick(&["r", "s", "t"])),
+            "stage": self.has_stages.then(|| self.pick(&VALUES)),
             "metadata": self.events.len(),
         });
         let tiebreak = self.pick(&[0, 1]);
@@ -215,7 +222,7 @@ impl Run {
                 // The order of floating-point sums may decide among equal trending scores.
                 let place = if key == "hot" { "" } else { "rank topPercent" };
                 let node = format!(
-                    "{place} score tiebreaks achievedAt metadata user {{ id }} segments {{ attribute value }}"
+                    "{place} score tiebreaks achievedAt metadata stageCount user {{ id }} segments {{ attribute value }}"
                 );
                 let among = |segment: &str| {
                     format!(
@@ -223,6 +230,12 @@ impl Run {
                     )
                 };
                 let mut fields = vec![among("")];
+                fields.extend(
+                    VALUES
+                        .iter()
+                        .filter(|_| self.has_stages)
+                        .map(|stage| among(&format!("stage: {stage:?}"))),
+                );
                 for attribute in settings["segmentBy"].as_array().unwrap() {
                     fields.extend(VALUES.map(|value| {
                         among(&format!(r#"segment: {{attribute: {attribute}, value: "{value}"}}"#))
@@ -257,11 +270,12 @@ impl Run {
 async fn compare_twins(default_seeds: Range<u64>, bystanders: i64) {
     for seed in seeds(default_seeds) {
         let app = Stores::new().await.at(&instant(0)).start().await;
-        let (random, only_sums) = (StdRng::seed_from_u64(seed), seed % 2 == 0);
+        let (random, only_sums, has_stages) = (StdRng::seed_from_u64(seed), seed % 3 == 0, seed % 3 == 1);
         let mut run = Run {
             app,
             random,
             only_sums,
+            has_stages,
             hour: 0,
             final_tiebreakers: Vec::new(),
             events: Vec::new(),
@@ -271,9 +285,11 @@ async fn compare_twins(default_seeds: Range<u64>, bystanders: i64) {
         println!("seed {seed}\nfinal rules: {final_rules}");
         run.final_tiebreakers = tiebreakers;
         run.app.create_board("twin", &final_rules).await;
+        let first_rules = run.rules().settings;
+        run.app.configure(&first_rules).await;
         for board in BOARDS {
             // They come between the other users, so that a rebuild has done some of those and not others.
-            let change = |n| json!({ "board": board, "userId": format!("m{n}"), "value": 9, "options": { "user": { "name": "M" } } });
+            let change = |n| json!({ "board": board, "userId": format!("m{n}"), "value": 9, "options": { "user": { "name": "M" }, "stage": has_stages.then_some("x") } });
             for changes in Vec::from_iter((0..bystanders).map(change)).chunks(1_000) {
                 run.app.apply(changes).await;
             }

@@ -51,7 +51,7 @@ impl History<'_> {
                 entry.segments = Segments::of(self.board, &attributes);
             }
         }
-        Ok(replayed)
+        replayed.add_overall(self.board, &BTreeMap::new()).map(|()| replayed)
     }
 
     fn has_faded(&self, slot: Slot, entry: &Entry) -> bool {
@@ -65,8 +65,13 @@ impl History<'_> {
         let window =
             board.same_window(old, slot.window).filter(|own| board.window(*own).rolling().is_none())?;
         let keeps_share = || board.transfers == Transfers::Stay && !self.renumbered(old, entry).is_empty();
-        let is_kept =
-            slot.period >= board.oldest_kept(window, self.now) && (slot.part.is_whole() || keeps_share());
+        // An overall entry is made afresh from its stages.
+        let keeps_part = if board.stages.is_some() {
+            entry.stage.is_some()
+        } else {
+            slot.part.is_whole() || keeps_share()
+        };
+        let is_kept = keeps_part && slot.period >= board.oldest_kept(window, self.now);
         is_kept.then_some(Slot { board: board.incarnation(), window, ..slot })
     }
 
@@ -77,6 +82,9 @@ impl History<'_> {
     /// An entry that began with an event which `keepEvents` has dropped, and so can't be replayed.
     fn carry_over(&self, old: &Board, slot: Slot, entry: &Entry) -> Result<Entry> {
         let board = self.board;
+        if let (Some(rules), Some(stage)) = (&board.stages, &entry.stage) {
+            require!(rules.has(stage), BadUserInput, "stages.ids: the stage {stage:?} has results. Keep it.");
+        }
         let had_no_best = match entry.streak.operator {
             Some(Operator::Set) => true,
             Some(Operator::Increment) => entry.streak.since == Time::MIN,

@@ -1,13 +1,16 @@
 //! What a replay of all of a user's entries on a board needs, whatever its cause.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Excluded, Included};
 
 use super::History;
 use crate::model::Seq;
+use crate::model::board::Board;
 use crate::model::error::Result;
 use crate::model::scoring::change::Write;
 use crate::model::scoring::entry::{Entry, Expiry, Slot};
 use crate::model::scoring::event::{Event, EventKind};
+use crate::model::scoring::overall::overall_entry;
 use crate::model::time::Time;
 use crate::model::user::attributes::Attributes;
 
@@ -17,6 +20,23 @@ pub struct Replayed {
     pub entries: BTreeMap<Slot, Option<Entry>>,
     /// All the increments that are still in a rolling window.
     pub expiries: Vec<Expiry>,
+}
+
+impl Replayed {
+    /// On a board with stages, adds the overall entry of each period in which a stage was replayed. `others` are the
+    /// user's entries from before.
+    pub(super) fn add_overall(&mut self, board: &Board, others: &BTreeMap<Slot, Entry>) -> Result<()> {
+        let Some(rules) = &board.stages else { return Ok(()) };
+        for whole in BTreeSet::from_iter(self.entries.keys().map(|slot| slot.whole())) {
+            let stages = (Excluded(whole), Included(whole.every_part()));
+            let replayed = self.entries.range(stages).filter_map(|(_, entry)| entry.as_ref());
+            let untouched = others.range(stages).filter(|(slot, _)| !self.entries.contains_key(slot));
+            let stages = Vec::from_iter(replayed.chain(untouched.map(|(_, entry)| entry)));
+            let overall = overall_entry(board, rules, &stages)?;
+            self.entries.insert(whole, overall);
+        }
+        Ok(())
+    }
 }
 
 impl History<'_> {

@@ -44,7 +44,7 @@ impl History<'_> {
             replayed.expiries.extend(self.expiries(slot, &kept));
             replayed.entries.insert(slot, entry);
         }
-        Ok(replayed)
+        replayed.add_overall(self.board, entries).map(|()| replayed)
     }
 
     /// Whether this is a removal, or the voiding of one, that reaches back to events which are missing.
