@@ -60,6 +60,7 @@ test('every word can be replaced, under the name that the guide gives it', async
     [{ board: hidden }, ['<refused><needsToken>']],
     [{ token: secret }, ['<refused><forbidden>']],
     [{ board, totals: 'unknown' }, ['<totals>', '<refused><reason>']],
+    [{ totals: null, stage: 'unknown' }, ['<stage>', '<refused><reason>']],
   ]) {
     await setAttributes(page, attributes);
     await says(page, ['T', ...expected]);

@@ -122,6 +122,7 @@ export class Card {
       this.#say('leaderboard');
     const pastPeriod = Number(options['periods-ago']) > 0 && standings?.period;
     const scope = [
+      options.stage && this.#say('stage', { id: options.stage }),
       options.window && this.#say('window', { key: options.window }),
       pastPeriod && periodDates(pastPeriod, windowOf(board, options)?.every, board?.timeZone, options.locale),
       options.totals

@@ -8,7 +8,17 @@ import { standingsOf } from './standings.js';
 import { STYLES } from './styles.js';
 
 /** These choose the ranking: when one changes, the rows on show are wrong. */
-const RANKING_ATTRIBUTES = ['server', 'board', 'window', 'periods-ago', 'segment', 'totals', 'by', 'zeros'];
+const RANKING_ATTRIBUTES = [
+  'server',
+  'board',
+  'window',
+  'periods-ago',
+  'stage',
+  'segment',
+  'totals',
+  'by',
+  'zeros',
+];
 const FEED_ATTRIBUTES = [...RANKING_ATTRIBUTES, 'token', 'rows', 'highlight', 'neighbours'];
 const DISPLAY_ATTRIBUTES = [
   'heading',

@@ -94,6 +94,7 @@ export function openFeed(server, options, report) {
   const scope = {
     window: options.window || undefined,
     periodsAgo: wholeNumber(options['periods-ago'], 0, 0, 1e6) || undefined,
+    stage: options.stage || undefined,
     segment: totals ? undefined : segmentOf(options),
   };
   const first = rowCount(options);

@@ -25,6 +25,8 @@ export interface RankwireAttributes {
   window?: string;
   /** 1 shows the previous period. */
   'periods-ago'?: Count;
+  /** Ranks within one stage. Without it, a board with stages shows its overall ranking. */
+  stage?: string | number;
   /** Ranks within one segment, such as `region:east`. */
   segment?: string;
   /** Ranks the segments of this attribute by their totals. */
@@ -61,6 +63,8 @@ type Counted =
 /** Those left out stay English. */
 export interface RankwireWords {
   leaderboard?: string;
+  /** May hold `{id}`. */
+  stage?: string;
   /** May hold `{key}`. */
   window?: string;
   /** May hold `{attribute}`. */

@@ -3,6 +3,7 @@ import { numberFormat, usableLocale } from '../shared/format.js';
 
 const ENGLISH = {
   leaderboard: 'Leaderboard',
+  stage: '{id}',
   window: '{key}',
   totals: 'By {attribute}',
   averages: 'Average by {attribute}',
