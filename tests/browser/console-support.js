@@ -80,6 +80,14 @@ export function colleague(world) {
     },
     entryOf,
     scoreOf: async (...which) => (await entryOf(...which))?.score,
+    /** A board with stages: Ann has 25 at monza and 4 at spa, and Bob 18 at spa. Their ids end in the board's. */
+    async seriesBoard(stages = {}, settings = {}) {
+      const board = await world.board({}, { stages, ...settings });
+      await world.add(board, `ann-${board}`, 25, { stage: 'monza', user: { name: 'Ann' } });
+      await world.add(board, `ann-${board}`, 4, { stage: 'spa' });
+      await world.add(board, `bob-${board}`, 18, { stage: 'spa', user: { name: 'Bob' } });
+      return board;
+    },
     /** A board by region, with Ana on 40 in the east and Cy on 70 in the west. Their ids end in the board's. */
     async salesBoard(settings) {
       const board = await world.board({}, { visibility: 'PRIVATE', segmentBy: ['region'], ...settings });

@@ -16,6 +16,7 @@ import {
   typed,
 } from './fields.js';
 import { row } from './parts.js';
+import { stageSettings } from './stage-settings.js';
 import { CALENDAR_UNITS, describeCountsFrom, OPERATORS, ORDERS, TIES } from './words.js';
 
 /**
@@ -51,6 +52,7 @@ export function boardForm(board, { idField, inUse } = {}) {
     basics(board, idField),
     ranking(board, inUse),
     windows(board),
+    stageSettings(board, inUse),
     writing(board, look.hints),
     look,
   ];

@@ -12,6 +12,7 @@ import { isRefusal, watch } from '../shared/socket.js';
  * @typedef {{ attribute: string, value: string }} Segment
  * @typedef {import('../shared/json.js').ExactNumber} Score
  * @typedef {{ operators: string[], minValue: Score?, maxValue: Score?, writesPerMinute: number }} PlayerRules
+ * @typedef {{ combine: string, best: number?, atLeast: number, ids: string[]? }} StageRules
  * @typedef {object} BoardWindow
  * @property {string} key
  * @property {string?} [every]
@@ -33,6 +34,7 @@ import { isRefusal, watch } from '../shared/socket.js';
  * @property {string} timeZone
  * @property {string[]} segmentBy
  * @property {string} transfers
+ * @property {StageRules?} stages
  * @property {PlayerRules?} players
  * @property {string?} opensAt
  * @property {string?} closesAt
@@ -41,7 +43,7 @@ import { isRefusal, watch } from '../shared/socket.js';
  */
 
 export const BOARD_FIELDS = `id generation title metadata visibility order ties decimals timeZone segmentBy
-  transfers opensAt closesAt keepEvents tiebreakers { name order }
+  transfers opensAt closesAt keepEvents tiebreakers { name order } stages { combine best atLeast ids }
   windows { key every cron rolling halfLife keepPeriods countsFrom }
   players { operators minValue maxValue writesPerMinute }
   access { manageScores segments { attribute value } }`;

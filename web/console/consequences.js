@@ -1,7 +1,10 @@
 // What a change of settings will do to a board that has results, in words for whoever is about to save it.
 import { sameJson } from '../shared/json.js';
 import {
+  counted,
   describeDuration,
+  describeOverall,
+  describeStagesNeeded,
   describeWindow,
   formatNumber,
   ORDERS,
@@ -12,6 +15,7 @@ import {
 
 /**
  * @typedef {import('./client.js').BoardWindow} BoardWindow
+ * @typedef {import('./client.js').StageRules} StageRules
  * @typedef {import('./client.js').Tiebreaker & { initial?: string }} Tiebreaker
  * @typedef {Omit<import('./client.js').Board, 'tiebreakers'> & { tiebreakers: Tiebreaker[] }} Settings
  * @typedef {object} Change
@@ -31,7 +35,9 @@ export const RULES = /** @type {const} */ ([
   'timeZone',
   'segmentBy',
   'transfers',
+  'stages',
 ]);
+const MOST_STAGES_NAMED = 5;
 
 /** @type {(text: string) => Consequence} */
 const effect = (text) => ({ kind: 'effect', text });
@@ -43,15 +49,13 @@ const loss = (text, dropsWindow) => ({ kind: 'loss', text, dropsWindow });
 const resets = (/** @type {BoardWindow} */ { every, cron }) => !!(every || cron);
 const periodsKept = (/** @type {BoardWindow} */ { keepPeriods }) => keepPeriods ?? Infinity;
 const nameOf = (/** @type {BoardWindow} */ window) => `“${window.key}” (${describeWindow(window)})`;
-/** @type {(count: number, noun: string) => string} */
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /**
  * @param {Change} change
  * @returns {Consequence[]}
  */
 export function consequencesOf(change) {
-  const topics = [ofRanking, ofTiebreakers, ofWindows, ofSegments, ofWrites, ofLedger];
+  const topics = [ofRanking, ofTiebreakers, ofWindows, ofSegments, ofStages, ofWrites, ofLedger];
   return topics.flatMap((topic) => [...topic(change)]);
 }
 
@@ -68,7 +72,19 @@ export function needsRebuild({ before, after }) {
     const keepsNoMore = old && periodsKept(window) <= periodsKept(old);
     return keepsNoMore ? { ...window, keepPeriods: old.keepPeriods } : window;
   });
+  if (before.stages && after.stages && isWithin(before.stages, after.stages)) {
+    rest.stages = { ...after.stages, ids: before.stages.ids };
+  }
   return RULES.some((rule) => !sameJson(rest[rule], before[rule]));
+}
+
+/**
+ * Whether every stage of these rules exists under the others too.
+ * @param {StageRules} rules
+ * @param {StageRules} others
+ */
+function isWithin({ ids }, { ids: otherIds }) {
+  return !otherIds || !!ids?.every((id) => otherIds.includes(id));
 }
 
 /** @param {Change} change */
@@ -176,6 +192,40 @@ function* ofSegments({ before, after, lacksEvents }) {
   }
   yield effect('A user’s whole score counts in their present segment. Ended periods keep their segments.');
   if (lacksEvents) yield loss('Where points were earned is forgotten, if their events have been erased.');
+}
+
+/** @param {Change} change */
+function* ofStages({ before: { stages: old }, after: { stages } }) {
+  if (!old || !stages) return;
+  if (stages.combine !== old.combine || stages.best !== old.best) yield effect(describeOverall(stages));
+  if (stages.atLeast !== old.atLeast) {
+    const others = stages.atLeast > old.atLeast ? ' Users with fewer keep their ranks in the stages.' : '';
+    yield effect(describeStagesNeeded(stages) + others);
+  }
+  if (!sameJson(stages.ids, old.ids)) yield* ofStageIds(old.ids, stages.ids);
+}
+
+/**
+ * @param {string[]?} old
+ * @param {string[]?} ids Not the same as `old`.
+ */
+function* ofStageIds(old, ids) {
+  const proviso = 'If the board has one that is not voided, the change fails.';
+  if (!ids) yield effect('A write may name any stage.');
+  else if (!old) yield refusal(`Writes to any stage but ${nameStages(ids)}. ${proviso}`);
+  else {
+    const [added, removed] = [ids.filter((id) => !old.includes(id)), old.filter((id) => !ids.includes(id))];
+    if (added.length) yield effect(`Writes may also name ${nameStages(added)}.`);
+    if (removed.length) yield refusal(`Writes to ${nameStages(removed)}. ${proviso}`);
+    if (!added.length && !removed.length) yield effect('The stages are listed in the new order.');
+  }
+}
+
+/** @param {string[]} ids */
+function nameStages(ids) {
+  const names = ids.slice(0, MOST_STAGES_NAMED).map((id) => `“${id}”`);
+  if (ids.length > names.length) names.push(`${ids.length - names.length} more`);
+  return new Intl.ListFormat('en-GB').format(names);
 }
 
 /** @param {Change} change */

@@ -63,6 +63,7 @@ export function embedTab(board, _, signal) {
     const options = {
       rows: rows.value === USUAL_ROWS ? undefined : String(rows.valueAsNumber),
       window: board.windows.length > 1 ? scope.window : undefined,
+      stage: scope.stage,
       segment: scope.value && `${scope.attribute}:${scope.value}`,
       totals: scope.totals,
       by: scope.by,

@@ -64,7 +64,9 @@ export function announceEdit(control) {
  * @param {HTMLElement} container
  */
 export function firstInvalid(container) {
-  const control = [...container.querySelectorAll('input')].find(
+  /** @type {NodeListOf<HTMLInputElement | HTMLSelectElement>} */
+  const controls = container.querySelectorAll('input, select');
+  const control = [...controls].find(
     (each) => !each.closest('[hidden]') && each.willValidate && !each.validity.valid,
   );
   if (!control) return undefined;
@@ -129,6 +131,28 @@ export function jsonInput(value) {
     } catch (cause) {
       throw new Error(`The metadata is not JSON: ${/** @type {Error} */ (cause).message}`, { cause });
     }
+  };
+  return { element, read };
+}
+
+/**
+ * Values, one a line, read as a list, or as null when empty. As in `typed`, those that the server gave stay as
+ * they are.
+ * @param {string[]} values
+ * @param {Record<string, unknown>} [attributes]
+ */
+export function linesInput(values, attributes) {
+  const element = h('textarea', { class: 'input', rows: 4, spellcheck: 'false', ...attributes });
+  element.value = values.join('\n');
+  const untouched = element.value;
+  const readLines = () =>
+    element.value
+      .split('\n')
+      .map((line) => (values.includes(line) ? line : line.trim()))
+      .filter(Boolean);
+  const read = () => {
+    const lines = element.value === untouched ? values : readLines();
+    return lines.length ? lines : null;
   };
   return { element, read };
 }

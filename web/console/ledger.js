@@ -5,7 +5,7 @@ import { confirmDialog } from './dialog.js';
 import { pagedList } from './paged-list.js';
 import { badge, button, emptyState, table, toast, userLink } from './parts.js';
 import { refresh } from './route.js';
-import { describeTiebreaks, describeTime, formatScore, OPERATORS, signed } from './words.js';
+import { describeTiebreaks, describeTime, formatScore, inStage, OPERATORS, signed } from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
@@ -21,13 +21,14 @@ import { describeTiebreaks, describeTime, formatScore, OPERATORS, signed } from 
  * @property {ScoreEvent?} voidedEvent
  * @property {string?} tokenId
  * @property {string?} ref
+ * @property {string?} stage
  * @property {import('./client.js').User} user
  */
 
 const EVENTS = `query ($board: ID, $userId: ID, $last: Int, $before: String) {
   scoreEvents(board: $board, userId: $userId, last: $last, before: $before) {
     nodes {
-      id kind value tiebreaks score at voided tokenId ref
+      id kind value tiebreaks score at voided tokenId ref stage
       user { id name metadata } voidedEvent { kind value at }
     }
     pageInfo { hasNextPage: hasPreviousPage endCursor: startCursor }
@@ -44,7 +45,7 @@ export async function ledgerPanel(board, userId) {
     ['Time', userId ? '' : 'wide'],
     userId ? ['Written by', 'wide muted'] : ['User'],
     ['Change', 'number strong'],
-    ['Score after', 'number wide'],
+    [board.stages ? 'Stage score after' : 'Score after', 'number wide'],
     ['Event', 'number wide muted'],
     ['Undo', 'number fit'],
   ]);
@@ -83,7 +84,12 @@ export async function ledgerPanel(board, userId) {
  */
 function changeCell(board, event) {
   const undone = event.voidedEvent && `from ${describeTime(event.voidedEvent.at)}`;
-  const details = [undone, describeTiebreaks(board, event.tiebreaks), event.ref && `ref ${event.ref}`].filter(Boolean);
+  const details = [
+    event.stage && `stage ${event.stage}`,
+    undone,
+    describeTiebreaks(board, event.tiebreaks),
+    event.ref && `ref ${event.ref}`,
+  ].filter(Boolean);
   return h(
     'div',
     {},
@@ -111,7 +117,7 @@ function describeChange(board, { kind, value, voidedEvent }) {
 function confirmVoid(board, event) {
   confirmDialog({
     title: 'Void this event?',
-    consequence: `The scores of ${event.user.name} become what they would be without “${describeChange(board, event)}” of ${describeTime(event.at)}, in every window and period.`,
+    consequence: `The scores of ${event.user.name} become what they would be without “${describeChange(board, event)}”${inStage(event.stage)} of ${describeTime(event.at)}, in every window and period.`,
     submit: 'Void event',
     async action() {
       await request(VOID, { board: board.id, id: event.id });

@@ -3,19 +3,23 @@ import { button } from './parts.js';
 
 const MOST_IN_A_PAGE = 1000;
 
-/** How far the last list was opened, so that drawing its page again does not fold it up. */
-let lastShown = { address: '', rows: 0 };
+/**
+ * How far the last list of each name was opened, so that drawing its page again does not fold it up.
+ * @type {Map<string, { address: string, rows: number }>}
+ */
+const lastShown = new Map();
 
 /**
  * Adds the pages of a connection to `list`, one for each press of the button that it returns.
  * @template {{ id: string }} Node
  * @param {HTMLElement} list
  * @param {object} source
+ * @param {string} [source.name] Tells apart the lists of one page.
  * @param {number} source.pageSize
  * @param {(size: number, after?: string) => Promise<{ nodes: Node[], pageInfo: any }>} source.load
  * @param {(node: Node) => HTMLElement} source.draw
  */
-export async function pagedList(list, { pageSize, load, draw }) {
+export async function pagedList(list, { name = '', pageSize, load, draw }) {
   const address = location.hash;
   /** @type {string | undefined} */
   let after;
@@ -25,14 +29,15 @@ export async function pagedList(list, { pageSize, load, draw }) {
     list.append(...rows);
     after = pageInfo.endCursor;
     more.hidden = !pageInfo.hasNextPage;
-    lastShown = { address, rows: list.children.length };
+    lastShown.set(name, { address, rows: list.children.length });
     return rows;
   };
   const showMore = async () => (await addRows(pageSize))[0]?.focus({ preventScroll: true });
   const more = h('div', { class: 'more' }, button('Show more', showMore));
 
   // One more than before, since the action that led here may have added a row above the others.
-  const rowsBefore = lastShown.address === address ? lastShown.rows + 1 : 0;
+  const before = lastShown.get(name);
+  const rowsBefore = before?.address === address ? before.rows + 1 : 0;
   await addRows(Math.min(Math.max(pageSize, rowsBefore), MOST_IN_A_PAGE));
   return more;
 }

@@ -7,12 +7,14 @@ import { boardFormatter, describeTime, formatNumber } from './words.js';
 
 /**
  * @param {import('./client.js').Board} board
- * @param {{ totals?: string, by?: string }} choice `totals` is the attribute whose segments are ranked.
- *   Without it, users are.
+ * @param {{ stage?: string, totals?: string, by?: string }} choice `totals` is the attribute whose segments
+ *   are ranked. Without it, users are.
  */
-export function rankingTable(board, { totals, by }) {
+export function rankingTable(board, { stage, totals, by }) {
   /** @type {[string, string][]} */
   const details = totals ? [['Members', 'number']] : board.tiebreakers.map(({ name }) => [name, 'number']);
+  const countsStages = !!board.stages && !stage && !totals;
+  if (countsStages) details.push(['Stages', 'number']);
   if (!totals) details.push(['Reached', 'number wide muted']);
   const grid = table('Ranking', [
     ['Rank', 'fit'],
@@ -48,6 +50,7 @@ export function rankingTable(board, { totals, by }) {
       const user = node.user ?? { id: node.value, name: node.value };
       const row = before.get(user.id) ?? newRow(user);
       const numbers = (node.tiebreaks ?? [node.memberCount]).map(formatNumber);
+      if (countsStages) numbers.push(formatNumber(node.stageCount));
       const texts = [format(node.exactScore), ...numbers, node.achievedAt && describeTime(node.achievedAt)];
       [...row.element.cells].slice(2).forEach((cell, index) => setText(cell, texts[index]));
       setText(assign(row.rank, { 'data-rank': node.rank }), node.rank.toLocaleString());

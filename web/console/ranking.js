@@ -6,7 +6,7 @@ import { badge, button, emptyState, enable, row } from './parts.js';
 import { rankingTable } from './ranking-table.js';
 import { remember } from './route.js';
 import { scopePicker } from './scope-picker.js';
-import { describeCountsFrom, describePeriod } from './words.js';
+import { describeCountsFrom, describeOverall, describePeriod, describeStagesNeeded } from './words.js';
 
 const PAGE_SIZE = 25;
 /** A live query of segments has no offset, so it reaches only as far as one page of the API. */
@@ -14,7 +14,7 @@ const MOST_SEGMENTS = 1000;
 
 const ENTRIES = `subscription ($board: ID, $scope: RankingScope, $first: Int, $offset: Int) {
   top(board: $board, scope: $scope, first: $first, offset: $offset) {
-    nodes { rank exactScore tiebreaks achievedAt user { id name metadata } }
+    nodes { rank exactScore tiebreaks stageCount achievedAt user { id name metadata } }
     totalCount period { startsAt endsAt }
   }
 }`;
@@ -28,6 +28,11 @@ const TOTALS = `subscription ($board: ID, $scope: RankingScope, $first: Int, $at
 /** @param {number} count */
 function lastPageOffset(count) {
   return PAGE_SIZE * Math.max(0, Math.ceil(count / PAGE_SIZE) - 1);
+}
+
+/** @param {import('./client.js').StageRules} rules */
+function explainOverall(rules) {
+  return describeOverall(rules) + (rules.atLeast > 1 ? ` ${describeStagesNeeded(rules)}` : '');
 }
 
 /** @type {import('./board.js').Tab} */
@@ -55,6 +60,7 @@ export function rankingTab(board, params, signal) {
   const periods = row(earlier, later);
   const period = h('span', { class: 'muted' });
   const status = h('span', { role: 'status' });
+  const overall = h('p', { class: 'muted' }, board.stages && explainOverall(board.stages));
   const reach = h('p', { class: 'note' });
   const results = h('div');
   const count = h('span', { class: 'muted' });
@@ -82,11 +88,12 @@ export function rankingTab(board, params, signal) {
   function show(ago, from) {
     if (signal.aborted) return;
     const choice = picker.read();
-    const { window, attribute, value, totals } = choice;
+    const { window, stage, attribute, value, totals } = choice;
     const periodic = board.windows.find(({ key, every, cron }) => key === window && (every || cron));
     periodsAgo = periodic ? ago : 0;
     offset = from;
     periods.hidden = !periodic;
+    overall.hidden = !board.stages || !!stage;
     enable(earlier, periodsAgo < (periodic?.keepPeriods ?? Infinity));
     enable(later, periodsAgo > 0);
     enable(previous, offset > 0);
@@ -102,7 +109,8 @@ export function rankingTab(board, params, signal) {
 
     const table = rankingTable(board, choice);
     const countsFrom = board.windows.find(({ key }) => key === window)?.countsFrom;
-    const scope = { window, periodsAgo: periodsAgo || undefined, segment: value && { attribute, value } };
+    const segment = value && { attribute, value };
+    const scope = { window, periodsAgo: periodsAgo || undefined, stage, segment };
     const paging = totals
       ? { attribute: totals, by: choice.by ? 'AVERAGE' : 'SUM', first: offset + PAGE_SIZE }
       : { first: PAGE_SIZE, offset };
@@ -144,6 +152,7 @@ export function rankingTab(board, params, signal) {
     'section',
     { class: 'panel stack' },
     h('div', { class: 'toolbar' }, ...picker.fields, periods, h('div', { class: 'row end' }, period, status)),
+    overall,
     reach,
     results,
     h('div', { class: 'row spread' }, count, row(previous, next)),

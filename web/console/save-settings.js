@@ -50,6 +50,8 @@ export async function saveSettings(board, present, settings) {
   const [before, after] = /** @type {Board[]} */ ([present, { ...present, ...settings }]);
   const lacksEvents = !!(before.keepEvents || after.keepEvents) || board.windows.some((own) => own.countsFrom);
   const change = { before, after, lacksEvents };
+  // Only a board without results can turn stages on or off, so there is nothing to agree to.
+  if (!before.stages !== !after.stages) return send(board, settings, []);
   const needsReview = namesRules(settings) ? await isInUse(board) : consequencesOf(change).length > 0;
   if (needsReview) return review(board, settings, change);
   await send(board, settings, []).catch((error) => reviewLoss(error, board, settings, change));

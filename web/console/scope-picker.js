@@ -1,6 +1,8 @@
-// Chooses one of the rankings that the token may read: a window, and everyone, one segment or all segments.
+// Chooses one of the rankings that the token may read: a window, a stage, and everyone, one segment or all.
 import { sameJson } from '../shared/json.js';
 import { field, input, select, suggest, typed } from './fields.js';
+import { afterPause } from './parts.js';
+import { stageField } from './stage-field.js';
 import { knownSegments } from './suggestions.js';
 import { describeWindow } from './words.js';
 
@@ -16,6 +18,7 @@ export function scopePicker(board, { start, onChange, guessesSegment }) {
     board.windows.map((window) => [window.key, describeWindow(window)]),
     start.window,
   );
+  const stage = stageField(board, { start: start.stage });
   const choices = groupChoices(board);
   const measure = start.by === 'average' ? 'average' : 'sum';
   const groups = select(choices, start.totals ? `${measure}:${start.totals}` : `one:${start.attribute}`);
@@ -32,7 +35,7 @@ export function scopePicker(board, { start, onChange, guessesSegment }) {
    */
   async function offerSegments(periodsAgo) {
     const attribute = chosen('one:');
-    const scope = { window: windows.value, periodsAgo };
+    const scope = { window: windows.value, periodsAgo, stage: stage?.read() };
     const wanted = { attribute, scope };
     valueField.hidden = !attribute;
     if (sameJson(wanted, offeredFor)) return;
@@ -48,13 +51,15 @@ export function scopePicker(board, { start, onChange, guessesSegment }) {
   }
 
   windows.onchange = value.oninput = onChange;
+  // The server loads each ranking that is read, so half-typed ids are not asked for.
+  if (stage) stage.element.oninput = stage.isText ? afterPause(onChange) : onChange;
   groups.onchange = () => {
     value.value = value.placeholder = '';
     onChange();
   };
 
   return {
-    fields: [field('Window', windows), choices.length > 1 && field('Rank', groups), valueField],
+    fields: [field('Window', windows), stage?.element, choices.length > 1 && field('Rank', groups), valueField],
     offerSegments,
     /** An `attribute` without a `value` is a choice that has yet to be finished. */
     read() {
@@ -62,7 +67,8 @@ export function scopePicker(board, { start, onChange, guessesSegment }) {
       const segment = (attribute && (typed(value) || value.placeholder)) || undefined;
       const averaged = chosen('average:');
       const totals = averaged ?? chosen('sum:');
-      return { window: windows.value, attribute, value: segment, totals, by: averaged && 'average' };
+      const by = averaged && 'average';
+      return { window: windows.value, stage: stage?.read(), attribute, value: segment, totals, by };
     },
   };
 }

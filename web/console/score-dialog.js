@@ -9,10 +9,12 @@ import { toast } from './parts.js';
 import { currentRoute, refresh } from './route.js';
 import { scorePreview } from './score-preview.js';
 import { scorerFields } from './scorer-fields.js';
+import { stageField } from './stage-field.js';
 import {
   describeWindow,
   displayHints,
   formatScore,
+  inStage,
   keepsBest,
   OPERATORS,
   takesIncrementsOnly,
@@ -25,7 +27,7 @@ import {
  * @property {string} userId
  * @property {string} operator
  * @property {string} value
- * @property {{ user?: object, tiebreaks?: string[], at: string? }} options
+ * @property {{ user?: object, tiebreaks?: string[], at: string?, stage?: string }} options
  */
 
 const APPLY = `mutation ($change: ScoreChange!, $key: String) {
@@ -36,13 +38,14 @@ const PERIOD = `query ($board: ID, $scope: RankingScope) {
 }`;
 
 /**
- * Starts out in the period and the segment that are on screen.
+ * Starts out in the period, the stage and the segment that are on screen.
  * @param {Board} board
  * @param {import('./client.js').User} [user] Without one, the dialog asks who, and can create them.
  */
 export async function scoreDialog(board, user) {
   const onScreen = currentRoute().params;
   const scorer = scorerFields(board, user, onScreen);
+  const stage = stageField(board, { start: onScreen.stage, required: true });
   const operator = operatorChoice(board);
   const value = scoreInput(null, () => displayHints(board), { required: true });
   const tiebreaks = board.tiebreakers.map(() => scoreInput(null, () => ({})));
@@ -61,7 +64,12 @@ export async function scoreDialog(board, user) {
   /** @returns {Promise<Change>} */
   const readChange = async () => {
     const { id, patch } = await scorer.read();
-    const options = { user: patch, tiebreaks: tiebreaks.map(({ read }) => read() ?? '0'), at: date.read() };
+    const options = {
+      user: patch,
+      tiebreaks: tiebreaks.map(({ read }) => read() ?? '0'),
+      at: date.read(),
+      stage: stage?.read(),
+    };
     return { board: board.id, userId: id, operator: operator.value, value: value.read() ?? '', options };
   };
   const addInstead = (/** @type {string} */ difference) => {
@@ -77,6 +85,7 @@ export async function scoreDialog(board, user) {
     { class: 'stack' },
     scorer.element,
     fieldGrid(
+      stage?.element,
       field('Value', value.element, valueHint(board)),
       field('Operation', operator),
       ...board.tiebreakers.map(({ name }, index) => field(name, tiebreaks[index].element)),
@@ -141,12 +150,12 @@ function saver(board, readChange) {
   };
   return async () => {
     await checkTiebreakers(board);
-    const { applyScores } = await request(APPLY, { change: await readChange(), key }).catch(
-      explainEditedRetry,
-    );
+    const change = await readChange();
+    const { applyScores } = await request(APPLY, { change, key }).catch(explainEditedRetry);
     const [{ user, changed, exactScore }] = applyScores;
     const where = board.windows.length > 1 ? ` (${describeWindow(board.windows[0]).toLowerCase()})` : '';
-    toast(`${user.name} ${changed ? 'now has' : 'still has'} ${formatScore(board, exactScore)}${where}.`);
+    const score = formatScore(board, exactScore) + inStage(change.options.stage);
+    toast(`${user.name} ${changed ? 'now has' : 'still has'} ${score}${where}.`);
     if (['user', 'activity'].includes(currentRoute().page)) refresh();
   };
 }

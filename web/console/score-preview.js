@@ -11,6 +11,7 @@ import {
   describeTiebreaks,
   describeWindow,
   formatScore,
+  inStage,
   keepsBest,
   signed,
 } from './words.js';
@@ -78,9 +79,10 @@ export function scorePreview(board, { fields, readChange, describeUser, addInste
 function summary(board, { operator, value, options }, user) {
   const tiebreaks = describeTiebreaks(board, options.tiebreaks ?? []);
   const amount = formatScore(board, value) + (tiebreaks && ` (${tiebreaks})`);
-  if (operator === 'INCREMENT') return `Adds ${amount} to the score of ${user}.`;
-  if (operator === 'SET') return `Sets the score of ${user} to ${amount}.`;
-  return `Gives ${user} ${amount} wherever that beats their best.`;
+  const stage = inStage(options.stage);
+  if (operator === 'INCREMENT') return `Adds ${amount} to the score of ${user}${stage}.`;
+  if (operator === 'SET') return `Sets the score of ${user}${stage} to ${amount}.`;
+  return `Gives ${user} ${amount}${stage} wherever that beats their best.`;
 }
 
 /**

@@ -1,5 +1,6 @@
 // Creating a board, changing it, and ending it.
 import { h } from '../shared/dom.js';
+import { sameJson } from '../shared/json.js';
 import { boardForm } from './board-form.js';
 import { loadBoard, request, session } from './client.js';
 import { confirmDialog, form } from './dialog.js';
@@ -26,6 +27,7 @@ const NEW_BOARD = {
   timeZone: 'UTC',
   segmentBy: [],
   transfers: 'MOVE',
+  stages: null,
   players: null,
   opensAt: null,
   closesAt: null,
@@ -47,6 +49,14 @@ function settingsBetween(before, after) {
     settings.players = after.players.operators.length ? differences(before.players, after.players) : null;
   }
   return settings;
+}
+
+/** @type {typeof reapply} */
+function reapplySettings(opened, edited, present) {
+  const merged = reapply(opened, edited, present);
+  if (edited.stages && present.stages) return merged;
+  // Stages that one side has turned off can't be merged field by field.
+  return { ...merged, stages: sameJson(opened.stages, edited.stages) ? present.stages : edited.stages };
 }
 
 /** @type {import('./route.js').View} */
@@ -78,7 +88,7 @@ export async function settingsTab(board) {
   const action = async () => {
     const stored = await loadBoard(board.id);
     const present = boardForm(stored).read();
-    const edited = reapply(opened, settings.read(), present);
+    const edited = reapplySettings(opened, settings.read(), present);
     await saveSettings(stored, present, settingsBetween(present, edited));
   };
   return h(

@@ -1,4 +1,4 @@
-// Offers the users, boards and segments that exist, so that a slip of the hand does not make a new one.
+// Offers the users, boards, segments and stages that exist, so that a slip of the hand does not make a new one.
 import { request, session } from './client.js';
 import { suggest, typed } from './fields.js';
 import { afterPause } from './parts.js';
@@ -10,10 +10,12 @@ const LEADERS = 'query ($board: ID) { top(board: $board, first: 200) { nodes { u
 const SEGMENTS = `query ($board: ID, $attribute: String!, $scope: RankingScope) {
   topSegments(board: $board, attribute: $attribute, scope: $scope, first: 200) { nodes { value } }
 }`;
-const BOARDS =
-  '{ boards(first: 1000) { nodes { id title segmentBy windows { key halfLife } access { manageScores } } } }';
+const STAGES = 'query ($board: ID) { scoreEvents(board: $board, last: 200) { nodes { stage } } }';
+const BOARDS = `{ boards(first: 1000) {
+  nodes { id title metadata segmentBy windows { key every cron rolling halfLife } access { manageScores } }
+} }`;
 
-/** @returns {Promise<Board[]>} The first thousand, with no more than it takes to name them and their segments. */
+/** @returns {Promise<Board[]>} The first thousand, with just enough to name their rankings and show scores. */
 export async function listBoards() {
   return (await request(BOARDS)).boards.nodes;
 }
@@ -39,10 +41,25 @@ export function suggestUsers(control, board) {
 }
 
 /**
+ * Offers the stages of the latest writes, to a token that may read the ledger. The API has no list of them all.
+ * @param {HTMLInputElement} control
+ * @param {Board} board
+ */
+export function suggestStages(control, board) {
+  const offer = async () => {
+    const reply = await request(STAGES, { board: board.id }).catch(() => undefined);
+    /** @type {{ stage: string? }[]} */
+    const events = reply?.scoreEvents.nodes ?? [];
+    suggest(control, [...new Set(events.reverse().flatMap(({ stage }) => stage ?? []))]);
+  };
+  if (board.access.manageScores) control.addEventListener('focus', offer, { once: true });
+}
+
+/**
  * The segments of one period, leader first, and then those that only the board's other windows have.
  * @param {Board} board
  * @param {string} attribute
- * @param {{ window?: string, periodsAgo?: number }} [scope]
+ * @param {{ window?: string, periodsAgo?: number, stage?: string }} [scope]
  * @returns {Promise<string[]>}
  */
 export async function knownSegments(board, attribute, scope) {

@@ -14,10 +14,10 @@ import { describeTiebreaks, describeWindow, formatScore } from './words.js';
  * @typedef {import('./client.js').User} User
  */
 
-const STANDING = `query ($board: ID, $id: ID!) {
+const STANDING = `query ($board: ID, $id: ID!, $hasChart: Boolean!) {
   user(id: $id) { ${USER_FIELDS} }
   scoresOf(board: $board, userId: $id) { window exactScore tiebreaks }
-  scoreEvents(board: $board, userId: $id, last: 500) { nodes { at exactScore } }
+  scoreEvents(board: $board, userId: $id, last: 500) @include(if: $hasChart) { nodes { at exactScore } }
 }`;
 const RANK = `subscription ($board: ID, $id: ID!, $scope: RankingScope) {
   rank(board: $board, userId: $id, scope: $scope) {
@@ -37,15 +37,18 @@ const SEGMENTS_IN_TILE = 8;
  */
 export async function userStanding(board, user, signal) {
   const variables = { board: board.id, id: user.id };
+  // An event's score is that of its stage, and a line through several stages would mean nothing.
+  const hasChart = !board.stages;
   const chart = h('div');
   let readings = 0;
 
   async function read() {
     const reading = ++readings;
-    const { user: present, scoresOf, scoreEvents } = await request(STANDING, variables);
+    const { user: present, scoresOf, scoreEvents } = await request(STANDING, { ...variables, hasChart });
     if (reading !== readings || signal.aborted) return;
     if (!sameJson(present, user)) return refresh();
     for (const tile of tiles) tile.showScore(scoresOf);
+    if (!hasChart) return;
     const inFirstWindow = scoresOf.find((/** @type {any} */ own) => own.window === board.windows[0].key);
     fill(chart, scoreChart(board, scoreEvents.nodes, inFirstWindow?.exactScore));
   }
@@ -59,7 +62,7 @@ export async function userStanding(board, user, signal) {
   const poll = user.hidden ? setInterval(readSoon, HIDDEN_USER_POLL_MS) : undefined;
   signal.addEventListener('abort', () => clearInterval(poll));
   await read();
-  return [h('div', { class: 'tiles' }, ...tiles.map((tile) => tile.element)), chart];
+  return [h('div', { class: 'tiles' }, ...tiles.map((tile) => tile.element)), hasChart && chart];
 }
 
 /**
@@ -116,6 +119,12 @@ function segmentRanks(board, user, window, { signal, onChange }) {
   return { element, show };
 }
 
+/** @type {(board: Board, user: User) => string} */
+function whyUnranked({ stages }, { hidden }) {
+  if (hidden) return 'Hidden, so not ranked';
+  return stages && stages.atLeast > 1 ? `Not ranked: needs ${stages.atLeast} stages` : 'Not ranked';
+}
+
 /**
  * @param {Board} board
  * @param {User} user
@@ -128,7 +137,7 @@ function liveRank(board, user, scope, { signal, onChange, onSegments }) {
   /** @type {object | undefined} */
   let seen;
   const describe = (/** @type {any} */ entry) => {
-    if (!entry) return segment ? '' : user.hidden ? 'Hidden, so not ranked' : 'Not ranked';
+    if (!entry) return segment ? '' : whyUnranked(board, user);
     const percent = entry.topPercent.toLocaleString(undefined, { maximumSignificantDigits: 2 });
     const rank = `Rank ${entry.rank.toLocaleString()}`;
     if (!segment) return `${rank} · top ${percent}%`;

@@ -46,6 +46,9 @@ export const ROLES = {
   ADMIN: { name: 'Admin', about: 'Everything, including boards and tokens.', reach: 'Every board' },
 };
 
+/** @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
 /** @param {string} duration ISO 8601. */
 export function secondsOf(duration) {
   /** @type {Record<string, number>} */
@@ -67,7 +70,7 @@ export function splitDuration(duration) {
 /** @param {string} duration */
 export function describeDuration(duration) {
   const { count, unit } = splitDuration(duration);
-  return `${count} ${unit.name}${count === 1 ? '' : 's'}`;
+  return counted(count, unit.name);
 }
 
 /** @param {import('./client.js').BoardWindow} window */
@@ -76,6 +79,26 @@ export function describeWindow({ every, cron, rolling, halfLife }) {
   if (cron) return `Resets at ${cron}`;
   if (rolling) return `Last ${describeDuration(rolling)}`;
   return halfLife ? `Half-life of ${describeDuration(halfLife)}` : 'All time';
+}
+
+/** @param {import('./client.js').StageRules} rules */
+export function describeOverall({ combine, best }) {
+  if (best === 1) return 'The overall score is that of a user’s best stage.';
+  const measure = combine === 'AVERAGE' ? 'average' : 'sum';
+  return `The overall score is the ${measure} of a user’s ${best ? `best ${best} ` : ''}stages.`;
+}
+
+/** @param {import('./client.js').StageRules} rules */
+export function describeStagesNeeded({ atLeast }) {
+  return `An overall rank takes ${counted(atLeast, 'stage')}.`;
+}
+
+/**
+ * To follow a score. Empty without a stage.
+ * @param {string?} [stage]
+ */
+export function inStage(stage) {
+  return stage ? ` in the stage “${stage}”` : '';
 }
 
 /** @param {string} countsFrom */
