@@ -1,4 +1,4 @@
-//! `rankwire demo`: a server on throwaway data, with three boards that keep moving.
+//! `rankwire demo`: a server on throwaway data, with four boards that keep moving.
 
 mod boards;
 
@@ -17,7 +17,7 @@ use crate::{Server, Settings};
 const CREATE: &str =
     "mutation($id: ID!, $settings: BoardSettings!) { createBoard(id: $id, settings: $settings) { id } }";
 const APPLY: &str = "mutation($changes: [ScoreChange!]!) { applyScores(changes: $changes) { changed } }";
-const BEAT: Duration = Duration::from_millis(300);
+const BEAT: Duration = Duration::from_millis(225);
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -23,6 +23,7 @@ use self::totals::Measure;
 use super::client::board::Board;
 use super::client::{Client, Connection, Failure, PageInfo};
 use super::import::date::Dates;
+use super::import::stage;
 use super::progress::{self, count};
 use crate::model::limits;
 
@@ -30,7 +31,7 @@ const ENTRIES: &str =
     "query($board: ID!, $scope: RankingScope, $after: String, $attributes: Boolean!, $metadata: Boolean!) {
   entriesByUser(board: $board, scope: $scope, first: 1000, after: $after) {
     nodes {
-      sortKey exactScore tiebreaks achievedAt
+      sortKey exactScore tiebreaks achievedAt stageCount
       metadata @include(if: $metadata) segments @include(if: $attributes) { attribute value }
       user { id name metadata @include(if: $metadata) attributes @include(if: $attributes) { name values } }
     }
@@ -70,6 +71,10 @@ pub struct Args {
     #[arg(long, value_name = "COUNT", conflicts_with = "at")]
     periods_ago: Option<u32>,
 
+    /// Rank within one stage [default: the overall ranking]
+    #[arg(long, value_name = "ID")]
+    stage: Option<String>,
+
     /// Rank within one segment, as in region=east
     #[arg(long, value_name = "ATTRIBUTE=VALUE", value_parser = super::name_and_value)]
     segment: Option<(String, String)>,
@@ -96,14 +101,16 @@ pub struct Args {
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let client = args.connection.open()?;
     let board = Board::fetch(&client, &args.board).await?;
+    stage::check_flag(&board, args.stage.as_deref())?;
     let segment = args.segment.map(|(attribute, value)| json!({ "attribute": attribute, "value": value }));
     let mut dates = Dates::new(None, TimeZone::get(&board.time_zone)?);
     let at = args
         .at
         .map(|text| dates.read(&text).map_err(|cause| anyhow!("--at {text:?} {cause}")))
         .transpose()?;
-    let scope =
-        json!({ "window": args.window, "at": at, "periodsAgo": args.periods_ago, "segment": segment });
+    let scope = json!({
+        "window": args.window, "at": at, "periodsAgo": args.periods_ago, "segment": segment, "stage": args.stage,
+    });
     let mut variables = json!({ "board": board.id, "scope": scope });
     let output = Output::new(args.format, args.bom);
 
@@ -119,7 +126,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         let reading =
             each_node(&client, ENTRIES, variables, |entry: Entry| sorter.push(&entry.sort_key, &entry));
         under_same_rules(&client, &board, reading).await?;
-        write_entries(sorter, &board, output)
+        write_entries(sorter, &board, args.stage.as_deref(), output)
     };
     match written {
         // The reader, such as `head`, has all that it wants.
@@ -152,14 +159,19 @@ async fn under_same_rules<T>(
     outcome
 }
 
-fn write_entries(sorter: Sorter, board: &Board, mut output: Output) -> std::io::Result<()> {
-    output.header(&entry::headers(board))?;
+fn write_entries(
+    sorter: Sorter,
+    board: &Board,
+    stage: Option<&str>,
+    mut output: Output,
+) -> std::io::Result<()> {
+    output.header(&entry::headers(board, stage))?;
     let mut ranker = Ranker::new(board.ties);
     let mut cut_short = 0;
-    sorter.drain(|entry: Entry| {
+    sorter.drain(|sort_key, entry: Entry| {
         cut_short += u64::from(entry.may_lack_segments(board));
-        let rank = ranker.next(entry.result());
-        output.row(|| entry.cells(rank, board), || entry.line(rank, board))
+        let rank = ranker.next(entry.ranked_result(sort_key));
+        output.row(|| entry.cells(rank, board, stage), || entry.line(rank, board, stage))
     })?;
     if cut_short > 0 {
         eprintln!(

@@ -21,6 +21,7 @@ mod rows;
 mod send;
 mod slips;
 mod sorted_set;
+pub(super) mod stage;
 mod table;
 mod unit;
 
@@ -52,6 +53,10 @@ pub struct Args {
     /// The board to write to
     #[arg(long, default_value = "default", value_name = "ID")]
     board: String,
+
+    /// The stage of every row, on a board with stages [default: each row's stage column]
+    #[arg(long, value_name = "ID")]
+    stage: Option<String>,
 
     #[command(flatten)]
     rules: Rules,
@@ -93,6 +98,8 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
         );
     }
 
+    stage::check_flag(&board, args.stage.as_deref())?;
+
     // Programs write a sorted set, so it has no slips of the pen.
     args.file.verbatim |= args.redis.sorted_set.is_some();
     let plan = read_source(&args, &board).await?;
@@ -114,7 +121,12 @@ async fn read_source(args: &Args, board: &Board) -> anyhow::Result<Plan> {
     let is_redis = source.starts_with("redis://") || source.starts_with("rediss://");
     match (&args.redis.sorted_set, is_redis) {
         (Some(key), true) => {
-            let mut rows = RowReader::new(board, &args.file, args.rules, "position")?;
+            ensure!(
+                board.stages.is_none() || args.stage.is_some(),
+                "board {:?} has stages. Name the one that this set holds with --stage",
+                board.id
+            );
+            let mut rows = RowReader::new(board, &args.file, args.rules, args.stage.as_deref(), "position")?;
             sorted_set::read(&source, key, args.redis.names.as_deref(), &mut rows).await?;
             rows.finish()
         }
@@ -135,7 +147,7 @@ fn read_file(args: &Args, board: &Board) -> anyhow::Result<Plan> {
             Format::Json if json_file::is_array(path)? => (json_file::read_array, "item"),
             Format::Json => (json_file::read_lines, "line"),
         };
-    let mut rows = RowReader::new(board, &args.file, args.rules, unit)?;
+    let mut rows = RowReader::new(board, &args.file, args.rules, args.stage.as_deref(), unit)?;
     read(path, &mut rows)?;
     while rows.starts_over()? {
         read(path, &mut rows)?;

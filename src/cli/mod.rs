@@ -29,7 +29,7 @@ struct Cli {
 enum Command {
     /// Run the server
     Serve(Box<serve::Args>),
-    /// Run a server on throwaway data, with three lively boards
+    /// Run a server on throwaway data, with four lively boards
     Demo(demo::Args),
     /// Write scores from a CSV file, JSON lines or a Redis sorted set to a running server
     Import(Box<import::Args>),

@@ -20,18 +20,18 @@ async function startDemo(t) {
   return { demo, folder };
 }
 
-test('the demo shows three public boards that move, at the addresses it prints', async (t) => {
+test('the demo shows four public boards that move, at the addresses it prints', async (t) => {
   const { demo } = await startDemo(t);
   const [, url, key] = /Console +(\S+)\/#token=(\S+)/.exec(demo.stdout);
   const anyone = new Client(url);
   assert.equal((await anyone.as(key).query('{ viewer { role } }')).viewer.role, 'ADMIN');
-  for (const path of ['/embed/arcade', '/embed/sales', '/embed/trending', '/graphiql', '/widget.js']) {
+  for (const path of ['/embed/arcade', '/embed/sales', '/embed/trending', '/embed/levels', '/graphiql', '/widget.js']) {
     assert.ok(demo.stdout.includes(url + path), path);
     assert.equal((await fetch(url + path)).status, 200, path);
   }
 
   const boards = {};
-  for (const id of ['arcade', 'sales', 'trending']) {
+  for (const id of ['arcade', 'sales', 'trending', 'levels']) {
     const { board, top } = await anyone.query(TOP, { id });
     boards[id] = board;
     assert.ok(top.nodes.length > 10 && top.nodes.every(({ user }) => /^\p{Emoji}$/u.test(user.metadata.avatar)));
@@ -40,6 +40,8 @@ test('the demo shows three public boards that move, at the addresses it prints',
   assert.deepEqual(boards.arcade.windows.map(({ every }) => every), ['WEEK', null]);
   assert.deepEqual(boards.sales.metadata, { format: 'money', currency: 'USD' });
   assert.ok(boards.trending.windows[0].halfLife);
+  const level = await anyone.query('{ top(board: "levels", scope: { window: "all", stage: "caves" }) { totalCount } }');
+  assert.ok(level.top.totalCount > 0);
   const { topSegments } = await anyone.query('{ topSegments(board: "sales", attribute: "region") { totalCount } }');
   assert.equal(topSegments.totalCount, 4);
 });

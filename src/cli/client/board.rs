@@ -2,6 +2,7 @@
 
 use anyhow::Context;
 use async_graphql::InputType;
+use indexmap::IndexSet;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
@@ -14,6 +15,7 @@ const BOARD: &str = "query($id: ID!) {
   board(id: $id) {
     id generation order ties decimals timeZone segmentBy transfers metadata
     tiebreakers { name }
+    stages { ids }
     windows { key rolling halfLife keepPeriods }
   }
 }";
@@ -34,6 +36,7 @@ pub struct Board {
     #[serde(deserialize_with = "graphql_enum")]
     pub transfers: Transfers,
     pub tiebreakers: Vec<Tiebreaker>,
+    pub stages: Option<Stages>,
     metadata: serde_json::Value,
     windows: Vec<Window>,
 }
@@ -42,6 +45,12 @@ pub struct Board {
 fn graphql_enum<'de, D: Deserializer<'de>, T: InputType>(deserializer: D) -> Result<T, D::Error> {
     T::parse(Some(Deserialize::deserialize(deserializer)?))
         .map_err(|_| D::Error::custom("unknown enum value"))
+}
+
+#[derive(Deserialize)]
+pub struct Stages {
+    /// `None` if a write may name any stage.
+    pub ids: Option<IndexSet<String>>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -72,6 +81,7 @@ impl Board {
             && self.segment_by == other.segment_by
             && self.transfers == other.transfers
             && self.tiebreakers == other.tiebreakers
+            && self.stages.is_some() == other.stages.is_some()
             && self.windows == other.windows
     }
 

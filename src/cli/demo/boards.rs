@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
+use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
 
 use crate::model::scoring::decimal::Decimal;
 
 const REGIONS: [&str; 4] = ["North", "East", "South", "West"];
+const LEVELS: [&str; 5] = ["forest", "caves", "desert", "glacier", "volcano"];
 /// How many of a board's changes pass before another group of members gets lucky.
 const STREAK_CHANGES: usize = 12;
 
@@ -20,12 +22,14 @@ pub struct DemoBoard {
     amounts: Range<u32>,
     decimals: u8,
     has_regions: bool,
+    /// Empty for a board without stages.
+    stages: &'static [&'static str],
     /// How far apart the changes are that each member starts with.
     history_step: SignedDuration,
 }
 
 #[rustfmt::skip]
-pub static BOARDS: [DemoBoard; 3] = [
+pub static BOARDS: [DemoBoard; 4] = [
     DemoBoard {
         id: "arcade",
         settings: || {
@@ -43,6 +47,7 @@ pub static BOARDS: [DemoBoard; 3] = [
         amounts: 150..1200,
         decimals: 0,
         has_regions: false,
+        stages: &[],
         history_step: SignedDuration::from_hours(4 * 24),
     },
     DemoBoard {
@@ -64,6 +69,7 @@ pub static BOARDS: [DemoBoard; 3] = [
         amounts: 12_000..180_000,
         decimals: 2,
         has_regions: true,
+        stages: &[],
         history_step: SignedDuration::from_hours(12 * 24),
     },
     DemoBoard {
@@ -83,7 +89,28 @@ pub static BOARDS: [DemoBoard; 3] = [
         amounts: 10..90,
         decimals: 0,
         has_regions: false,
+        stages: &[],
         history_step: SignedDuration::from_secs(30),
+    },
+    DemoBoard {
+        id: "levels",
+        settings: || {
+            json!({
+                "title": "Gem Quest: best three levels",
+                "windows": [{ "key": "weekly", "every": "WEEK" }, { "key": "all" }],
+                "stages": { "best": 3, "ids": LEVELS },
+            })
+        },
+        members: &[
+            "🧙 MossMage", "🧝 FernArrow", "🧜 TideSinger", "🧚 GlimmerWisp", "🧛 CountCarat", "🧞 ThirdWish",
+            "🦂 DuneSting", "🐲 HoardKeeper", "🦜 LootParrot", "🐒 VineSwing", "🐐 CliffHopper", "🐫 MirageMile",
+            "🦭 FloeRider", "🐊 SnapTrap", "🦋 OpalWing", "🐜 TunnelAce",
+        ],
+        amounts: 5..60,
+        decimals: 0,
+        has_regions: false,
+        stages: &LEVELS,
+        history_step: SignedDuration::from_hours(2 * 24),
     },
 ];
 
@@ -103,8 +130,8 @@ impl DemoBoard {
         for steps_ago in [5, 4, 3, 2, 1, 0, 0, 0] {
             for position in 0..self.members.len() {
                 let mut change = self.change(position, 1);
-                change["options"] =
-                    json!({ "user": self.user(position), "at": now - self.history_step * steps_ago });
+                change["options"]["user"] = self.user(position);
+                change["options"]["at"] = json!(now - self.history_step * steps_ago);
                 changes.push(change);
             }
         }
@@ -124,7 +151,12 @@ impl DemoBoard {
     fn change(&self, position: usize, boost: u32) -> Value {
         let (_, name) = self.member(position);
         let amount = Decimal::from_units(rand::random_range(self.amounts.clone()) * boost, self.decimals);
-        json!({ "board": self.id, "userId": name.to_lowercase().replace(' ', "-"), "value": amount.to_string() })
+        json!({
+            "board": self.id,
+            "userId": name.to_lowercase().replace(' ', "-"),
+            "value": amount.to_string(),
+            "options": { "stage": self.stages.choose(&mut rand::rng()) },
+        })
     }
 
     fn user(&self, position: usize) -> Value {

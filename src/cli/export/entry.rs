@@ -6,10 +6,13 @@ use serde_json::value::RawValue;
 
 use super::output::JsonNumber;
 use crate::cli::client::board::Board;
-use crate::cli::spreadsheet::{self, ACHIEVED_AT, NAME, RANK, SCORE, USER_ID, guard};
+use crate::cli::spreadsheet::{self, ACHIEVED_AT, NAME, RANK, SCORE, STAGE, STAGE_COUNT, USER_ID, guard};
 use crate::cli::value_list::Written;
 use crate::model::board::{Ties, Transfers};
 use crate::model::limits;
+
+/// The end of a `sortKey`, which tells when its result was reached.
+const REACHED_DIGITS: usize = 32;
 
 /// Tiebreaks stay raw, so that none passes through a float.
 #[derive(Serialize, Deserialize)]
@@ -20,6 +23,9 @@ pub struct Entry {
     exact_score: String,
     tiebreaks: Vec<Box<RawValue>>,
     achieved_at: String,
+    /// Only in the overall ranking of a board with stages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage_count: Option<u64>,
     metadata: Option<Box<RawValue>>,
     segments: Option<Vec<Segment>>,
     user: User,
@@ -55,37 +61,57 @@ pub struct Line<'a> {
     attributes: IndexMap<&'a str, Written<'a>>,
     metadata: Option<&'a RawValue>,
     user_metadata: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage_count: Option<u64>,
     achieved_at: &'a str,
 }
 
-pub fn headers(board: &Board) -> Vec<String> {
+pub fn headers(board: &Board, stage: Option<&str>) -> Vec<String> {
     let tiebreakers: Vec<&str> = board.tiebreakers.iter().map(|column| column.name.as_str()).collect();
     let attributes: Vec<&str> = board.segment_by.iter().map(String::as_str).collect();
-    let (tiebreaks, attributes) = spreadsheet::extra_headers(&tiebreakers, &attributes);
-    [[RANK, USER_ID, NAME, SCORE].map(String::from).to_vec(), tiebreaks, attributes, vec![ACHIEVED_AT.into()]]
-        .concat()
+    let (tiebreaks, attributes) =
+        spreadsheet::extra_headers(&tiebreakers, &attributes, board.stages.is_some());
+    let mut headers =
+        [[RANK, USER_ID, NAME, SCORE].map(String::from).to_vec(), tiebreaks, attributes].concat();
+    if board.stages.is_some() {
+        headers.push(if stage.is_some() { STAGE } else { STAGE_COUNT }.into());
+    }
+    headers.push(ACHIEVED_AT.into());
+    headers
 }
 
 impl Entry {
-    /// The score and the tiebreaks: what tied entries have in common.
-    pub fn result(&self) -> Vec<String> {
+    /// What tied entries have in common. An average of stages is shown rounded, and only its key has it exactly.
+    pub fn ranked_result(&self, sort_key: &str) -> Vec<String> {
+        match self.stage_count {
+            Some(_) => vec![sort_key[..sort_key.len().saturating_sub(REACHED_DIGITS)].to_owned()],
+            None => self.result(),
+        }
+    }
+
+    /// The score and the tiebreaks.
+    fn result(&self) -> Vec<String> {
         let tiebreaks = self.tiebreaks.iter().map(|tiebreak| tiebreak.get().to_owned());
         std::iter::once(self.exact_score.clone()).chain(tiebreaks).collect()
     }
 
     /// Numbers need no guard: a spreadsheet reads -5 as a number.
-    pub fn cells(&self, rank: u64, board: &Board) -> Vec<String> {
+    pub fn cells(&self, rank: u64, board: &Board, stage: Option<&str>) -> Vec<String> {
         let attributes = self.attributes(board);
         let mut cells = vec![rank.to_string(), guard(&self.user.id), guard(&self.user.name)];
         cells.extend(self.result());
         for name in &board.segment_by {
             cells.push(guard(&attributes.get(name.as_str()).map(Written::to_cell).unwrap_or_default()));
         }
+        cells.extend(stage.map(guard));
+        cells.extend(self.stage_count.map(|count| count.to_string()));
         cells.push(self.achieved_at.clone());
         cells
     }
 
-    pub fn line(&self, rank: u64, board: &Board) -> Line<'_> {
+    pub fn line<'a>(&'a self, rank: u64, board: &Board, stage: Option<&'a str>) -> Line<'a> {
         Line {
             rank,
             user_id: &self.user.id,
@@ -95,6 +121,8 @@ impl Entry {
             attributes: self.attributes(board),
             metadata: self.metadata.as_deref(),
             user_metadata: self.user.metadata.as_deref(),
+            stage,
+            stage_count: self.stage_count,
             achieved_at: &self.achieved_at,
         }
     }

@@ -34,18 +34,18 @@ impl Sorter {
         if self.pending_bytes >= self.run_bytes { self.spill() } else { Ok(()) }
     }
 
-    /// Visits the records in order of their keys.
+    /// Visits the keys and records, in order of the keys.
     pub fn drain<T: DeserializeOwned>(
         mut self,
-        mut visit: impl FnMut(T) -> io::Result<()>,
+        mut visit: impl FnMut(&str, T) -> io::Result<()>,
     ) -> io::Result<()> {
         self.spill()?;
         let mut heads = BinaryHeap::new();
         for (index, run) in self.runs.iter_mut().enumerate() {
             heads.extend(next(run)?.map(|head| Reverse((head, index))));
         }
-        while let Some(Reverse(((_, json), index))) = heads.pop() {
-            visit(serde_json::from_str(&json)?)?;
+        while let Some(Reverse(((key, json), index))) = heads.pop() {
+            visit(&key, serde_json::from_str(&json)?)?;
             heads.extend(next(&mut self.runs[index])?.map(|head| Reverse((head, index))));
         }
         Ok(())
@@ -83,7 +83,7 @@ mod tests {
             let mut sorter = Sorter { run_bytes: 64, ..Sorter::default() };
             keys.iter().try_for_each(|key| sorter.push(key, key)).unwrap();
             let mut sorted: Vec<String> = Vec::new();
-            sorter.drain(|key| {
+            sorter.drain(|_, key| {
                 sorted.push(key);
                 Ok(())
             }).unwrap();

@@ -31,6 +31,8 @@ struct Options<'a> {
     reference: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     segments: Vec<Segment<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -84,6 +86,7 @@ pub fn write(out: &mut Vec<u8>, board: &str, operator: Operator, row: &Row) -> s
         metadata,
         reference: row.reference.as_deref(),
         segments: row.segments.iter().map(|(attribute, value)| Segment { attribute, value }).collect(),
+        stage: row.stage.as_deref(),
     };
     serde_json::to_writer(out, &Change { user_id: &row.user_id, operator, value: row.score, board, options })
 }

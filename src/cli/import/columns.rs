@@ -7,7 +7,8 @@ use super::options::Options;
 use super::record::list;
 use crate::cli::client::board::Board;
 use crate::cli::spreadsheet::{
-    self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, RANK, REF, SCORE, TIEBREAK_PREFIX, USER_ID, same_header,
+    self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, RANK, REF, SCORE, STAGE, STAGE_COUNT, TIEBREAK_PREFIX,
+    USER_ID, same_header,
 };
 
 /// Bounds the memory for JSON objects that each have other keys.
@@ -22,6 +23,7 @@ pub struct Columns {
     pub name: Option<usize>,
     pub at: Option<usize>,
     pub reference: Option<usize>,
+    pub stage: Option<usize>,
     pub tiebreaks: Vec<usize>,
     pub attributes: Vec<(String, usize)>,
     /// One for each `--where`.
@@ -35,6 +37,7 @@ enum Role {
     Name,
     At,
     Ref,
+    Stage,
     Tiebreak,
     Attribute(String),
     Condition,
@@ -71,14 +74,21 @@ pub struct Finder {
 }
 
 impl Finder {
-    pub fn new(board: &Board, options: &Options, needs_tiebreaks: bool) -> anyhow::Result<Self> {
+    pub fn new(
+        board: &Board,
+        options: &Options,
+        needs_tiebreaks: bool,
+        needs_stages: bool,
+    ) -> anyhow::Result<Self> {
         let tiebreakers: Vec<&str> = board.tiebreakers.iter().map(|column| column.name.as_str()).collect();
         let attributes: IndexSet<&str> =
             board.segment_by.iter().chain(&options.attribute).map(String::as_str).collect();
         let attributes = Vec::from_iter(attributes);
-        let (tiebreak_headers, attribute_headers) = spreadsheet::extra_headers(&tiebreakers, &attributes);
+        let (tiebreak_headers, attribute_headers) =
+            spreadsheet::extra_headers(&tiebreakers, &attributes, board.stages.is_some());
 
         let mut names = vec![USER_ID, SCORE, NAME, AT, REF];
+        names.extend(board.stages.is_some().then_some(STAGE));
         names.extend(tiebreak_headers.iter().chain(&attribute_headers).map(String::as_str));
         for (mapped, _) in &options.column {
             ensure!(
@@ -108,6 +118,15 @@ impl Finder {
         if !tiebreak_headers.iter().chain(&attribute_headers).any(|header| same_header(header, REF)) {
             fields.push(field(Role::Ref, REF, &[], false));
         }
+        // On other boards, such a column is more likely a deal's stage in a sales pipeline.
+        if board.stages.is_some() {
+            let mut stage = field(Role::Stage, STAGE, &[STAGE], needs_stages);
+            if let Some(advice) = stage.if_missing.as_mut().filter(|_| needs_stages) {
+                *advice =
+                    format!("The board has stages. {advice}, or give the stage of all rows with --stage");
+            }
+            fields.push(stage);
+        }
         for (name, header) in tiebreakers.iter().zip(&tiebreak_headers) {
             let in_full = format!("{TIEBREAK_PREFIX}{name}");
             fields.push(field(Role::Tiebreak, header, &[&in_full, header], needs_tiebreaks));
@@ -135,6 +154,7 @@ impl Finder {
                 Role::Name => columns.name = position,
                 Role::At => columns.at = position,
                 Role::Ref => columns.reference = position,
+                Role::Stage => columns.stage = position,
                 Role::Tiebreak => columns.tiebreaks.extend(position),
                 Role::Attribute(name) => columns.attributes.extend(position.map(|at| (name.clone(), at))),
                 Role::Condition => columns.conditions.push(position),
@@ -176,6 +196,12 @@ impl Finder {
             if let (Some(advice), Some(header)) = (&field.if_missing, field.headers.last()) {
                 bail!("no column is headed {header:?}: the file has {}. {advice}", list(self.seen.keys()));
             }
+        }
+        let has_stages = self.fields.iter().any(|field| field.role == Role::Stage);
+        if !has_stages && self.seen.get(STAGE_COUNT) == Some(&false) {
+            eprintln!(
+                "Note: this is an overall ranking. Each score is imported as one result, without its stages."
+            );
         }
         let unused = self.seen.iter().filter(|(header, is_used)| !**is_used && *header != RANK);
         let unused = list(unused.map(|(header, _)| header));

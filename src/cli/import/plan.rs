@@ -63,6 +63,8 @@ pub struct Row {
     pub at: Option<Timestamp>,
     pub metadata: Option<Metadata>,
     pub reference: Option<String>,
+    /// Set on a board with stages, and on no other.
+    pub stage: Option<String>,
     /// Pairs of attribute and value that the row counts in. If empty, the server goes by the user's attributes.
     pub segments: Vec<(String, String)>,
 }
@@ -246,12 +248,12 @@ impl<'a> Planner<'a> {
     }
 
     fn store(&mut self, line: u64, row: &Row) -> anyhow::Result<()> {
-        match self.rules.operator {
-            Operator::Set => self.repeats.note_overwrite(row, self.plan.unit, line),
-            Operator::Increment if self.board.transfers == Transfers::Move => {
-                self.repeats.check_one_segment(row, &self.board.segment_by, self.plan.unit, line)?
-            }
-            Operator::Increment | Operator::Best => {}
+        if self.rules.operator == Operator::Set {
+            self.repeats.note_overwrite(row, self.plan.unit, line);
+        }
+        let rows_combine = self.rules.operator == Operator::Increment || row.stage.is_some();
+        if rows_combine && self.board.transfers == Transfers::Move {
+            self.repeats.check_one_segment(row, &self.board.segment_by, self.plan.unit, line)?;
         }
         self.plan.has_refs |= row.reference.is_some();
         self.plan.renames.add(row, line);

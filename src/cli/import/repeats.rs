@@ -14,7 +14,8 @@ const REMEMBERED_USERS: usize = 50_000;
 
 #[derive(Default)]
 pub struct Repeats {
-    first_lines: HashMap<String, u64>,
+    /// By user and stage.
+    first_lines: HashMap<(String, Option<String>), u64>,
     pub note: Option<String>,
     /// By a hash of user and attribute: every user must be remembered, so each takes few bytes.
     first_segments: HashMap<u64, FirstSegment>,
@@ -31,19 +32,22 @@ struct FirstSegment {
 }
 
 impl Repeats {
-    /// For rows that set a score, where only a user's last row counts.
+    /// For rows that set a score, where only a user's last row in each stage counts.
     pub fn note_overwrite(&mut self, row: &Row, unit: &str, line: u64) {
         if self.note.is_some() {
             return;
         }
-        if let Some(first) = self.first_lines.get(&row.user_id) {
+        let result = (row.user_id.clone(), row.stage.clone());
+        if let Some(first) = self.first_lines.get(&result) {
+            let in_stage =
+                row.stage.as_ref().map(|stage| format!(" for stage {}", quote(stage))).unwrap_or_default();
             self.note = Some(format!(
-                "user {} is on {unit}s {first} and {line}. A user's latest row wins; --operator increment adds \
+                "user {} is on {unit}s {first} and {line}{in_stage}. A user's latest row wins; --operator increment adds \
                  rows up, and --where chooses among them",
                 quote(&row.user_id)
             ));
         } else if self.first_lines.len() < REMEMBERED_USERS {
-            self.first_lines.insert(row.user_id.clone(), line);
+            self.first_lines.insert(result, line);
         }
     }
 
@@ -58,7 +62,8 @@ impl Repeats {
         }
     }
 
-    /// For increments under MOVE. A score moves with its user, so the last segment would get the points of all.
+    /// For increments or stages under MOVE. A score moves with its user, in all stages at once, so the last
+    /// segment would get the points of all.
     pub fn check_one_segment(
         &mut self,
         row: &Row,
@@ -66,6 +71,12 @@ impl Repeats {
         unit: &str,
         line: u64,
     ) -> anyhow::Result<()> {
+        let advice = match row.stage {
+            Some(_) => "A board with stages can't keep points where they were earned",
+            None => {
+                "To keep points where they were earned, set transfers: STAY with updateBoard or in the console"
+            }
+        };
         for (attribute, values) in row.user.attributes.iter().filter(|(name, _)| segment_by.contains(name)) {
             let mut values = values.to_vec();
             values.sort_unstable();
@@ -75,9 +86,8 @@ impl Repeats {
             ensure!(
                 first.value_set == known,
                 "user {} has {attribute} {} on {unit} {} and {} on {unit} {line}. On this board a user's whole \
-                 score counts for their last {attribute}, so nothing was written. To keep points where they were \
-                 earned, set transfers: STAY with updateBoard or in the console. To move them all, give the \
-                 user's rows the same {attribute}",
+                 score counts for their last {attribute}, so nothing was written. {advice}. To move them all, give \
+                 the user's rows the same {attribute}",
                 quote(&row.user_id),
                 list(&self.value_sets[first.value_set]),
                 first.line,

@@ -11,9 +11,10 @@ use super::options::Options;
 use super::plan::{Operator, Plan, Planner, Row, Rules};
 use super::record::{Cell, Record, about, is_export, label, quote};
 use super::slips::{self, Spellings};
+use super::stage::{self, StageReader};
 use crate::cli::client::board::Board;
 use crate::cli::progress::count;
-use crate::cli::spreadsheet::{REF, SCORE, USER_ID};
+use crate::cli::spreadsheet::{REF, SCORE, STAGE, USER_ID};
 use crate::model::board::Transfers;
 use crate::model::user::UserPatch;
 use crate::model::user::attributes::Values;
@@ -28,6 +29,8 @@ pub struct RowReader<'a> {
     numbers: Numbers,
     dates: Dates,
     spellings: Spellings,
+    /// `None` on a board without stages.
+    stages: Option<StageReader<'a>>,
     /// How many records `--where` has left out.
     left_out: u64,
 }
@@ -37,11 +40,12 @@ impl<'a> RowReader<'a> {
         board: &'a Board,
         options: &'a Options,
         rules: Rules,
+        stage: Option<&'a str>,
         unit: &'static str,
     ) -> anyhow::Result<Self> {
         let zone = options.time_zone.as_ref().unwrap_or(&board.time_zone);
         let zone = TimeZone::get(zone).ok().with_context(|| format!("{zone:?} is not an IANA time zone"))?;
-        let mut finder = Finder::new(board, options, rules.operator != Operator::Increment)?;
+        let mut finder = Finder::new(board, options, rules.operator != Operator::Increment, stage.is_none())?;
         Ok(Self {
             board,
             options,
@@ -51,6 +55,7 @@ impl<'a> RowReader<'a> {
             numbers: Numbers::new(options.decimal_mark, board.format()),
             dates: Dates::new(options.date_order, zone),
             spellings: Spellings::default(),
+            stages: StageReader::new(board, stage),
             left_out: 0,
         })
     }
@@ -63,6 +68,9 @@ impl<'a> RowReader<'a> {
         };
         if record.headers != self.columns.headers {
             self.columns = self.finder.find(&record.headers)?;
+            if self.stages.is_some() && self.columns.stage.is_none() && !self.options.verbatim {
+                stage::check_not_overall_export(&record.headers)?;
+            }
         }
         let mut conditions = self.options.conditions.iter().zip(&self.columns.conditions);
         if !conditions.all(|(condition, column)| condition.accepts(column.map(|at| &record.cells[at]))) {
@@ -117,7 +125,7 @@ impl<'a> RowReader<'a> {
         if !self.options.verbatim {
             parse(&record, id_column, |_| slips::check_not_reformatted(&user_id, is_exact))?;
             if name.is_none() || columns.name == columns.user_id {
-                parse(&record, id_column, |_| slips::check_not_total(&user_id))?;
+                parse(&record, id_column, |_| slips::check_not_total(&user_id, "user"))?;
             }
         }
 
@@ -144,6 +152,7 @@ impl<'a> RowReader<'a> {
             return Err(format!("{REF} is missing"));
         }
 
+        let stage = self.read_stage(&record, line)?;
         let attributes = self.read_attributes(&record, line)?;
         let user = UserPatch {
             default_name: name.is_none().then(|| user_id.clone()),
@@ -152,7 +161,19 @@ impl<'a> RowReader<'a> {
             attributes,
         };
         let metadata = record.metadata.map(|metadata| metadata.to_string());
-        Ok(Row { user_id, user, score, tiebreaks, at, metadata, reference, segments: Vec::new() })
+        Ok(Row { user_id, user, score, tiebreaks, at, metadata, reference, stage, segments: Vec::new() })
+    }
+
+    fn read_stage(&mut self, record: &Record, line: u64) -> Result<Option<String>, String> {
+        let Some(stages) = &mut self.stages else { return Ok(None) };
+        let (is_exact, unit) = (self.options.is_exact(&record.headers), self.planner.plan.unit);
+        let is_given =
+            |column: &usize| stages.of_all_rows.is_none() || !record.cells[*column].text.is_empty();
+        let stage = match self.columns.stage.filter(is_given) {
+            Some(column) => parse(record, column, |cell| stages.read(&cell.text, is_exact, unit, line))?,
+            None => stages.of_all_rows.ok_or_else(|| format!("{STAGE} is missing"))?.to_owned(),
+        };
+        Ok(Some(stage))
     }
 
     /// Those that the record gives a value.

@@ -106,8 +106,12 @@ fn key(name: &str, batch: usize) -> String {
 async fn was_imported(client: &Client, board: &Board, plan: &Plan) -> Result<bool, Failure> {
     let last = plan.batches.len() - 1;
     let nobody = format!("{:032x}", rand::random::<u128>());
-    let changes = json!([{ "board": board.id, "userId": nobody, "value": 0 }]);
-    let variables = json!({ "changes": changes, "key": key(&plan.batches[last].digest, last) });
+    let mut change = json!({ "board": board.id, "userId": nobody, "value": 0 });
+    if let Some(stages) = &board.stages {
+        let any_stage = stages.ids.iter().flatten().next().unwrap_or(&nobody);
+        change["options"] = json!({ "stage": any_stage });
+    }
+    let variables = json!({ "changes": [change], "key": key(&plan.batches[last].digest, last) });
     match client.call::<IgnoredAny>(APPLY, variables).await {
         Err(Failure::Refused(error)) if error.code() == "IDEMPOTENCY_CONFLICT" => Ok(true),
         Err(Failure::Refused(error)) if error.code() == "NOT_FOUND" => Ok(false),

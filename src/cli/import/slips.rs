@@ -27,12 +27,12 @@ const TOTALS: [&str; 13] = [
 /// Keeps memory bounded when an attribute has a value for each user.
 const REMEMBERED_VALUES: usize = 50_000;
 
-/// A totals row would lead the board.
-pub fn check_not_total(user_id: &str) -> Result<(), String> {
-    let label = user_id.trim_end_matches(':').to_lowercase();
+/// A totals row would lead the board. `kind` is what the id is of: a user or a stage.
+pub fn check_not_total(id: &str, kind: &str) -> Result<(), String> {
+    let label = id.trim_end_matches(':').to_lowercase();
     let mut words = label.split_whitespace();
     if [words.next(), words.next_back()].iter().flatten().any(|word| TOTALS.contains(word)) {
-        return Err("looks like a totals row. Delete it, or pass --verbatim if this is a user".into());
+        return Err(format!("looks like a totals row. Delete it, or pass --verbatim if this is a {kind}"));
     }
     Ok(())
 }
@@ -72,7 +72,7 @@ pub fn check_not_spread_total(values: &[String]) -> Result<(), String> {
     Ok(())
 }
 
-/// The first spelling of each attribute value, since `East` and `east` would be two segments.
+/// The first spelling of each attribute value or stage, since `East` and `east` would be two of them.
 #[derive(Default)]
 pub struct Spellings(HashMap<(String, String), (String, u64)>);
 
