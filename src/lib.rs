@@ -23,6 +23,7 @@ mod store;
 mod sync;
 mod tasks;
 mod telemetry;
+mod webhooks;
 mod write;
 
 pub use clock::ManualClock;

@@ -15,6 +15,7 @@ use crate::auth::ProviderSettings;
 use crate::graphql::Api;
 use crate::http::{Limits, Site};
 use crate::model::access::avatar::AvatarHost;
+use crate::model::webhook::address::AllowedHosts;
 use crate::services::ServiceSettings;
 use crate::services::Services;
 use crate::settings::{ADMIN_KEY_FILE, Settings};
@@ -46,6 +47,9 @@ impl Server {
     pub async fn start(settings: Settings) -> Result<Self> {
         let provider = provider(&settings)?;
         let avatar_hosts = avatar_hosts(&settings)?;
+        let webhook_hosts = AllowedHosts::parse(&settings.webhook_hosts).map_err(|item| {
+            anyhow::anyhow!("RANKWIRE_WEBHOOK_HOSTS has {item:?}, which is no host name, address or network such as 10.0.0.0/8")
+        })?;
         let pages = Site::pages(settings.graphiql_assets.clone())?;
         let (database_url, directory) = (given(&settings.database_url), &settings.data_dir);
         if database_url.is_none() || given(&settings.admin_key).is_none() {
@@ -71,6 +75,7 @@ impl Server {
             admin_key: &admin_key,
             provider,
             avatar_hosts,
+            webhook_hosts,
             write_queue: settings.write_queue,
             clock: settings.clock.clone(),
         })

@@ -10,11 +10,13 @@ use crate::index::{Index, MemoryIndex, RedisIndex};
 use crate::jobs::{self, Jobs};
 use crate::model::access::avatar::AvatarHost;
 use crate::model::board::lane::Lanes;
-use crate::read::{Directory, Ledger, Rankings, Scores};
+use crate::model::webhook::address::AllowedHosts;
+use crate::read::{Directory, History, Ledger, Rankings, Scores};
 use crate::store::{Commit, Store, Tenancy};
 use crate::sync::{CatchUp, Follower, Loader, Publisher, follow_namespace};
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
+use crate::webhooks::Webhooks;
 use crate::write::{Writer, WriterParts};
 
 pub struct ServiceSettings<'a> {
@@ -24,6 +26,7 @@ pub struct ServiceSettings<'a> {
     pub admin_key: &'a str,
     pub provider: Option<ProviderSettings>,
     pub avatar_hosts: Vec<AvatarHost>,
+    pub webhook_hosts: AllowedHosts,
     pub write_queue: usize,
     pub clock: Option<ManualClock>,
 }
@@ -37,6 +40,7 @@ pub struct Services {
     pub directory: Arc<Directory>,
     pub writer: Arc<Writer>,
     pub jobs: Arc<Jobs>,
+    pub webhooks: Arc<Webhooks>,
     pub clock: Arc<Clock>,
     pub metrics: Arc<Metrics>,
     pub tasks: Tasks,
@@ -102,6 +106,7 @@ impl Services {
             clock: clock.clone(),
             loader: Loader::new(catch_up.clone()),
             catch_up,
+            history: History::new(store.clone(), catalog.clone()),
         });
         let directory = Arc::new(Directory::new(store.clone(), catalog.clone(), auth.clone(), clock.clone()));
         let services = Arc::new(Self {
@@ -120,6 +125,14 @@ impl Services {
                 rankings.loader.clone(),
                 metrics.clone(),
                 tasks.clone(),
+            ),
+            webhooks: Webhooks::new(
+                rankings.clone(),
+                writer.clone(),
+                auth.clone(),
+                metrics.clone(),
+                tasks.clone(),
+                settings.webhook_hosts,
             ),
             stores: [store.describe(), index_description],
             instance: store.instance().await?,
@@ -148,6 +161,8 @@ impl Services {
         tasks.repeat("index check", follower, async |follower| follower.check_index());
         tasks.repeat("jobs", &self.jobs, async |jobs| jobs.start_due().await);
         tasks.repeat("expiry", &self.jobs, async |jobs| jobs::expire_increments(&jobs).await);
+        tasks.repeat("webhooks", &self.webhooks, async |webhooks| webhooks.send_due().await);
+        tasks.repeat("tops", &self.webhooks, async |webhooks| webhooks.watch_tops());
         tasks.repeat("claim", &self.store, async |store| store.renew_claim().await);
         tasks.repeat("health", &self.store, async |store| store.check_health().await);
         tasks.repeat(

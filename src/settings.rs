@@ -58,6 +58,10 @@ pub struct Settings {
     #[arg(long, env = "RANKWIRE_AVATAR_HOSTS", value_delimiter = ',', value_name = "HOSTS")]
     pub avatar_hosts: Vec<String>,
 
+    /// The host names, addresses and networks that webhooks may call although they are not public, separated by commas [default: none]
+    #[arg(long, env = "RANKWIRE_WEBHOOK_HOSTS", value_delimiter = ',', value_name = "HOSTS")]
+    pub webhook_hosts: Vec<String>,
+
     /// How many websockets may be open
     #[arg(long, env = "RANKWIRE_MAX_SOCKETS", default_value = "50000", value_parser = count(), value_name = "COUNT")]
     pub max_sockets: usize,

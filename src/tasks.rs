@@ -58,6 +58,15 @@ impl Tasks {
         tokio::spawn(self.stop.clone().run_until_cancelled_owned(task).instrument(info_span!("task", name)))
     }
 
+    /// Like `spawn`, on the bulk threads.
+    pub fn spawn_in_bulk<T: Send + 'static>(
+        &self,
+        name: &'static str,
+        task: impl Future<Output = T> + Send + 'static,
+    ) -> JoinHandle<Option<T>> {
+        self.in_bulk(self.stop.clone().run_until_cancelled_owned(task).instrument(info_span!("task", name)))
+    }
+
     /// Runs a method of `part` now and then. Failures are logged where they happen.
     pub fn repeat<P, F>(&self, name: &'static str, part: &P, round: impl Fn(P) -> F + Send + 'static)
     where

@@ -44,6 +44,8 @@ pub struct Metrics {
     pub catch_ups: Counter,
     pub loads: Counter,
     pub job_failures: Counter,
+    pub webhook_attempts: Counter,
+    pub webhook_failures: Counter,
     pub sockets: Gauge,
     pub live_queries: Gauge,
 }
@@ -69,6 +71,8 @@ impl Default for Metrics {
             catch_ups = Counter::default(), "Times that a board was brought up to date from SQL";
             loads = Counter::default(), "Rankings loaded whole from SQL";
             job_failures = Counter::default(), "Runs of background jobs that failed, outages aside";
+            webhook_attempts = Counter::default(), "Attempts to deliver a webhook's message";
+            webhook_failures = Counter::default(), "Those of them that got no 2xx reply";
             sockets = Gauge::default(), "Open websockets";
             live_queries = Gauge::default(), "Different live queries being kept current";
         }

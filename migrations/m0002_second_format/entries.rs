@@ -4,7 +4,7 @@ use sea_orm::DbBackend;
 use sea_orm_migration::prelude::*;
 
 use super::Tables;
-use super::tables::{number, small};
+use super::tables::{key, number, small};
 
 const UNCHANGED: &str = "user_id, board, window_no, period, score, score_high, tiebreaks, reached, since, \
     increments, achieved_at, metadata";
@@ -70,10 +70,6 @@ async fn copy_totals(tables: &Tables<'_>) -> Result<(), DbErr> {
     let copy = "INSERT INTO rankwire_totals2 \
         SELECT board, window_no, period, '', attribute, segment, total, members, reached, reached FROM rankwire_totals";
     tables.run(copy).await
-}
-
-fn key(columns: &[&'static str]) -> IndexCreateStatement {
-    columns.iter().fold(Index::create(), |mut key, column| key.col(*column).take())
 }
 
 async fn list_memberships(tables: &Tables<'_>) -> Result<(), DbErr> {

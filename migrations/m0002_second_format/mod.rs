@@ -8,6 +8,7 @@ mod jobs;
 mod lanes;
 mod ledger;
 mod names;
+mod periods;
 mod tables;
 
 use sea_orm::DbBackend;
@@ -38,6 +39,7 @@ impl MigrationTrait for Migration {
         change_users(&tables).await?;
         entries::change_keys(&tables).await?;
         ledger::extend(&tables).await?;
+        periods::create(&tables).await?;
         names::index_again(&tables).await?;
         tables.add_column("rankwire_credentials", ColumnDef::new("expires").big_integer()).await?;
         tables.create_index("rankwire_credentials", "by_expiry", &["expires"]).await?;
@@ -85,8 +87,8 @@ async fn change_users(tables: &Tables<'_>) -> Result<(), DbErr> {
 /// Some hosts publish every table that lacks row-level security. With it and no policy, only the tables'
 /// owner sees their rows.
 async fn enable_row_security(tables: &Tables<'_>) -> Result<(), DbErr> {
-    const NAMES: &str = "boards commits credentials entries events expiries home jobs journal lanes memberships \
-        migrations moves name_parts receipts refs totals users";
+    const NAMES: &str = "boards commits credentials deliveries entries events expiries home jobs journal lanes \
+        memberships mentions migrations moves name_parts ranks receipts refs results snapshots totals users";
     if tables.backend() == DbBackend::Postgres {
         for name in NAMES.split_whitespace() {
             tables.run(&format!("ALTER TABLE rankwire_{name} ENABLE ROW LEVEL SECURITY")).await?;

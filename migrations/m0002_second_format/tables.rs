@@ -11,6 +11,10 @@ pub fn small(name: &'static str) -> ColumnDef {
     ColumnDef::new(name).small_integer().not_null().take()
 }
 
+pub fn key(columns: &[&'static str]) -> IndexCreateStatement {
+    columns.iter().fold(Index::create(), |mut key, column| key.col(*column).take())
+}
+
 pub struct Tables<'a> {
     pub manager: &'a SchemaManager<'a>,
     id_type: &'static str,

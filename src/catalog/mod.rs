@@ -295,6 +295,12 @@ impl Catalog {
             }
             for stored in &boards {
                 state.put_board(stored, &versions);
+                // A season that has ended is over here too, even if this node's clock is a little behind.
+                state
+                    .boards
+                    .get(&stored.id)
+                    .into_iter()
+                    .for_each(|known| self.clock.reach(known.board.last_season_start()));
             }
             for stored in credentials {
                 revoked |= state.credentials.put(stored);

@@ -31,7 +31,7 @@ use crate::model::access::caller::Caller;
 use crate::model::board::DEFAULT_BOARD;
 use crate::model::error::{Error, Result, error};
 use crate::model::limits::check_id;
-use crate::read::{Feed, ReadContext};
+use crate::read::{Feed, ReadContext, Wants};
 use crate::services::Services;
 
 /// A request this large takes milliseconds to check and to answer.
@@ -148,7 +148,7 @@ impl Api {
             caller: caller.clone(),
             board_id,
             operation: operation.into_query(),
-            with_details: prepared.document.needs.details,
+            wants: prepared.document.needs.rows,
         };
         Ok(Box::new(self.join(Key::new(caller, prepared).into_owned(), query, sink)))
     }
@@ -173,27 +173,27 @@ impl Api {
             Err(error) => return Reply::refused(error),
         };
         let with_dependencies = to_cache && operation.cacheable;
-        Arc::new(self.execute(caller, operation, document.needs.details, with_dependencies).await)
+        Arc::new(self.execute(caller, operation, document.needs.rows, with_dependencies).await)
     }
 
     async fn execute(
         &self,
         caller: &Arc<Caller>,
         operation: Bound,
-        with_details: bool,
+        wants: Wants,
         with_dependencies: bool,
     ) -> Reply {
         let is_mutation = operation.kind() == OperationType::Mutation;
         let meter = self.reply_budget.meter(caller, is_mutation);
         // Other replies reserve their memory once they turn out to be large.
         if !is_mutation
-            && operation.cost.is_bulky(with_details)
+            && operation.cost.is_bulky(wants.details)
             && let Err(error) = Box::pin(meter.reserve()).await
         {
             return Reply::not_executed(error);
         }
         let dependencies = with_dependencies.then(Default::default);
-        let context = ReadContext { caller: caller.clone(), with_details, dependencies };
+        let context = ReadContext { caller: caller.clone(), wants, dependencies };
         let call = Call::new(self.services.clone(), context, meter);
         let response = Box::pin(self.schema.execute(operation.into_request().data(call.clone()))).await;
         if is_mutation {

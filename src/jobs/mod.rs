@@ -3,14 +3,19 @@
 //!
 //! A job holds no lane. What readers can see goes through the writer, like any other write.
 
+mod copy;
 mod drop_faded;
 mod expiry;
+mod finalize;
+mod prune_deliveries;
 mod prune_events;
 mod prune_periods;
 mod purge_board;
 mod rebuild;
 mod runner;
+mod snapshot;
 mod tidy;
+mod timetable;
 mod users;
 
 use std::sync::Arc;
@@ -22,8 +27,9 @@ pub use self::tidy::last_tidied;
 use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::error::Result;
-use crate::model::job::Job;
+use crate::model::job::{Job, WindowId};
 use crate::model::time::Time;
+use crate::store::Sql;
 
 /// What follows a step.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,13 +49,29 @@ async fn step(run: &mut Run<'_>) -> Result<Next> {
         Job::PrunePeriods { board } => prune_periods::step(run, board).await,
         Job::DropFaded { board, window, after } => drop_faded::step(run, board, window, after).await,
         Job::RecountUser { user_id, after } => users::recount_step(run, user_id, after).await,
-        Job::EraseUser { user_id, after } => users::erase_step(run, user_id, after).await,
+        Job::EraseUser { user_id, after, lanes } => users::erase_step(run, user_id, after, lanes).await,
+        Job::Timetable { board } => timetable::step(run, board).await,
+        Job::Finalize { window, period, archive } => finalize::step(run, window, period, archive).await,
+        Job::Snapshot { window, series, id } => snapshot::step(run, window, series, id).await,
+        Job::PruneSnapshots { series, keep } => snapshot::prune_step(run, series, keep).await,
+        Job::PruneDeliveries { board, webhook } => prune_deliveries::step(run, &board, webhook).await,
     }
 }
 
 impl Run<'_> {
     async fn board(&self, incarnation: Seq) -> Result<Option<Arc<Board>>> {
         Ok(self.board_with(incarnation).await?.filter(|board| board.incarnation() == incarnation))
+    }
+
+    async fn board_by_id(&self, sql: &Sql<'_>, id: &str) -> Result<Option<Arc<Board>>> {
+        let stored = sql.boards_by_id([id].into_iter()).await?.pop();
+        stored.map_or(Ok(None), |stored| self.jobs.catalog.parse(&stored))
+    }
+
+    /// The board and the window's number on it, if both are still there.
+    async fn window(&self, sql: &Sql<'_>, window: &WindowId) -> Result<Option<(Arc<Board>, u8)>> {
+        let board = self.board_by_id(sql, &window.board).await?;
+        Ok(board.and_then(|board| window.on(&board).map(|number| (board, number))))
     }
 
     /// A rebuild works from the board's past, so nothing of that goes until its end, which schedules the job again.

@@ -3,7 +3,7 @@
 use super::{Next, Run};
 use crate::model::Seq;
 use crate::model::error::Result;
-use crate::store::Writes;
+use crate::store::{KEEP_RECEIPTS, Writes};
 
 pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
     let Some(board) = run.board_to_prune(incarnation).await? else { return Ok(Next::Done) };
@@ -11,8 +11,12 @@ pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
     let transaction = run.begin().await?;
     let (mut more, mut ends) = (false, Vec::new());
     for window in board.window_numbers().filter(|window| board.window(*window).keep_periods.is_some()) {
-        more = more
-            || transaction.sql().delete_periods(incarnation, window, board.oldest_kept(window, now)).await?;
+        let oldest = board.oldest_kept(window, now);
+        more = more || transaction.sql().delete_periods(incarnation, window, oldest).await?;
+        for archive in &board.record(window).archives {
+            more = more
+                || transaction.sql().delete_final_periods(archive.id, oldest, now - KEEP_RECEIPTS).await?;
+        }
         ends.extend(board.current_period(window, now)?.map(|period| period.end));
     }
     run.commit(transaction, Writes::default()).await?;

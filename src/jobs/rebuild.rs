@@ -8,7 +8,7 @@ use futures_util::future::try_join;
 use super::{Jobs, Next, Run};
 use crate::model::Seq;
 use crate::model::board::Board;
-use crate::model::error::{Error, Result};
+use crate::model::error::Result;
 use crate::model::job::{Job, RebuildProgress};
 use crate::write::Histories;
 
@@ -78,19 +78,15 @@ async fn read_page(
     mut progress: RebuildProgress,
     limit: usize,
 ) -> Result<Page> {
-    let (store, board) = (jobs.store.clone(), board.clone());
-    let reading = async move {
-        let sql = store.reads();
-        let ids = sql.user_ids_after(&progress.after, limit).await?;
-        let (histories, users) =
-            Histories::read(&sql, &board, &Vec::from_iter(ids.iter().map(String::as_str))).await?;
-        if let Some(last) = ids[..users].last() {
-            progress.after.clone_from(last);
-        }
-        progress.users_done += users as u64;
-        Ok(Page { histories, progress, users, is_last: users == ids.len() && users < limit })
-    };
-    jobs.tasks.in_bulk(reading).await.map_err(Error::internal)?
+    let sql = jobs.store.reads();
+    let ids = sql.user_ids_after(&progress.after, limit).await?;
+    let (histories, users) =
+        Histories::read(&sql, board, &Vec::from_iter(ids.iter().map(String::as_str))).await?;
+    if let Some(last) = ids[..users].last() {
+        progress.after.clone_from(last);
+    }
+    progress.users_done += users as u64;
+    Ok(Page { histories, progress, users, is_last: users == ids.len() && users < limit })
 }
 
 async fn store_page(jobs: &Jobs, board: &Arc<Board>, next: Seq, histories: Histories) -> Result<()> {

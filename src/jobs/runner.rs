@@ -1,9 +1,11 @@
-//! Finds the jobs that are due, and runs a few at a time.
+//! Finds the jobs that are due, and runs a few at a time, on the bulk threads.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use tokio::sync::Semaphore;
 use tracing::{Instrument, info_span};
 
@@ -25,6 +27,8 @@ const LEASE: Duration = Duration::from_secs(3);
 const EXTEND_LEASE_EVERY: Duration = Duration::from_secs(1);
 /// A job that has run this long goes behind the others that are due.
 const TURN: Duration = Duration::from_secs(2);
+/// Each holds a connection for as long as it takes.
+const COPIES_AT_ONCE: usize = 2;
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 const LOOK_AT_OTHERS_JOB_EVERY: Duration = Duration::from_millis(25);
 
@@ -37,14 +41,15 @@ pub struct Jobs {
     pub(super) tasks: Tasks,
     metrics: Arc<Metrics>,
     room: Arc<Semaphore>,
+    pub(super) copies: Semaphore,
 }
 
 /// One node's work on a job whose lease it holds.
 pub(super) struct Run<'a> {
-    pub jobs: &'a Jobs,
+    pub jobs: &'a Arc<Jobs>,
     /// A step changes it to record how far the job has come.
     pub job: Job,
-    stored: StoredJob,
+    pub stored: StoredJob,
 }
 
 fn lease_lost() -> Error {
@@ -74,13 +79,18 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Stores what no lane guards.
+    pub async fn store(&self, writes: Writes) -> Result<()> {
+        self.commit(self.begin().await?, writes).await
+    }
+
     pub async fn delete_in(&self, transaction: &Transaction) -> Result<()> {
         transaction.sql().delete_job(&self.stored).await.map(drop)
     }
 
     /// For a step that went through the writer: saves how far the job has come, and renews the lease.
     pub async fn save(&self) -> Result<Next> {
-        self.commit(self.begin().await?, Writes::default()).await.map(|()| Next::Step)
+        self.store(Writes::default()).await.map(|()| Next::Step)
     }
 
     async fn steps(&mut self, until: Option<Instant>) -> Result<()> {
@@ -116,6 +126,7 @@ impl Jobs {
             metrics,
             tasks,
             room: Arc::new(Semaphore::new(JOBS_AT_ONCE)),
+            copies: Semaphore::new(COPIES_AT_ONCE),
         })
     }
 
@@ -131,7 +142,7 @@ impl Jobs {
             let Some(stored) = due.into_iter().next() else { return Ok(()) };
             let Some(stored) = self.lease(stored).await? else { continue };
             let this = self.clone();
-            self.tasks.spawn("jobs", async move {
+            self.tasks.spawn_in_bulk("jobs", async move {
                 let _ = this.run(stored, Some(Instant::now() + TURN)).await;
                 drop(room);
             });
@@ -139,15 +150,15 @@ impl Jobs {
     }
 
     /// For a client who waits: returns once the job is done, by this node or another. If the client leaves
-    /// or the job fails, it goes on in the background.
-    pub(super) async fn finish(self: &Arc<Self>, job: Job) -> Result<()> {
+    /// or the job fails, it goes on in the background. Its future is boxed, since a job may wait for another.
+    pub(super) fn finish(self: &Arc<Self>, job: Job) -> BoxFuture<'static, Result<()>> {
         let this = self.clone();
-        let finishing = self.tasks.spawn("jobs", async move {
+        let finishing = self.tasks.spawn_in_bulk("jobs", async move {
             while let Some(stored) = this.store.reads().job(&job).await? {
                 require!(
                     stored.failures() == 0,
                     Unavailable,
-                    "The change is made, and is still being carried through. Try again shortly."
+                    "The job has failed, and is yet to be tried again."
                 );
                 if stored.is_leased(this.clock.believed()) {
                     tokio::time::sleep(LOOK_AT_OTHERS_JOB_EVERY).await;
@@ -157,12 +168,35 @@ impl Jobs {
                         .or_else(|error| if error == lease_lost() { Ok(()) } else { Err(error) })?;
                 }
             }
-            Ok(())
+            Ok::<_, Error>(())
         });
-        let outcome = finishing.await.map_err(Error::internal)?.unwrap_or_else(|| Err(lease_lost()));
-        outcome.map_err(|_| {
-            error!(OutcomeUnknown, "The change is stored, but has not reached all of the user's past yet. It will; repeat it to wait for that.")
-        })
+        let unfinished = || {
+            error!(
+                OutcomeUnknown,
+                "The change is stored, but not yet carried through. It will be; repeat it to wait for that."
+            )
+        };
+        finishing
+            .map(move |outcome| outcome.ok().flatten().and_then(Result::ok).ok_or_else(unfinished))
+            .boxed()
+    }
+
+    /// Returns once this run of a job can store nothing more: it has ended, or its lease has.
+    pub(super) async fn outlast(&self, begun: &StoredJob) -> Result<()> {
+        let job = begun.job()?;
+        while let Some(mut stored) = self.store.reads().job(&job).await?.filter(|now| now.is_same_run(begun))
+        {
+            let now = self.clock.believed();
+            // Nobody renews a lease for that long, so it is the pause after a failure.
+            if stored.is_leased(now + 2 * LEASE.as_micros() as Time) {
+                break;
+            } else if stored.is_leased(now) {
+                tokio::time::sleep(LOOK_AT_OTHERS_JOB_EVERY).await;
+            } else {
+                self.store.unlocked().take_lease(&mut stored, now, Duration::ZERO).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn lease(&self, mut stored: StoredJob) -> Result<Option<StoredJob>> {
@@ -182,7 +216,7 @@ impl Jobs {
         }
     }
 
-    async fn run(&self, stored: StoredJob, until: Option<Instant>) -> Result<()> {
+    async fn run(self: &Arc<Self>, stored: StoredJob, until: Option<Instant>) -> Result<()> {
         let span = info_span!("job", id = stored.id());
         let running =
             async { Run { jobs: self, job: stored.job()?, stored: stored.clone() }.steps(until).await };

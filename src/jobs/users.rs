@@ -1,12 +1,14 @@
 //! Hiding and erasing a user, whatever the length of their past.
 //!
 //! The write itself takes them off every ranking, and out of the totals of recent periods. These jobs
-//! carry that through to older totals and, for an erasure, delete what is left of them.
+//! carry that through to older totals and, for an erasure, take them out of final rankings and delete
+//! what is left of them.
 
 use std::sync::Arc;
 
 use super::{Jobs, Next, Run};
 use crate::model::access::caller::Caller;
+use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
 use crate::model::job::Job;
 use crate::model::scoring::entry::Slot;
@@ -30,7 +32,7 @@ impl Jobs {
     /// Returns once nothing of them is left. False if there was no such user.
     pub async fn erase_user(self: &Arc<Self>, caller: &Caller, id: String) -> Result<bool> {
         let existed = self.writer.erase_user(caller, id.clone()).await?;
-        self.finish(Job::EraseUser { user_id: id, after: None }).await.map(|()| existed)
+        self.finish(Job::EraseUser { user_id: id, after: None, lanes: None }).await.map(|()| existed)
     }
 }
 
@@ -52,12 +54,41 @@ pub async fn recount_step(run: &mut Run<'_>, user_id: String, after: Option<Slot
     run.save().await
 }
 
-pub async fn erase_step(run: &mut Run<'_>, user_id: String, after: Option<Slot>) -> Result<Next> {
+/// A copy of a ranking that began before the erasure may still be storing the user's place.
+async fn outlast_copies(run: &Run<'_>, user_id: &str, lanes: Lanes) -> Result<()> {
+    let sql = run.jobs.store.reads();
+    for begun in sql.begun_jobs().await? {
+        let Some(window) = begun.job().ok().and_then(Job::into_copied_window) else { continue };
+        let Some((board, _)) = run.window(&sql, &window).await? else { continue };
+        // A user whose score was just removed may have left its lane.
+        if lanes.contains(board.lane())
+            || !sql.last_events_of(window.generation, &[user_id], 1).await?.is_empty()
+        {
+            run.jobs.outlast(&begun).await?;
+        }
+    }
+    Ok(())
+}
+
+/// `lanes` are those that the user had, until the copies in them have been waited for.
+pub async fn erase_step(
+    run: &mut Run<'_>,
+    user_id: String,
+    after: Option<Slot>,
+    lanes: Option<i64>,
+) -> Result<Next> {
     if let Some(last) = recount(run, &user_id, after).await? {
-        run.job = Job::EraseUser { user_id, after: Some(last) };
+        run.job = Job::EraseUser { user_id, after: Some(last), lanes };
         return run.save().await;
     }
-    run.job = Job::EraseUser { user_id: user_id.clone(), after: Some(Slot::LAST) };
+    if let Some(lanes) = lanes {
+        outlast_copies(run, &user_id, Lanes::from_stored(lanes)).await?;
+    }
+    run.job = Job::EraseUser { user_id: user_id.clone(), after: Some(Slot::LAST), lanes: None };
+    if let Some((_, generation)) = run.jobs.store.reads().generations_with_results(&[&user_id]).await?.pop() {
+        run.jobs.writer.disown_results(&user_id, generation).await?;
+        return run.save().await;
+    }
     let transaction = run.begin().await?;
     let more = transaction.sql().purge_user(&user_id).await?;
     if !more {

@@ -13,6 +13,7 @@ pub enum Code {
     AlreadyExists,
     OutOfRange,
     BoardClosed,
+    PeriodFinal,
     IdempotencyConflict,
     CursorExpired,
     Unauthenticated,

@@ -4,9 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::Seq;
 use crate::model::board::Board;
+use crate::model::board::record::Snapshots;
+use crate::model::digest::fingerprint;
 use crate::model::scoring::entry::Slot;
+use crate::model::time::Time;
 
-/// Stored as JSON, with how far it has come. `board` is a board's incarnation.
+/// Stored as JSON, with how far it has come. A `board` that is a number is an incarnation or an archive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
@@ -19,7 +22,36 @@ pub enum Job {
     PrunePeriods { board: Seq },
     DropFaded { board: Seq, window: u8, after: Option<String> },
     RecountUser { user_id: String, after: Option<Slot> },
-    EraseUser { user_id: String, after: Option<Slot> },
+    EraseUser { user_id: String, after: Option<Slot>, lanes: Option<i64> },
+    Timetable { board: Seq },
+    Finalize { window: WindowId, period: Time, archive: Seq },
+    Snapshot { window: WindowId, series: Seq, id: Seq },
+    PruneSnapshots { series: Seq, keep: usize },
+    PruneDeliveries { board: String, webhook: Seq },
+}
+
+/// Names a window in a way that outlasts rebuilds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WindowId {
+    pub board: String,
+    pub generation: Seq,
+    pub key: String,
+}
+
+impl WindowId {
+    pub fn new(board: &Board, window: u8) -> Self {
+        Self {
+            board: board.id.clone(),
+            generation: board.generation(),
+            key: board.window(window).key.clone(),
+        }
+    }
+
+    /// Its number on this board, if it is still there.
+    pub fn on(&self, board: &Board) -> Option<u8> {
+        board.window_number(&self.key).filter(|_| board.generation() == self.generation)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,11 +90,14 @@ impl Job {
             | Self::PurgeLedger { generation: board }
             | Self::Rebuild { board, .. }
             | Self::PruneEvents { board }
-            | Self::PrunePeriods { board } => board.to_string(),
+            | Self::PrunePeriods { board }
+            | Self::Timetable { board } => board.to_string(),
+            Self::Snapshot { id, .. }
+            | Self::PruneSnapshots { series: id, .. }
+            | Self::PruneDeliveries { webhook: id, .. } => id.to_string(),
+            Self::Finalize { window, period, .. } => format!("{}.{period}", fingerprint(window)),
             Self::DropFaded { board, window, .. } => format!("{board}.{window}"),
-            Self::RecountUser { user_id, .. } | Self::EraseUser { user_id, .. } => {
-                super::digest::fingerprint(user_id)
-            }
+            Self::RecountUser { user_id, .. } | Self::EraseUser { user_id, .. } => fingerprint(user_id),
         };
         format!("{}:{subject}", self.kind())
     }
@@ -80,6 +115,41 @@ impl Job {
         for window in board.window_numbers().filter(|window| board.window(*window).half_life().is_some()) {
             jobs.push(Self::DropFaded { board: incarnation, window, after: None });
         }
+        if board.windows.iter().any(|window| window.final_after.is_some() || window.history.is_some()) {
+            jobs.push(Self::Timetable { board: incarnation });
+        }
         jobs
+    }
+
+    /// The jobs that delete what a board had under its old settings, and has no place for under the new.
+    pub fn tidying_after(old: &Board, new: Option<&Board>) -> Vec<Self> {
+        let mut jobs = Vec::new();
+        for (key, record) in &old.settings.records {
+            let gone =
+                record.archives.iter().filter(|each| new.and_then(|new| new.archive(each.id)).is_none());
+            jobs.extend(gone.map(|archive| Self::PurgeBoard { board: archive.id }));
+            if let Some(Snapshots { series, .. }) = record.snapshots {
+                let history = new.and_then(|new| new.history(new.window_number(key)?));
+                let keep =
+                    history.filter(|(_, kept)| kept.series == series).map_or(0, |(rules, _)| rules.keep);
+                jobs.push(Self::PruneSnapshots { series, keep });
+            }
+        }
+        if new.is_none() {
+            jobs.extend(old.settings.webhooks.iter().map(|webhook| Self::pruning_of(old, webhook.id)));
+        }
+        jobs
+    }
+
+    pub fn pruning_of(board: &Board, webhook: Seq) -> Self {
+        Self::PruneDeliveries { board: board.id.clone(), webhook }
+    }
+
+    /// The window whose ranking it copies, if it is such a job.
+    pub fn into_copied_window(self) -> Option<WindowId> {
+        match self {
+            Self::Finalize { window, .. } | Self::Snapshot { window, .. } => Some(window),
+            _ => None,
+        }
     }
 }

@@ -23,8 +23,18 @@ pub const SEGMENTS: usize = SEGMENT_ATTRIBUTES * VALUES;
 /// The most for `stages.best`. A user's overall entry holds that many results.
 pub const BEST_STAGES: usize = 1_000;
 pub const DECIMALS: u8 = 9;
-/// The most for `periodsAgo` and `keepPeriods`.
+/// The most for `periodsAgo` and `keepPeriods`, and of a manual window's seasons.
 pub const PERIODS: usize = 10_000;
+/// The most calendar units in one period.
+pub const TIMES: usize = 1_000;
+/// Of one window.
+pub const PRIZES: usize = 100;
+pub const SNAPSHOT_RANKS: usize = 1_000_000;
+/// Of one board.
+pub const WEBHOOKS: usize = 20;
+/// The places that a webhook's message lists.
+pub const ANNOUNCED_PLACES: usize = 100;
+pub const URL_BYTES: usize = 2_048;
 
 pub fn at_most(what: &str, count: usize, limit: usize) -> Result<()> {
     require!(count <= limit, LimitExceeded, "{what} is {count}; the limit is {limit}.");

@@ -10,6 +10,7 @@ pub mod ranking;
 pub mod scoring;
 pub mod time;
 pub mod user;
+pub mod webhook;
 
 /// A number from the counter that orders the writes of a lane: a version, an event id or a place among ties.
 pub type Seq = i64;

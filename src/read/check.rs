@@ -38,7 +38,8 @@ impl Rankings {
             self.catch_up.run(&known.board, &known.versions).await?;
             for name in self.index.rankings(&known.board).await? {
                 let Some(ranking) = RankingId::from_name(&known.board, &name) else { continue };
-                if ranking.slot.period >= known.board.oldest_kept(ranking.slot.window, self.clock.now()) {
+                let window = known.board.window_of(ranking.slot);
+                if ranking.slot.period >= known.board.oldest_kept(window, self.clock.now()) {
                     self.check_ranking(
                         &View::new(known.clone(), ranking, None, self.clock.now()),
                         &mut check,

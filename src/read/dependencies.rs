@@ -59,9 +59,9 @@ impl Dependencies {
         read: &Read,
         answers: &Answers,
     ) {
-        let window = view.ranking.slot.window;
+        let window = view.window();
         self.decays |= view.half_life().is_some();
-        self.note_board(view.board(), window..window + 1, view.now);
+        self.note_board(&view.known.board, window..window + 1, view.now);
         self.rankings.push(Dependency {
             view: view.clone(),
             check: view.read(Vec::new(), false),
@@ -126,7 +126,7 @@ impl Rankings {
         };
         let has_same_settings = self
             .catalog
-            .incarnation(view.ranking.slot.board)
+            .incarnation(view.known.board.incarnation())
             .is_some_and(|now| Arc::ptr_eq(&now, &view.known));
         if !has_same_settings || version < right_at {
             return false;

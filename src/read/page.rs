@@ -1,8 +1,11 @@
 //! From the index's rows to ranks, scores and cursors.
 
+use std::collections::BTreeMap;
+
 use super::ReadContext;
 use super::view::View;
 use crate::index::Found;
+use crate::model::board::prizes::prize_number;
 use crate::model::ranking::row::Row;
 use crate::model::ranking::{Place, Segment};
 use crate::model::scoring::decay;
@@ -19,6 +22,8 @@ pub struct Page {
     pub(super) more: Option<(bool, bool)>,
     /// Set in a listing by user id: the last user looked at.
     pub(super) last_user: Option<String>,
+    /// By user id, if they were asked for.
+    pub(super) previous_ranks: BTreeMap<String, u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,15 +32,27 @@ pub struct Ranked<'a> {
     pub row: Row<'a>,
     place: Place,
     size: u32,
+    previous_ranks: &'a BTreeMap<String, u32>,
 }
 
-impl Ranked<'_> {
+impl<'a> Ranked<'a> {
     pub fn rank(&self) -> u32 {
         self.place.rank(self.view.layout.ties)
     }
 
     pub fn top_percent(&self) -> f64 {
         self.place.top_percent(self.view.layout.ties, self.size)
+    }
+
+    pub fn previous_rank(&self) -> Option<u32> {
+        self.previous_ranks.get(self.row.id).copied()
+    }
+
+    /// As JSON.
+    pub fn prize(&self) -> Option<&'a str> {
+        let prizes = &self.view.board().window(self.view.ranking.slot.window).prizes;
+        let number = prize_number(prizes, self.view.layout.ties, self.place, self.size);
+        number.filter(|_| self.view.is_whole()).map(|number| prizes[number].value.as_str())
     }
 
     pub fn score(&self) -> Decimal {
@@ -62,7 +79,8 @@ impl Ranked<'_> {
 impl Page {
     pub(super) fn of_run(view: View, context: &ReadContext, runs: Vec<Found>) -> Self {
         let total = runs.first().map_or(0, |run| run.matching.len() as u32);
-        Self { view, total, with_details: context.with_details, runs, more: None, last_user: None }
+        let (with_details, previous_ranks) = (context.wants.details, BTreeMap::new());
+        Self { view, total, with_details, runs, more: None, last_user: None, previous_ranks }
     }
 
     /// Of single rows, each looked up by id.
@@ -87,7 +105,13 @@ impl Page {
                     let place = last.map_or(run.place, |last| {
                         last.place.next(last.row.key[..result_len] == row.key[..result_len])
                     });
-                    Some(*last.insert(Ranked { view, row, place, size: run.size }))
+                    Some(*last.insert(Ranked {
+                        view,
+                        row,
+                        place,
+                        size: run.size,
+                        previous_ranks: &self.previous_ranks,
+                    }))
                 },
             )
         })

@@ -75,7 +75,7 @@ pub struct Listing<T> {
 }
 
 /// Pages a list whose items each have a place as text.
-pub(super) struct Lister {
+pub struct Lister {
     cursors: Cursors,
     pub after: Option<String>,
     pub size: usize,

@@ -54,7 +54,7 @@ impl Rankings {
             Ok(vec![Query::Slice(Box::new(Slice { low, high, ..paging.slice(view)? }))])
         };
         let (view, found) = self.read_ranking(context, board, scope, queries).await?;
-        Ok(Page::of_run(view, context, found))
+        self.with_previous_ranks(context, Page::of_run(view, context, found)).await
     }
 
     pub async fn around(
@@ -69,11 +69,10 @@ impl Rankings {
         let radius = limits::count("radius", radius, limits::RADIUS)? as u32;
         let (view, found) =
             self.read_ranking(context, board, scope, |_| Ok(vec![member(user_id, radius)])).await?;
-        Ok(if found[0].rows.is_empty() {
-            Page::of_members(view, context, found)
-        } else {
-            Page::of_run(view, context, found)
-        })
+        if found[0].rows.is_empty() {
+            return Ok(Page::of_members(view, context, found));
+        }
+        self.with_previous_ranks(context, Page::of_run(view, context, found)).await
     }
 
     pub async fn among(
@@ -87,7 +86,7 @@ impl Rankings {
         user_ids.iter().try_for_each(|id| check_id("A user id", id))?;
         let queries = |_: &View| Ok(user_ids.iter().map(|id| member(id, 0)).collect());
         let (view, found) = self.read_ranking(context, board, scope, queries).await?;
-        Ok(Page::of_members(view, context, found).sorted())
+        self.with_previous_ranks(context, Page::of_members(view, context, found).sorted()).await
     }
 
     pub async fn rank_of_score(
@@ -172,6 +171,13 @@ impl Rankings {
                 ..Page::of_members(view, context, found)
             })
         };
-        self.catalog.with_board(board, attempt).await
+        self.with_previous_ranks(context, self.catalog.with_board(board, attempt).await?).await
+    }
+
+    async fn with_previous_ranks(&self, context: &ReadContext, mut page: Page) -> Result<Page> {
+        if context.wants.previous_ranks && page.view.is_whole() {
+            page.previous_ranks = Box::pin(self.history.previous_ranks(&page)).await?;
+        }
+        Ok(page)
     }
 }

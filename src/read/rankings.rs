@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Dependencies;
 use super::view::View;
+use super::{Dependencies, History};
 use crate::catalog::{Catalog, KnownBoard, Notices, Watch, named};
 use crate::clock::Clock;
 use crate::index::{Found, Index, Query, Read};
@@ -25,11 +25,17 @@ const BRIEF_PATIENCE: Duration = Duration::from_secs(2);
 /// How many of the most recently written boards are loaded at start, before anyone asks.
 const WARM_BOARDS: usize = 8;
 
+/// What rows need beyond their result, id and name.
+#[derive(Clone, Copy, Default)]
+pub struct Wants {
+    pub details: bool,
+    pub previous_ranks: bool,
+}
+
 /// Who reads, and what they want back.
 pub struct ReadContext {
     pub caller: Arc<Caller>,
-    /// Whether rows need more than their result, id and name.
-    pub with_details: bool,
+    pub wants: Wants,
     /// Present if the result may be used again.
     pub dependencies: Option<Mutex<Dependencies>>,
 }
@@ -59,6 +65,7 @@ pub struct Rankings {
     pub clock: Arc<Clock>,
     pub catch_up: Arc<CatchUp>,
     pub loader: Arc<Loader>,
+    pub history: History,
 }
 
 impl Rankings {
@@ -92,7 +99,7 @@ impl Rankings {
         view: &View,
         queries: Vec<Query>,
     ) -> Result<Vec<Found>> {
-        let read = view.read(queries, context.with_details);
+        let read = view.read(queries, context.wants.details);
         let answers = self.read_index(view, &read, Patience::Full).await?;
         if let Some(dependencies) = &context.dependencies {
             dependencies.lock().note_ranking(view, self.loader.state(&view.ranking), &read, &answers);

@@ -7,7 +7,7 @@ use crate::model::board::schedule::Period;
 use crate::model::error::Result;
 use crate::model::ranking::cursor::Cursors;
 use crate::model::ranking::key::Layout;
-use crate::model::ranking::{Measure, RankingId};
+use crate::model::ranking::{Group, Measure, RankingId};
 use crate::model::scoring::decay;
 use crate::model::scoring::decimal::Decimal;
 use crate::model::time::Time;
@@ -27,8 +27,19 @@ impl View {
         Self { layout: ranking.layout(&known.board), known, ranking, period, now }
     }
 
+    /// With the rules that the ranking goes by, which for a final one may no longer be the board's.
     pub fn board(&self) -> &Board {
-        &self.known.board
+        self.known.board.rules_of(self.ranking.slot)
+    }
+
+    /// Its window's number on the board as that is now.
+    pub(super) fn window(&self) -> u8 {
+        self.known.board.window_of(self.ranking.slot)
+    }
+
+    /// Whether it is neither a segment's, nor a stage's, nor one of totals.
+    pub(super) fn is_whole(&self) -> bool {
+        self.ranking.group == Group::Everyone && self.ranking.slot.part.is_whole()
     }
 
     pub(super) fn measure(&self) -> Measure {
@@ -69,10 +80,10 @@ impl View {
     }
 
     pub(super) fn rank_cursors(&self) -> Cursors {
-        Cursors::of_ranking("rank", self.board(), &self.ranking)
+        Cursors::of_ranking("rank", &self.known.board, &self.ranking)
     }
 
     pub(super) fn user_cursors(&self) -> Cursors {
-        Cursors::of_ranking("user", self.board(), &self.ranking)
+        Cursors::of_ranking("user", &self.known.board, &self.ranking)
     }
 }

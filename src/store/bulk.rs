@@ -202,6 +202,10 @@ impl Sql<'_> {
         self.delete::<E>(&columns, keys.collect()).await
     }
 
+    pub(super) async fn changes_a_row(&self, statement: impl QueryTrait) -> Result<bool> {
+        Ok(self.pools.timed(self.execute_raw(statement.build(self.backend()))).await?.rows_affected() > 0)
+    }
+
     pub(super) async fn execute(&self, statement: Statement) -> Result<()> {
         self.pools.timed(self.execute_raw(statement)).await.map(drop)
     }
@@ -221,8 +225,11 @@ impl Inserts {
     }
 
     pub fn add<E: EntityTrait>(&mut self, rows: &[E::Model], if_present: IfPresent) {
+        if rows.is_empty() {
+            return;
+        }
         let columns: Vec<_> = E::Column::iter().collect();
-        if self.backend == DbBackend::Postgres && !rows.is_empty() {
+        if self.backend == DbBackend::Postgres {
             return self.add_arrays::<E>(&columns, rows, if_present);
         }
         for chunk in rows.chunks(CHUNK) {

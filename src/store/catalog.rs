@@ -109,6 +109,11 @@ impl Sql<'_> {
         Ok(found)
     }
 
+    pub async fn boards_by_generation(&self, wanted: impl Iterator<Item = Seq>) -> Result<Vec<StoredBoard>> {
+        let keys = wanted.map(|generation| vec![generation.into()]).collect();
+        self.find::<boards::Entity>(&[boards::Column::Generation], keys).await
+    }
+
     pub async fn boards_edited_after(&self, seq: Seq) -> Result<Vec<StoredBoard>> {
         self.all(boards::Entity::find().filter(boards::Column::Edited.gt(seq))).await
     }

@@ -1,5 +1,5 @@
-//! The tables. `board` is a board's generation in `events` and `refs`, and elsewhere its incarnation. Times are
-//! microseconds since 1970.
+//! The tables. `board` is a board's generation in `events` and `refs`, and elsewhere its incarnation, or for
+//! a final period its archive. Times are microseconds since 1970.
 
 macro_rules! entity {
     ($(#[$doc:meta])* $module:ident, $table:tt, key { $($key:ident: $key_type:ty),+ } $($fields:tt)*) => {
@@ -142,6 +142,56 @@ entity! {
     pub members: i64,
     pub reached_at: i64,
     pub reached: i64,
+}
+
+entity! {
+    /// The entries of final periods. See `model::ranking::result`; the other columns are those of `entries`.
+    results, "rankwire_results", key { board: i64, period: i64, part: String, user_id: String }
+    pub generation: i64,
+    pub ended_at: i64,
+    pub score: i64,
+    pub score_high: Option<i64>,
+    pub tiebreaks: Option<String>,
+    pub reached: i64,
+    pub achieved_at: i64,
+    pub metadata: Option<String>,
+    pub segments: Option<String>,
+    pub increments: i64,
+    pub final_rank: Option<i64>,
+    pub prize: Option<i64>,
+    pub claimed_at: Option<i64>,
+    pub claim_key: Option<String>,
+}
+
+entity! {
+    /// A row for each snapshot, once all its ranks are stored. A series is one window's.
+    snapshots, "rankwire_snapshots", key { series: i64, taken_at: i64, id: i64 }
+    pub period: i64,
+}
+
+entity! {
+    ranks, "rankwire_ranks", key { snapshot: i64, user_id: String }
+    /// The rank.
+    pub place: i64,
+    /// As it was shown, since the board's decimals may change.
+    pub score: String,
+}
+
+entity! {
+    /// See `model::webhook::delivery`.
+    deliveries, "rankwire_deliveries", key { webhook: i64, number: i64 }
+    pub created_at: i64,
+    pub is_top: bool,
+    pub due: Option<i64>,
+    /// JSON.
+    pub message: String,
+    /// JSON.
+    pub log: String,
+}
+
+entity! {
+    /// The users whom each delivery names, so that an erasure finds it.
+    mentions, "rankwire_mentions", key { user_id: String, webhook: i64, number: i64 }
 }
 
 entity! {

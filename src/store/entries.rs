@@ -50,6 +50,11 @@ pub(super) fn wide(low: i64, high: Option<i64>) -> i128 {
     high.map_or(low.into(), |high| (i128::from(high) << 64) | i128::from(low as u64))
 }
 
+/// The two columns that `wide` reads.
+pub(super) fn halves(score: i128) -> (i64, Option<i64>) {
+    (score as i64, i64::try_from(score).is_err().then_some((score >> 64) as i64))
+}
+
 pub(super) fn entry(row: Model) -> Result<UserEntry> {
     let part = row.part.parse().map_err(Error::internal)?;
     let slot = Slot { board: row.board, window: row.window_no as u8, period: row.period, part };
@@ -75,14 +80,15 @@ pub(super) fn entry(row: Model) -> Result<UserEntry> {
 }
 
 fn entry_row(user_id: &str, slot: Slot, entry: &Entry) -> Model {
+    let (score, score_high) = halves(entry.score);
     Model {
         user_id: user_id.into(),
         board: slot.board,
         window_no: slot.window.into(),
         period: slot.period,
         part: slot.part.into(),
-        score: entry.score as i64,
-        score_high: i64::try_from(entry.score).is_err().then_some((entry.score >> 64) as i64),
+        score,
+        score_high,
         tiebreaks: list_to_json(&entry.tiebreaks),
         reached: entry.reached,
         since: entry.since,

@@ -3,9 +3,7 @@
 use std::time::Duration;
 
 use sea_orm::sea_query::Expr;
-use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, UpdateMany,
-};
+use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, QueryFilter, QueryOrder, QuerySelect, UpdateMany};
 
 use super::entities::jobs::{Column, Entity, Model};
 use super::{Sql, Writes, from_json, to_json};
@@ -41,6 +39,11 @@ impl StoredJob {
 
     pub fn is_leased(&self, now: Time) -> bool {
         self.0.leased_until > now
+    }
+
+    /// Whether the run that `earlier` saw may still be going on.
+    pub fn is_same_run(&self, earlier: &Self) -> bool {
+        (self.0.lease, self.0.failures) == (earlier.0.lease, earlier.0.failures)
     }
 
     /// An update of the row that does nothing if someone else has leased or replaced it.
@@ -79,8 +82,16 @@ impl Sql<'_> {
         })
     }
 
-    async fn changes_a_row(&self, statement: impl QueryTrait) -> Result<bool> {
-        Ok(self.pools.timed(self.execute_raw(statement.build(self.backend()))).await?.rows_affected() > 0)
+    /// The jobs that were due at once, and that some node has begun.
+    pub async fn begun_jobs(&self) -> Result<Vec<StoredJob>> {
+        let begun = Entity::find().filter(Column::Due.eq(AT_ONCE)).filter(Column::LeasedUntil.gt(0));
+        Ok(self.all(begun).await?.into_iter().map(StoredJob).collect())
+    }
+
+    /// In a transaction, this keeps the lease until its end.
+    pub async fn holds_lease(&self, stored: &StoredJob) -> Result<bool> {
+        let touch = stored.update().col_expr(Column::LeasedUntil, Expr::col(Column::LeasedUntil).add(1));
+        self.changes_a_row(touch).await
     }
 
     pub async fn take_lease(&self, stored: &mut StoredJob, now: Time, length: Duration) -> Result<bool> {

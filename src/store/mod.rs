@@ -5,6 +5,7 @@ mod bulk;
 mod catalog;
 mod claim;
 mod commit;
+mod deliveries;
 mod entities;
 mod entries;
 mod health;
@@ -15,12 +16,15 @@ mod lanes;
 mod ledger;
 mod moves;
 mod open;
+mod period_scan;
 mod pools;
 mod postgres;
 mod pruning;
 mod rankings;
 mod refs;
+mod results;
 mod score_rows;
+mod snapshots;
 mod target;
 mod totals;
 mod trouble;
@@ -34,8 +38,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use sea_orm::{
-    ConnectionTrait, DatabaseExecutor, DatabaseTransaction, DbBackend, DbErr, EntityTrait, ExecResult,
-    QueryResult, Select, Statement,
+    Condition, ConnectionTrait, DatabaseExecutor, DatabaseTransaction, DbBackend, DbErr, EntityTrait,
+    ExecResult, QueryFilter, QueryResult, Select, Statement,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -48,9 +52,12 @@ pub use self::jobs::StoredJob;
 pub use self::journal::PAST_PERIODS;
 pub use self::lanes::Commit;
 pub use self::ledger::{EventRange, KEEP_RECEIPTS, Receipt};
+pub use self::period_scan::{PeriodScan, ScannedEntry};
 use self::pools::Pools;
 pub use self::refs::RefKey;
+pub use self::results::{ResultFilter, ResultPlace};
 pub use self::score_rows::ScoreKeys;
+pub use self::snapshots::Snapshot;
 pub use self::totals::TotalId;
 pub use self::users::StoredUser;
 pub use self::writes::Writes;
@@ -174,6 +181,26 @@ impl Sql<'_> {
 
     async fn all<E: EntityTrait>(&self, select: Select<E>) -> Result<Vec<E::Model>> {
         self.pools.timed(select.all(self)).await
+    }
+
+    /// The rows of the first of these ranges that has any.
+    async fn first_rows_among<E: EntityTrait>(
+        &self,
+        select: Select<E>,
+        ranges: Vec<Condition>,
+    ) -> Result<Vec<E::Model>> {
+        for range in ranges {
+            let rows = self.all(select.clone().filter(range)).await?;
+            if !rows.is_empty() {
+                return Ok(rows);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// The database ends a transaction that lies idle for three seconds.
+    pub async fn keep_alive(&self) -> Result<()> {
+        self.execute(Statement::from_string(self.backend(), "SELECT 1")).await
     }
 
     async fn first<E: EntityTrait>(&self, select: Select<E>) -> Result<Option<E::Model>> {

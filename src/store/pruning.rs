@@ -2,15 +2,20 @@
 //!
 //! A method that gives a `bool` says whether there may be more to delete.
 
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+};
 
-use super::Sql;
 use super::entities::{
-    credentials, entries, events, expiries, journal, memberships, moves, receipts, refs, totals, users,
+    credentials, entries, events, expiries, journal, memberships, moves, ranks, receipts, refs, results,
+    snapshots, totals, users,
 };
 use super::entries::{entry, membership};
+use super::results::{has_unclaimed_prize, result};
+use super::{Snapshot, Sql};
 use crate::model::Seq;
 use crate::model::error::Result;
+use crate::model::scoring::entry::Slot;
 use crate::model::time::Time;
 
 /// Rows deleted at a time. It is more than a batch of writes adds, so that deleting keeps pace even on
@@ -38,9 +43,10 @@ impl Sql<'_> {
             .await
     }
 
-    /// All that is filed under an incarnation that has ended. Its expiries go when they are due.
+    /// All that is filed under an incarnation or an archive that has ended. Expiries go when they are due.
     pub async fn purge_board(&self, board: Seq) -> Result<bool> {
         Ok(self.delete_entries(entries::Entity::find().filter(entries::Column::Board.eq(board))).await?
+            || self.delete_results(results::Entity::find().filter(results::Column::Board.eq(board))).await?
             || self.delete_chunk(totals::Entity::find().filter(totals::Column::Board.eq(board))).await?
             || self.delete_chunk(journal::Entity::find().filter(journal::Column::Board.eq(board))).await?)
     }
@@ -63,6 +69,54 @@ impl Sql<'_> {
         self.delete_rows::<memberships::Entity>(&theirs).await.map(|()| rows.len() == CHUNK)
     }
 
+    /// With their memberships.
+    async fn delete_results(&self, select: Select<results::Entity>) -> Result<bool> {
+        let rows = self.all(select.limit(CHUNK as u64)).await?;
+        self.delete_rows::<results::Entity>(&rows).await?;
+        let mut theirs = Vec::new();
+        for row in rows.iter().filter(|row| row.segments.is_some()) {
+            let gone = result(row.clone())?;
+            theirs.extend(
+                gone.entry.segments.iter().map(|segment| membership(&gone.user_id, gone.slot, segment)),
+            );
+        }
+        self.delete_rows::<memberships::Entity>(&theirs).await.map(|()| rows.len() == CHUNK)
+    }
+
+    /// What an unfinished copy of a period has left in an archive.
+    pub async fn delete_copy(&self, period: Slot) -> Result<bool> {
+        Ok(self.delete_results(super::results::in_period(period)).await?
+            || self.delete_chunk(super::totals::in_period(period)).await?)
+    }
+
+    /// Spares the results whose prizes are unclaimed, or were claimed since `claimed_before`, for a retry.
+    pub async fn delete_final_periods(
+        &self,
+        archive: Seq,
+        before: Time,
+        claimed_before: Time,
+    ) -> Result<bool> {
+        let claimed_at = results::Column::ClaimedAt;
+        let results = results::Entity::find()
+            .filter(results::Column::Board.eq(archive))
+            .filter(results::Column::Period.lt(before))
+            .filter(has_unclaimed_prize().not())
+            .filter(Condition::any().add(claimed_at.is_null()).add(claimed_at.lt(claimed_before)));
+        Ok(self.delete_results(results).await? || self.delete_periods(archive, 0, before).await?)
+    }
+
+    pub async fn delete_ranks(&self, snapshot: Seq) -> Result<bool> {
+        self.delete_chunk(ranks::Entity::find().filter(ranks::Column::Snapshot.eq(snapshot))).await
+    }
+
+    /// Its own row goes last.
+    pub async fn delete_snapshot(&self, snapshot: Snapshot) -> Result<()> {
+        if self.delete_ranks(snapshot.id).await? {
+            return Ok(());
+        }
+        self.delete_rows::<snapshots::Entity>(&[snapshot]).await
+    }
+
     async fn delete_refs_of(&self, user_id: &str) -> Result<bool> {
         let own = self
             .all(refs::Entity::find().filter(refs::Column::UserId.eq(user_id)).limit(CHUNK as u64))
@@ -82,7 +136,9 @@ impl Sql<'_> {
             || self.delete_chunk(events::Entity::find().filter(events::Column::UserId.eq(id))).await?
             || self.delete_chunk(expiries::Entity::find().filter(expiries::Column::UserId.eq(id))).await?
             || self.delete_chunk(moves::Entity::find().filter(moves::Column::UserId.eq(id))).await?
-            || self.delete_refs_of(id).await?;
+            || self.delete_chunk(ranks::Entity::find().filter(ranks::Column::UserId.eq(id))).await?
+            || self.delete_refs_of(id).await?
+            || self.forget_in_deliveries(id).await?;
         if !more {
             let row = users::Entity::delete_by_id(id).filter(users::Column::Erasing.eq(true));
             self.execute(row.build(self.backend())).await?;

@@ -1,6 +1,7 @@
 //! The rows of rankings, made from entries and totals.
 
 use foldhash::{HashMap, HashSet};
+use sea_orm::sea_query::{Expr, SelectStatement};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QueryResult, QuerySelect,
     QueryTrait, Select, TryGetable,
@@ -8,8 +9,9 @@ use sea_orm::{
 use serde::de::DeserializeOwned;
 
 use super::entities::entries::{Column, Entity};
-use super::entities::{memberships, users};
+use super::entities::{memberships, results, users};
 use super::entries::{entry, wide};
+use super::results::results_of;
 use super::{Sql, TotalId, UserEntry, from_optional_json};
 use crate::model::board::Board;
 use crate::model::error::{Error, Result};
@@ -17,6 +19,7 @@ use crate::model::ranking::key::Layout;
 use crate::model::ranking::row::total_row;
 use crate::model::ranking::{Group, Member, RankingId};
 use crate::model::scoring::entry::{Entry, Slot};
+use crate::model::time::Time;
 use crate::model::user::User;
 
 const ROW_COLUMNS: [Column; 9] = [
@@ -31,19 +34,24 @@ const ROW_COLUMNS: [Column; 9] = [
     Column::Increments,
 ];
 
-/// From `ROW_COLUMNS`, followed by the user's name, hidden, attributes and metadata.
-fn member(board: &Board, ranking: &RankingId, layout: Layout, row: &QueryResult) -> Result<Member> {
-    fn column<T: TryGetable>(row: &QueryResult, index: usize) -> Result<T> {
-        row.try_get_by_index(index).map_err(Error::internal)
-    }
-    fn json<T: DeserializeOwned + Default>(row: &QueryResult, index: usize) -> Result<T> {
-        from_optional_json(column::<Option<String>>(row, index)?.as_deref())
-    }
+pub(super) fn column<T: TryGetable>(row: &QueryResult, index: usize) -> Result<T> {
+    row.try_get_by_index(index).map_err(Error::internal)
+}
 
-    let id = column(row, 0)?;
-    let (Some(name), Some(false)) = (column(row, 9)?, column(row, 10)?) else { return Ok((id, None)) };
-    let user = User { id, name, attributes: json(row, 11)?, metadata: column(row, 12)?, hidden: false };
-    let entry = Entry {
+fn json<T: DeserializeOwned + Default>(row: &QueryResult, index: usize) -> Result<T> {
+    from_optional_json(column::<Option<String>>(row, index)?.as_deref())
+}
+
+/// `ROW_COLUMNS` of entries or results, joined to their users. A load reads millions of these, so it takes no more.
+pub(super) fn row_columns<E: EntityTrait>(select: Select<E>, user_id: E::Column) -> Select<E> {
+    let owner = E::belongs_to(users::Entity).from(user_id).to(users::Column::Id);
+    let joined = select.join(JoinType::LeftJoin, owner.into()).select_only();
+    ROW_COLUMNS.iter().fold(joined, |select, name| select.expr(Expr::col((E::default(), *name))))
+}
+
+/// As much of an entry as `ROW_COLUMNS` has.
+pub(super) fn shown_entry(row: &QueryResult) -> Result<Entry> {
+    Ok(Entry {
         score: wide(column(row, 1)?, column(row, 2)?),
         tiebreaks: json(row, 3)?,
         reached: column(row, 4)?,
@@ -52,17 +60,45 @@ fn member(board: &Board, ranking: &RankingId, layout: Layout, row: &QueryResult)
         segments: json(row, 7)?,
         count: column(row, 8)?,
         ..Entry::default()
+    })
+}
+
+fn with_profiles<E: EntityTrait>(select: Select<E>, user_id: E::Column) -> SelectStatement {
+    row_columns(select, user_id)
+        .columns([users::Column::Name, users::Column::Hidden, users::Column::Attributes])
+        .column_as(users::Column::Metadata, "user_metadata")
+        .into_query()
+}
+
+/// From a row of `with_profiles`.
+fn member(board: &Board, ranking: &RankingId, layout: Layout, row: &QueryResult) -> Result<Member> {
+    let id: String = column(row, 0)?;
+    // One who is being erased has no name.
+    let user = match column::<Option<String>>(row, 9)?.filter(|name| !name.is_empty()) {
+        Some(name) => User {
+            id,
+            name,
+            hidden: column(row, 10)?,
+            attributes: json(row, 11)?,
+            metadata: column(row, 12)?,
+        },
+        None if ranking.slot.is_final() => User::nameless(&id),
+        None => return Ok((id, None)),
     };
-    let row = ranking.row(board, layout, &user, &entry);
+    let row = ranking.row(board, layout, &user, &shown_entry(row)?);
     Ok((user.id, row))
 }
 
-/// A slot's entries by user id, from just after `after`.
-fn entries_of(slot: Slot, after: &str, limit: usize) -> Select<Entity> {
+pub(super) fn in_period(slot: Slot) -> Select<Entity> {
     Entity::find()
         .filter(Column::Board.eq(slot.board))
         .filter(Column::WindowNo.eq(i16::from(slot.window)))
         .filter(Column::Period.eq(slot.period))
+}
+
+/// A slot's entries by user id, from just after `after`.
+pub(super) fn entries_of(slot: Slot, after: &str, limit: usize) -> Select<Entity> {
+    in_period(slot)
         .filter(Column::Part.eq(slot.part.to_string()))
         .filter(Column::UserId.gt(after))
         .order_by_asc(Column::UserId)
@@ -75,6 +111,15 @@ impl Sql<'_> {
         self.all(entries_of(slot, after, limit)).await?.into_iter().map(entry).collect()
     }
 
+    /// The first of a window's periods from this one on that has entries.
+    pub async fn first_period_with_entries(&self, from: Slot) -> Result<Option<Time>> {
+        let later = Entity::find()
+            .filter(Column::Board.eq(from.board))
+            .filter(Column::WindowNo.eq(i16::from(from.window)))
+            .filter(Column::Period.gte(from.period));
+        Ok(self.first(later.order_by_asc(Column::Period)).await?.map(|row| row.period))
+    }
+
     /// The ids of a ranking's next members, hidden users included, from just after `after`.
     pub async fn member_ids_after(
         &self,
@@ -84,6 +129,10 @@ impl Sql<'_> {
     ) -> Result<Vec<String>> {
         let slot = ranking.slot;
         match &ranking.group {
+            Group::Everyone if slot.is_final() => {
+                let ids = results_of(slot, after, limit).select_only().column(results::Column::UserId);
+                self.pools.timed(ids.into_tuple().all(self)).await
+            }
             Group::Everyone => {
                 let ids = entries_of(slot, after, limit).select_only().column(Column::UserId);
                 self.pools.timed(ids.into_tuple().all(self)).await
@@ -119,15 +168,11 @@ impl Sql<'_> {
             let ids = self.member_ids_after(ranking, after, limit).await?;
             return self.members_by_id(board, ranking, ids).await;
         }
-        // A load reads millions of these, so it takes only the columns that a row holds.
-        let owner = Entity::belongs_to(users::Entity).from(Column::UserId).to(users::Column::Id);
-        let select = entries_of(ranking.slot, after, limit)
-            .join(JoinType::LeftJoin, owner.into())
-            .select_only()
-            .columns(ROW_COLUMNS)
-            .columns([users::Column::Name, users::Column::Hidden, users::Column::Attributes])
-            .column_as(users::Column::Metadata, "user_metadata");
-        let rows = self.pools.timed(self.query_all_raw(select.build(self.backend()))).await?;
+        let select = match ranking.slot.is_final() {
+            true => with_profiles(results_of(ranking.slot, after, limit), results::Column::UserId),
+            false => with_profiles(entries_of(ranking.slot, after, limit), Column::UserId),
+        };
+        let rows = self.pools.timed(self.query_all(&select)).await?;
         let layout = ranking.layout(board);
         rows.iter().map(|row| member(board, ranking, layout, row)).collect()
     }
@@ -162,7 +207,10 @@ impl Sql<'_> {
             }
         }
         let totals = self.totals(total_ids.iter()).await?;
-        let entries = self.entries(entry_keys.into_iter()).await?;
+        let mut entries =
+            self.entries(entry_keys.iter().copied().filter(|(_, slot)| !slot.is_final())).await?;
+        let results = self.results(entry_keys.into_iter().filter(|(_, slot)| slot.is_final())).await?;
+        entries.extend(results.into_iter().map(|result| (result.user_id, result.slot, result.entry)));
         let user_ids: HashSet<_> = entries.iter().map(|(id, ..)| id.as_str()).collect();
         let users = self.users(user_ids.into_iter()).await?;
         let users: HashMap<_, _> = users.iter().map(|user| (user.id.as_str(), &**user)).collect();
@@ -176,7 +224,11 @@ impl Sql<'_> {
                     let total = totals.get(&TotalId { slot, attribute, value: id.into() })?;
                     Some(total_row(layout, measure, id, total))
                 }
-                _ => ranking.row(board, layout, users.get(id)?, entries.get(&(id, slot))?),
+                _ => {
+                    let nameless = slot.is_final().then(|| User::nameless(id));
+                    let user = users.get(id).copied().or(nameless.as_ref())?;
+                    ranking.row(board, layout, user, entries.get(&(id, slot))?)
+                }
             };
             let members = ids.into_iter().map(|id| (row(&id), id)).map(|(row, id)| (id, row)).collect();
             (ranking, members)

@@ -1,7 +1,7 @@
 //! The sum and the number of members of each segment.
 
 use foldhash::HashMap;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Value};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select, Value};
 
 use super::entities::totals::{Column, Entity, Model};
 use super::{Sql, Writes};
@@ -39,9 +39,39 @@ fn total(row: Model) -> Result<(TotalId, Total)> {
     Ok((TotalId { slot, attribute: row.attribute as u8, value: row.segment }, total))
 }
 
+pub(super) fn in_period(slot: Slot) -> Select<Entity> {
+    Entity::find()
+        .filter(Column::Board.eq(slot.board))
+        .filter(Column::WindowNo.eq(i16::from(slot.window)))
+        .filter(Column::Period.eq(slot.period))
+}
+
 impl Sql<'_> {
     pub async fn totals(&self, ids: impl Iterator<Item = &TotalId>) -> Result<HashMap<TotalId, Total>> {
         self.find::<Entity>(&TOTAL_KEY, ids.map(total_key).collect()).await?.into_iter().map(total).collect()
+    }
+
+    /// The next of a period's totals, in all its parts and attributes. Empty once there are no more.
+    pub async fn totals_of_period(
+        &self,
+        period: Slot,
+        after: Option<&TotalId>,
+        limit: usize,
+    ) -> Result<Vec<(TotalId, Total)>> {
+        // Plain ranges of the key, nearest first. Not every database reads "after this key" as one.
+        let ranges = after.map_or(vec![Condition::all()], |TotalId { slot, attribute, value }| {
+            let (part, attribute) = (slot.part.to_string(), i16::from(*attribute));
+            let same_part = Condition::all().add(Column::Part.eq(&part));
+            vec![
+                same_part.clone().add(Column::Attribute.eq(attribute)).add(Column::Segment.gt(value)),
+                same_part.add(Column::Attribute.gt(attribute)),
+                Condition::all().add(Column::Part.gt(part)),
+            ]
+        });
+        let in_order =
+            TOTAL_KEY[3..].iter().fold(in_period(period), |select, column| select.order_by_asc(*column));
+        let rows = self.first_rows_among(in_order.limit(limit as u64), ranges).await?;
+        rows.into_iter().map(total).collect()
     }
 
     /// An attribute's next totals by value, from just after `after`.
@@ -52,10 +82,7 @@ impl Sql<'_> {
         after: &str,
         limit: usize,
     ) -> Result<Vec<(TotalId, Total)>> {
-        let select = Entity::find()
-            .filter(Column::Board.eq(slot.board))
-            .filter(Column::WindowNo.eq(i16::from(slot.window)))
-            .filter(Column::Period.eq(slot.period))
+        let select = in_period(slot)
             .filter(Column::Part.eq(slot.part.to_string()))
             .filter(Column::Attribute.eq(i16::from(attribute)))
             .filter(Column::Segment.gt(after))

@@ -108,13 +108,8 @@ impl Sql<'_> {
                 Condition::all().add(Column::Board.gt(board)),
             ]
         });
-        let mut slots = Vec::new();
-        for range in ranges {
-            if slots.is_empty() {
-                let rows = self.all(miscounted.clone().filter(range)).await?;
-                slots = rows.into_iter().map(|row| Ok(entry(row)?.1)).collect::<Result<Vec<_>>>()?;
-            }
-        }
+        let rows = self.first_rows_among(miscounted, ranges).await?;
+        let mut slots = rows.into_iter().map(|row| Ok(entry(row)?.1)).collect::<Result<Vec<_>>>()?;
         let board = slots.first().map(|slot| slot.board);
         slots.retain(|slot| Some(slot.board) == board);
         Ok(slots)

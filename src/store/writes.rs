@@ -2,12 +2,13 @@ use sea_orm::Value;
 
 use super::bulk::{IfPresent, Inserts};
 use super::entities::{
-    boards, commits, credentials, entries, events, expiries, home, jobs, journal, memberships, moves,
-    name_parts, receipts, refs, totals, users,
+    boards, commits, credentials, deliveries, entries, events, expiries, home, jobs, journal, memberships,
+    mentions, moves, name_parts, ranks, receipts, refs, results, snapshots, totals, users,
 };
 use super::entries::ENTRY_KEY;
 use super::journal::JOURNAL_KEY;
 use super::ledger::EXPIRY_KEY;
+use super::results::RESULT_KEY;
 use super::totals::TOTAL_KEY;
 use super::users::NAME_PART_KEY;
 use super::{Commit, Sql, StoredUser, Verdict};
@@ -22,6 +23,7 @@ pub(super) struct Deletions {
     pub entries: Keys,
     pub memberships: Vec<memberships::Model>,
     pub totals: Keys,
+    pub results: Keys,
     pub expiries: Keys,
     /// By user and board.
     pub users_expiries: Keys,
@@ -61,6 +63,11 @@ pub struct Writes {
     pub(super) expiries: Vec<expiries::Model>,
     pub(super) receipts: Vec<receipts::Model>,
     pub(super) journal: Vec<journal::Model>,
+    pub(super) results: Vec<results::Model>,
+    pub(super) snapshots: Vec<snapshots::Model>,
+    pub(super) ranks: Vec<ranks::Model>,
+    pub(super) deliveries: Vec<deliveries::Model>,
+    pub(super) mentions: Vec<mentions::Model>,
 }
 
 impl Writes {
@@ -77,6 +84,7 @@ impl Writes {
         sql.delete::<entries::Entity>(&ENTRY_KEY, deleted.entries).await?;
         sql.delete_rows::<memberships::Entity>(&deleted.memberships).await?;
         sql.delete::<totals::Entity>(&TOTAL_KEY, deleted.totals).await?;
+        sql.delete::<results::Entity>(&RESULT_KEY, deleted.results).await?;
         sql.delete::<expiries::Entity>(&EXPIRY_KEY, deleted.expiries).await?;
         sql.delete::<expiries::Entity>(&EXPIRY_KEY[..2], deleted.users_expiries).await?;
         sql.delete::<receipts::Entity>(&[receipts::Column::Id], deleted.receipts).await?;
@@ -100,6 +108,11 @@ impl Writes {
         inserts.add::<events::Entity>(&self.events, IfPresent::Fail);
         inserts.add::<expiries::Entity>(&self.expiries, IfPresent::Fail);
         inserts.add::<journal::Entity>(&self.journal, IfPresent::Fail);
+        inserts.add::<results::Entity>(&self.results, IfPresent::Fail);
+        inserts.add::<snapshots::Entity>(&self.snapshots, IfPresent::Fail);
+        inserts.add::<ranks::Entity>(&self.ranks, IfPresent::Fail);
+        inserts.add::<deliveries::Entity>(&self.deliveries, IfPresent::Fail);
+        inserts.add::<mentions::Entity>(&self.mentions, IfPresent::Fail);
         inserts.add::<home::Entity>(&self.home, IfPresent::Replace);
         inserts.add::<boards::Entity>(&self.boards, IfPresent::Replace);
         inserts.add::<credentials::Entity>(&self.credentials, IfPresent::Replace);

@@ -121,13 +121,13 @@ impl Loader {
 
     async fn keep(&self, board: &Board, ranking: &RankingId) -> Result<()> {
         let (now, slot) = (self.clock.now(), ranking.slot);
-        let period =
-            board.schedule(slot.window).map(|schedule| schedule.period_at(slot.period)).transpose()?;
+        let window = board.window_of(slot);
+        let period = board.current_period(window, slot.period)?;
         let is_stage = board.stages.is_some() && !slot.part.is_whole();
         let idle = if is_stage { KEEP_IDLE_STAGE } else { KEEP_IDLE };
         let until = period.map_or(Time::MAX, |period| period.end.max(now) + KEEP_ENDED).min(now + idle);
         // Erasing a user no longer reaches a period that `keepPeriods` has dropped, so it must go at once.
-        let dropped = board.dropped_before(slot.window, slot.period, now..until)?;
+        let dropped = board.dropped_before(window, slot.period, now..until)?;
         self.index.keep(board, &ranking.name(), dropped.unwrap_or(until)).await
     }
 

@@ -22,7 +22,7 @@ use tracing::{Instrument, info_span};
 use self::batch::Committer;
 use self::draft::Deferral;
 use self::operation::{Operation, Outcome, Submitted};
-pub use self::operations::{Grant, Histories, Preview, ScoreUpdate, SettingsEdit};
+pub use self::operations::{CopiedPeriod, Grant, Histories, Preview, ScoreUpdate, SettingsEdit, WebhookEdit};
 use self::queue::{Queue, Request};
 use self::rate_limit::RateLimits;
 use crate::auth::Auth;

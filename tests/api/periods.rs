@@ -64,6 +64,25 @@ async fn longer_periods_follow_the_calendar() {
 }
 
 #[tokio::test]
+async fn a_period_of_several_units_is_counted_from_its_anchor_in_local_time() {
+    let fortnights = [
+        ["2026-03-25T00:00", "2026-03-16T08:00", "2026-03-30T07:00"],
+        ["2025-12-22T07:59", "2025-12-08T08:00", "2025-12-22T08:00"],
+    ];
+    assert_periods(
+        "Europe/Berlin",
+        r#"every: WEEK, times: 2, from: "2026-01-05T09:00:00+01:00""#,
+        &fortnights,
+    )
+    .await;
+    let months = [
+        ["2026-02-28T00:00", "2026-02-28T00:00", "2026-03-31T00:00"],
+        ["2000-02-28T00:00", "2000-01-31T00:00", "2000-02-29T00:00"],
+    ];
+    assert_periods("UTC", r#"every: MONTH, from: "2026-01-31T00:00:00Z""#, &months).await;
+}
+
+#[tokio::test]
 async fn a_cron_period_runs_from_one_firing_to_the_next() {
     let cases = [
         ["2026-03-04T00:00", "2026-02-27T23:00", "2026-03-06T23:00"],

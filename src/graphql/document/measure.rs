@@ -10,12 +10,12 @@ use super::text::check_nesting;
 use crate::graphql::limits::{LITERALS, SELECTIONS};
 use crate::graphql::schema::{Declarations, TypeId};
 use crate::model::error::{Result, error, require};
+use crate::read::Wants;
 
 /// What some field of a document needs, in any of its operations.
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
-    /// More of a ranking's rows than their result, id and name.
-    pub details: bool,
+    pub rows: Wants,
     /// A reply of its own for each player.
     pub privacy: bool,
 }
@@ -86,7 +86,8 @@ impl<'a> Measurer<'a> {
                         "__typename takes no arguments and has no fields."
                     );
                     let declared = self.declarations.field(parent, name);
-                    self.needs.details |= !declared.brief;
+                    self.needs.rows.details |= !declared.brief;
+                    self.needs.rows.previous_ranks |= declared.from_snapshot;
                     self.needs.privacy |= !declared.shared;
                     self.walk(&field.node.selection_set.node, declared.returns, depth + 1)?;
                 }

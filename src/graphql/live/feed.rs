@@ -83,7 +83,7 @@ impl Api {
         operation: &Bound,
         events: Vec<Recorded>,
     ) -> Option<Vec<Reply>> {
-        let context = ReadContext { caller: caller.clone(), with_details: true, dependencies: None };
+        let context = ReadContext { caller: caller.clone(), wants: Default::default(), dependencies: None };
         let call = Call::new(self.services.clone(), context, self.reply_budget.meter(caller, false));
         let request = operation.clone().into_request().data(call.clone()).data(events);
         let responses = self.schema.execute_stream(request);

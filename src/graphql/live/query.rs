@@ -19,6 +19,7 @@ use crate::graphql::reply::{Reply, Reservation};
 use crate::model::access::caller::Caller;
 use crate::model::error::{Code, error};
 use crate::model::time::{Micros, SECOND};
+use crate::read::Wants;
 
 /// How often a trending ranking is sent when only time has changed it.
 const DECAY_STEP: Micros = 10 * SECOND;
@@ -68,7 +69,7 @@ pub struct LiveQuery {
     pub caller: Arc<Caller>,
     pub board_id: String,
     pub operation: Bound,
-    pub with_details: bool,
+    pub wants: Wants,
 }
 
 /// The outcome of checking a live query, and of running it if that was needed.
@@ -189,7 +190,7 @@ impl Api {
     async fn run_again(&self, watch: &mut Watch, group: &Group, query: &LiveQuery) -> Refresh {
         watch.forget_changes();
         let newest = group.newest.load(Relaxed);
-        let mut reply = self.execute(&query.caller, query.operation.clone(), query.with_details, true).await;
+        let mut reply = self.execute(&query.caller, query.operation.clone(), query.wants, true).await;
         let reservation = reply.reservation.take();
         Refresh { reply: Arc::new(reply), reservation, newest }
     }

@@ -6,10 +6,9 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::access::BoardAccess;
 use super::call;
-use super::rows::Period;
 use super::scalars::{DateTime, Duration, Json, Score};
+use super::windows::BoardWindow;
 use crate::model::access::Action;
-use crate::model::board::window::{CalendarUnit, WindowKind};
 use crate::model::board::{self, SortOrder, Ties, Transfers, Visibility};
 use crate::model::error::Result;
 use crate::model::ranking::Measure;
@@ -62,22 +61,8 @@ impl Board {
 
     /// One write counts in all of them. Reads use the first unless their scope names another.
     #[graphql(tag = "shared", tag = "items=4")]
-    async fn windows(&self, context: &Context<'_>) -> Result<Vec<BoardWindow>> {
-        let now = call(context).services.clock.now();
-        let describe = |number| {
-            let window = self.0.window(number);
-            Ok(BoardWindow {
-                key: window.key.clone(),
-                every: if let WindowKind::Calendar(unit) = window.kind { Some(unit) } else { None },
-                cron: if let WindowKind::Cron(line) = &window.kind { Some(line.clone()) } else { None },
-                rolling: window.rolling().map(Duration),
-                half_life: window.half_life().map(Duration),
-                keep_periods: window.keep_periods.map(|count| count as i32),
-                counts_from: window.counts_from.map(DateTime),
-                current_period: self.0.current_period(number, now)?.map(Period),
-            })
-        };
-        self.0.window_numbers().map(describe).collect()
+    async fn windows(&self) -> Vec<BoardWindow<'_>> {
+        self.0.window_numbers().map(|number| BoardWindow { board: &self.0, number }).collect()
     }
 
     /// The IANA zone in which periods begin and end.
@@ -213,35 +198,6 @@ struct Tiebreaker {
     /// Which values lead.
     #[graphql(tag = "shared")]
     order: SortOrder,
-}
-
-/// A stretch of time that a board ranks over. With none of `every`, `cron`, `rolling` and `halfLife`, it is all-time.
-#[derive(SimpleObject)]
-struct BoardWindow {
-    /// Names it in a scope.
-    #[graphql(tag = "shared")]
-    key: String,
-    /// It starts empty at each of these.
-    #[graphql(tag = "shared")]
-    every: Option<CalendarUnit>,
-    /// It starts empty on this schedule.
-    #[graphql(tag = "shared")]
-    cron: Option<String>,
-    /// It sums the increments made this long ago or less.
-    #[graphql(tag = "shared")]
-    rolling: Option<Duration>,
-    /// Each increment's weight halves in this time.
-    #[graphql(tag = "shared")]
-    half_life: Option<Duration>,
-    /// How many ended periods stay readable. Null for all.
-    #[graphql(tag = "shared")]
-    keep_periods: Option<i32>,
-    /// Set if `keepEvents` had dropped older writes when this window was added. They don't count in it.
-    #[graphql(tag = "shared")]
-    counts_from: Option<DateTime>,
-    /// Null in a window that never resets.
-    #[graphql(tag = "shared")]
-    current_period: Option<Period>,
 }
 
 /// What a player may do to their own score.

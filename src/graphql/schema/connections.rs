@@ -4,9 +4,11 @@ use async_graphql::Object;
 
 use super::boards::Board;
 use super::events::ScoreEvent;
+use super::periods::FinalResult;
 use super::places::Place;
 use super::rows::{PageInfo, User};
 use super::tokens::Token;
+use super::webhooks::{Webhook, WebhookDelivery};
 use crate::read::Listing;
 
 macro_rules! connection {
@@ -69,6 +71,9 @@ macro_rules! connection {
 
 connection!(ScoreEventConnection, ScoreEventEdge, ScoreEvent);
 connection!(PlaceConnection, PlaceEdge, Place);
+connection!(FinalResultConnection, FinalResultEdge, FinalResult);
+connection!(WebhookConnection, WebhookEdge, Webhook);
+connection!(WebhookDeliveryConnection, WebhookDeliveryEdge, WebhookDelivery);
 connection!(BoardConnection, BoardEdge, Board);
 connection!(UserConnection, UserEdge, User);
 connection!(TokenConnection, TokenEdge, Token);

@@ -9,6 +9,7 @@
 //! | `shared` | is the same for all players with the same grant |
 //! | `brief` | needs no more of a ranking's row than its result, id and name |
 //! | `cacheable` | is both, and reads only rankings, so its result holds until they change |
+//! | `snapshot` | shows a row's rank in the last snapshot, which has to be looked up |
 //! | `live` | is a query that can also be subscribed to |
 //! | `rows` | lists the rows of a page |
 //! | `items=N` | is a list of about N items |
@@ -40,6 +41,7 @@ pub enum RowCount {
 pub struct Declaration {
     pub shared: bool,
     pub brief: bool,
+    pub from_snapshot: bool,
     pub cacheable: bool,
     pub live: bool,
     pub lists_rows: bool,
@@ -54,6 +56,7 @@ pub struct Declaration {
 const UNDECLARED: Declaration = Declaration {
     shared: false,
     brief: false,
+    from_snapshot: false,
     cacheable: false,
     live: false,
     lists_rows: false,
@@ -71,6 +74,7 @@ impl Declaration {
             match (name, number.parse()) {
                 ("shared", _) => declared.shared = true,
                 ("brief", _) => declared.brief = true,
+                ("snapshot", _) => declared.from_snapshot = true,
                 ("cacheable", _) => declared = declared.made_cacheable(),
                 (LIVE, _) => declared.live = true,
                 ("rows", _) => declared.lists_rows = true,

@@ -12,6 +12,7 @@ use async_graphql::{
 use crate::model::access::token;
 use crate::model::board::{self, window};
 use crate::model::scoring::{change, event};
+use crate::model::webhook::{self, delivery};
 use crate::model::{ranking, user};
 
 /// Which end of a column is the better one.
@@ -95,8 +96,8 @@ enum Role {
     /// A reader who is `userId`. Also reads their own user and events, saves their own name and metadata,
     /// and writes their own score, without `at`, on boards they can read, as the board's `players` allows.
     Player,
-    /// A backend. On its `boards`, reads everything, writes, removes and voids scores, and creates reader
-    /// and player tokens. Without `boards` that is every board, and it also lists, changes, hides and removes
+    /// A backend. On its `boards`, reads everything, writes, removes and voids scores, ends periods, and creates
+    /// reader and player tokens. Without `boards` that is every board, and it also lists, changes, hides and removes
     /// users; with `boards` it may create users, but change none. No token has a right that its maker lacks.
     Writer,
     /// Everything, including boards and tokens.
@@ -139,6 +140,38 @@ enum UserExistence {
     New,
     /// There is one; otherwise the answer is NOT_FOUND.
     Existing,
+}
+
+/// What a webhook is told of.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "webhook::WebhookEvent")]
+enum WebhookEvent {
+    /// `period.final`: the board, window, period, number of entries, and the first hundred with their prizes.
+    PeriodFinal,
+    /// `top.changed`: who entered, left or moved in the top, each with both ranks. Bursts are merged; the last is current.
+    TopChanged,
+}
+
+/// The body of a webhook's messages.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "webhook::WebhookFormat")]
+enum WebhookFormat {
+    /// Standard Webhooks: `{type, timestamp, data}`, signed.
+    Standard,
+    /// `{text}`, a sentence for a Slack channel's address. A name in it can't mention or link anything.
+    Slack,
+}
+
+/// How far a webhook's message has come.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "delivery::DeliveryStatus")]
+enum DeliveryStatus {
+    /// It is being sent, or will be tried again.
+    Pending,
+    /// The receiver answered 2xx.
+    Delivered,
+    /// It was given up after three days or a 410, or the webhook was disabled when it was made.
+    Failed,
 }
 
 /// Lets resolvers and input objects use the model's enums directly, by way of their mirrors above.
@@ -195,4 +228,7 @@ expose! {
     change::Operator as ScoreOperator,
     event::EventKind as ScoreEventKind,
     user::Existence as UserExistence,
+    webhook::WebhookEvent as WebhookEvent,
+    webhook::WebhookFormat as WebhookFormat,
+    delivery::DeliveryStatus as DeliveryStatus,
 }

@@ -9,6 +9,7 @@ mod enums;
 mod events;
 mod inputs;
 mod mutation;
+mod periods;
 mod places;
 mod query;
 mod render;
@@ -19,6 +20,9 @@ mod settings;
 mod subscription;
 mod tokens;
 mod updates;
+mod webhooks;
+mod window_inputs;
+mod windows;
 
 use std::sync::Arc;
 

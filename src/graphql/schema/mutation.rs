@@ -4,11 +4,13 @@ use super::boards::Board;
 use super::call;
 use super::events::ScoreEvent;
 use super::inputs::{ScoreChange, UserInput, WriteOptions, board_id, default_board, strings};
+use super::periods::PeriodMutations;
 use super::rows::User;
 use super::scalars::Score;
 use super::settings::BoardSettings;
 use super::tokens::{Grant, NewToken};
 use super::updates::ScoreUpdate;
+use super::webhooks::WebhookMutations;
 use crate::model::error::Result;
 use crate::model::scoring::change::{Change, Operator};
 use crate::model::user::Existence;
@@ -218,7 +220,7 @@ impl Mutation {
             .map(Board)
     }
 
-    /// Removes a board's entries and events, and keeps its settings.
+    /// Removes a board's entries, events, final rankings and snapshots, and keeps its settings and webhooks.
     async fn clear_board(&self, context: &Context<'_>, id: ID) -> Result<Board> {
         let call = call(context);
         call.writer().clear_board(call.caller(), id.0).await.map(Board)
@@ -266,6 +268,16 @@ impl Mutation {
             faults: check.faults,
             repaired: check.repaired,
         })
+    }
+
+    #[graphql(flatten)]
+    async fn period_mutations(&self) -> PeriodMutations {
+        PeriodMutations
+    }
+
+    #[graphql(flatten)]
+    async fn webhook_mutations(&self) -> WebhookMutations {
+        WebhookMutations
     }
 }
 

@@ -11,11 +11,13 @@ use super::connections::{
 };
 use super::events::ScoreEvent;
 use super::inputs::{RankingScope, ScoreChange, board_id, default_board, strings, to_scope};
+use super::periods::PeriodQueries;
 use super::places::Place;
 use super::rows::{Entry, EntryConnection, SegmentConnection, User};
 use super::scalars::Score;
 use super::scores::{WindowPreview, WindowScore};
 use super::tokens::Token;
+use super::webhooks::WebhookQueries;
 use crate::model::error::Result;
 use crate::model::ranking::{Measure, Scope};
 use crate::read::{Paging, PlaceFilter};
@@ -27,7 +29,7 @@ pub struct Query;
 // A nullable field gives `Option<Result>`: the library lets the error of a `Result<Option>` null its parent.
 
 /// Errors carry `extensions.code`, and a message that names the cause and the way out: BAD_USER_INPUT,
-/// NOT_FOUND, ALREADY_EXISTS, OUT_OF_RANGE, BOARD_CLOSED, IDEMPOTENCY_CONFLICT, CURSOR_EXPIRED,
+/// NOT_FOUND, ALREADY_EXISTS, OUT_OF_RANGE, BOARD_CLOSED, PERIOD_FINAL, IDEMPOTENCY_CONFLICT, CURSOR_EXPIRED,
 /// UNAUTHENTICATED, FORBIDDEN, LIMIT_EXCEEDED, RATE_LIMITED, INTERNAL, UNAVAILABLE (nothing was written)
 /// and OUTCOME_UNKNOWN (it may have been written: retry with the same idempotency key).
 ///
@@ -334,5 +336,15 @@ impl Query {
     /// What the caller may do. `Board.access` has their rights on each board.
     async fn access(&self, context: &Context<'_>) -> Access {
         Access::of(&call(context).caller().rights)
+    }
+
+    #[graphql(flatten)]
+    async fn period_queries(&self) -> PeriodQueries {
+        PeriodQueries
+    }
+
+    #[graphql(flatten)]
+    async fn webhook_queries(&self) -> WebhookQueries {
+        WebhookQueries
     }
 }

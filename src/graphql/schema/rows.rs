@@ -96,6 +96,10 @@ rendered! {
         achievedAt: "DateTime!" [shared] = DateTime(entry.row.details.achieved_at),
         /// How many stages the user has a result in. Null on a board without stages, and within a stage.
         stageCount: "Int" [shared] = Raw(entry.row.details.stage_count),
+        /// What this place wins, as things stand. Null within a segment or a stage.
+        prize: "JSON" [shared, brief] = Raw(entry.prize().unwrap_or_default().as_bytes()),
+        /// The rank in the last snapshot of this period. Null if the user was not in it, and within a segment or stage.
+        previousRank: "Int" [shared, brief, snapshot] = entry.previous_rank(),
         /// Entries of one ranking sort by this, as plain text, best first.
         sortKey: "String!" [shared, brief] = hex::encode(entry.row.key),
         /// The segments that this entry counts in, which for an ended period may not be the user's present ones.
@@ -115,6 +119,11 @@ rendered! {
         totalCount: "Int!" [shared, brief] = page.total,
         /// Null in a window that never resets.
         period: "Period" [shared, brief] = page.view.period.map(Period).as_ref(),
+        /// A final ranking's ranks, scores, segments and prizes never change. A write whose time lies in it is
+        /// PERIOD_FINAL, whole, unless it repeats a key or a ref with nothing new. Voiding, removing, hiding and new
+        /// rules change the other rankings and leave it alone. Users who were hidden then are not in it. One who is
+        /// erased later keeps their place, with no name, id or metadata of theirs.
+        isFinal: "Boolean!" [shared, brief] = page.view.ranking.slot.is_final(),
     }
 
     /// An entry with its cursor.
@@ -151,6 +160,8 @@ rendered! {
         totalCount: "Int!" [shared, brief] = page.total,
         /// Null in a window that never resets.
         period: "Period" [shared, brief] = page.view.period.map(Period).as_ref(),
+        /// As for entries.
+        isFinal: "Boolean!" [shared, brief] = page.view.ranking.slot.is_final(),
     }
 
     /// A segment with its cursor.
@@ -195,9 +206,9 @@ rendered! {
 
     /// The time between two resets of a window.
     Period from &Period => |Period(period), _| {
-        /// Its first instant.
+        /// Its first instant. A manual window's first season starts in the year 1900.
         startsAt: "DateTime!" [shared, brief] = DateTime(period.start),
-        /// The first instant of the next period.
+        /// The first instant of the next period. For a season that has not ended, it is in the year 9999.
         endsAt: "DateTime!" [shared, brief] = DateTime(period.end),
     }
 

@@ -129,12 +129,14 @@ impl ScalarType for Json {
 impl Json {
     /// Stored metadata on its way into a reply.
     pub async fn shown(call: &super::Call, metadata: Option<&Metadata>) -> Option<Result<Self>> {
-        let text = metadata?;
-        if call.meter.must_reserve_for(text.len())
-            && let Err(error) = Box::pin(call.meter.reserve()).await
-        {
-            return Some(Err(error));
+        Some(Self::counted(call, metadata?.clone()).await)
+    }
+
+    /// Counts the text towards the size of the reply.
+    pub async fn counted(call: &super::Call, text: String) -> Result<Self> {
+        if call.meter.must_reserve_for(text.len()) {
+            Box::pin(call.meter.reserve()).await?;
         }
-        Some(call.meter.spend(text.len()).map(|()| Self(text.clone())))
+        call.meter.spend(text.len()).map(|()| Self(text))
     }
 }

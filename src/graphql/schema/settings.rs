@@ -4,8 +4,8 @@ use async_graphql::{ID, InputObject, MaybeUndefined};
 
 use super::inputs::strings;
 use super::scalars::{DateTime, Duration, Json, Score};
+use super::window_inputs::WindowInput;
 use crate::model::board::stages::StageRules;
-use crate::model::board::window::{CalendarUnit, Window, WindowKind};
 use crate::model::board::{PlayerRules, Settings, SortOrder, Tiebreaker, Ties, Transfers, Visibility};
 use crate::model::error::{Result, require};
 use crate::model::limits;
@@ -103,28 +103,8 @@ struct TiebreakerInput {
     initial: Option<Score>,
 }
 
-/// At most one of `every`, `cron`, `rolling` and `halfLife`; with none, a new window is all-time.
-/// If the board has a window with this key, what is omitted stays, and null removes a setting.
-#[derive(InputObject)]
-struct WindowInput {
-    /// Names it in a scope.
-    key: String,
-    /// Starts empty at each boundary, in the board's time zone.
-    every: MaybeUndefined<CalendarUnit>,
-    /// The same, on a five-field cron schedule.
-    cron: MaybeUndefined<String>,
-    /// The sum of the increments made this long ago or less. The board takes increments only.
-    rolling: MaybeUndefined<Duration>,
-    /// Trending: each increment's weight halves in this time. The board takes increments of 0 or more only,
-    /// ranks the highest first and has no tiebreakers; the window has no segment totals. Scores are shown as
-    /// of now, rounded to the board's decimals, and entries that have faded to 0 drop out.
-    half_life: MaybeUndefined<Duration>,
-    /// How many ended periods stay readable. Default: all.
-    keep_periods: MaybeUndefined<i32>,
-}
-
 /// A setting after an edit: the old value if it was omitted, and `None` if it was null.
-fn edited<Given, T>(
+pub(super) fn edited<Given, T>(
     given: &MaybeUndefined<Given>,
     old: Option<T>,
     convert: impl Fn(&Given) -> T,
@@ -142,49 +122,6 @@ impl TiebreakerInput {
         let order = edited(&self.order, old.map(|old| old.order), |order| *order);
         let initial = self.initial.map(|score| score.0).or(old.and_then(|old| old.initial));
         Tiebreaker { name: self.name.clone(), order: order.unwrap_or_default(), initial }
-    }
-}
-
-impl WindowInput {
-    fn to_window(&self, existing: &[Window]) -> Result<Window> {
-        let old = existing.iter().find(|window| window.key == self.key);
-        let kind = self.kind(old.map_or(&WindowKind::AllTime, |old| &old.kind))?;
-        let mut window = Window::new(self.key.clone(), kind);
-        if let Some(count) = self.keep_periods.value() {
-            window.keep_periods = Some(limits::count("keepPeriods", *count, limits::PERIODS)?);
-        } else if self.keep_periods.is_undefined() && window.cron_line().is_some() {
-            // A window that no longer resets has no periods to keep.
-            window.keep_periods = old.and_then(|old| old.keep_periods);
-        }
-        Ok(window)
-    }
-
-    /// The four kinds exclude each other, so one that is given takes the place of the old one.
-    fn kind(&self, old: &WindowKind) -> Result<WindowKind> {
-        let given = [
-            self.every.value().copied().map(WindowKind::Calendar),
-            self.cron.value().cloned().map(WindowKind::Cron),
-            self.rolling.value().map(|length| WindowKind::Rolling(length.0)),
-            self.half_life.value().map(|length| WindowKind::HalfLife(length.0)),
-        ];
-        let mut given = given.into_iter().flatten();
-        if let Some(kind) = given.next() {
-            require!(
-                given.next().is_none(),
-                BadUserInput,
-                "The window \"{:.255}\" has more than one of every, cron, rolling and halfLife.",
-                self.key
-            );
-            return Ok(kind);
-        }
-        let removed = match old {
-            WindowKind::AllTime => false,
-            WindowKind::Calendar(_) => self.every.is_null(),
-            WindowKind::Cron(_) => self.cron.is_null(),
-            WindowKind::Rolling(_) => self.rolling.is_null(),
-            WindowKind::HalfLife(_) => self.half_life.is_null(),
-        };
-        Ok(if removed { WindowKind::AllTime } else { old.clone() })
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::model::Seq;
-use crate::model::access::token::{Rights, Token};
+use crate::model::access::token::{Rights, Role, Token};
 use crate::model::digest::{Digest, digest, fingerprint};
 use crate::model::time::Time;
 
@@ -41,8 +41,20 @@ impl Caller {
         Self::with_sign_in(token, None)
     }
 
+    /// For what the node reads on its own account.
+    pub fn the_node() -> Arc<Self> {
+        Self::with_rights(Rights { role: Some(Role::Admin), ..Rights::default() }, None, None)
+    }
+
     pub fn with_sign_in(token: Option<Token>, sign_in: Option<SignIn>) -> Arc<Self> {
-        let rights = token.as_ref().map(|token| token.rights.clone()).unwrap_or_default();
+        Self::with_rights(
+            token.as_ref().map(|token| token.rights.clone()).unwrap_or_default(),
+            token,
+            sign_in,
+        )
+    }
+
+    fn with_rights(rights: Rights, token: Option<Token>, sign_in: Option<SignIn>) -> Arc<Self> {
         let audience = |rights: &Rights| digest(fingerprint(rights));
         Arc::new(Self {
             audience: audience(&Rights { user_id: None, ..rights.clone() }),

@@ -31,7 +31,9 @@ pub enum Action<'a> {
     ReadRanking(Named<'a>, Option<&'a Segment>),
     ReadEvents(Named<'a>, Option<&'a str>),
     WriteScore(Named<'a>, &'a Change),
-    /// Add users to it, remove and void its scores, list its entries by user.
+    /// List a user's final results, and claim their prizes.
+    UseResults(Named<'a>, &'a str),
+    /// Add users to it, remove and void its scores, list its entries by user, end its periods.
     RunBoard(&'a str),
     /// Also the attributes, wherever the user is shown.
     ReadUser(&'a str),
@@ -130,7 +132,10 @@ impl Rights {
             Action::SaveUser(id, patch) => {
                 self.refuse_player_save(id, Some(patch)).map(PlayerRefusal::explain)
             }
-            Action::ReadBoard(named) | Action::ReadRanking(named, _) | Action::ReadEvents(named, _)
+            Action::ReadBoard(named)
+            | Action::ReadRanking(named, _)
+            | Action::ReadEvents(named, _)
+            | Action::UseResults(named, _)
                 if !self.may(Action::ReadBoard(named)) =>
             {
                 Some(PlayerRefusal::Unreadable.explain())
@@ -139,6 +144,11 @@ impl Rights {
                 Some(PlayerRefusal::OutsideMaker.explain())
             }
             Action::ReadEvents(..) => Some("a player reads only their own events; give their id as `userId`"),
+            Action::UseResults(named, id) if self.is_player(id) => Some(match self.maker_runs(named.id) {
+                true => "a result shows a rank on the whole board, and the token is limited to segments",
+                false => PlayerRefusal::OutsideMaker.explain(),
+            }),
+            Action::UseResults(..) => Some("a player reads and claims only their own"),
             Action::ReadUser(_) => Some("a player reads only their own user"),
             Action::AlterUser => {
                 Some("the writer that made the token is limited to boards, and changes no users")
@@ -170,6 +180,10 @@ impl Rights {
                 Action::ReadEvents(named, user) => {
                     let own = user.is_some_and(|id| self.is_player(id));
                     runs(named.id) || (own && reads(named) && self.maker_runs(named.id))
+                }
+                Action::UseResults(named, user) => {
+                    self.may(Action::ReadEvents(named, Some(user)))
+                        && self.may(Action::ReadRanking(named, None))
                 }
                 Action::WriteScore(named, change) => {
                     runs(named.id) || self.refuse_player_write(named, change).is_none()
@@ -203,6 +217,7 @@ impl Rights {
                 format!("read the board {:?}", named.id)
             }
             Action::ReadEvents(named, _) => format!("read these events of the board {:?}", named.id),
+            Action::UseResults(named, _) => format!("use these final results of the board {:?}", named.id),
             Action::WriteScore(named, _) if self.role == Some(Role::Player) => {
                 format!("make this write on the board {:?}", named.id)
             }
@@ -214,7 +229,7 @@ impl Rights {
             Action::AlterUser => "change a user who exists".into(),
             Action::ManageUsers => "list, hide or remove users".into(),
             Action::CreateToken(_) => "create a token with these rights".into(),
-            Action::Administer => "manage boards, tokens or the index".into(),
+            Action::Administer => "manage boards, tokens, webhooks or the index".into(),
         };
         if self.role == Some(Role::Player)
             && let Some(reason) = self.reason_for_player(action)

@@ -1,13 +1,18 @@
 //! A board, and what follows from its settings.
 
+mod finality;
+mod history;
 pub mod lane;
 pub mod notation;
+pub mod prizes;
+pub mod record;
 pub mod rule_change;
 pub mod schedule;
 mod settings;
 pub mod stages;
 pub mod window;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
@@ -72,6 +77,10 @@ pub struct Board {
     /// The board under its new rules, while a rebuild is making it. No client sees it.
     pub next: Option<Arc<Board>>,
     schedules: Vec<Option<Schedule>>,
+    /// When each window's snapshots are taken.
+    rhythms: Vec<Option<Schedule>>,
+    /// By id.
+    archives: BTreeMap<Seq, Board>,
 }
 
 impl std::ops::Deref for Board {
@@ -88,16 +97,23 @@ impl Board {
         let zone = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown()).ok_or_else(|| {
             error!(BadUserInput, "\"{name:.64}\" is not an IANA time zone such as Europe/Berlin.")
         })?;
-        let schedules = (settings.structure.windows.iter())
-            .map(|window| window.cron_line().map(|line| Schedule::new(line, zone.clone())).transpose())
-            .collect::<Result<_>>()?;
+        let (mut schedules, mut rhythms) = (Vec::new(), Vec::new());
+        for Window { key, kind, history, .. } in &settings.structure.windows {
+            schedules.push(Schedule::of(kind, &zone, &settings.record(key).season_starts)?);
+            let rhythm = history.as_ref().and_then(|history| history.rhythm.as_ref());
+            rhythms.push(rhythm.map_or(Ok(None), |kind| Schedule::of(kind, &zone, &[]))?);
+        }
         let mut next = None;
         if let (Some(incarnation), Some(Rebuild::Towards(rules))) = (lineage.next, &settings.rebuild) {
             // Until the switch, every event is written under the old rules.
             let lineage = Lineage { incarnation, former: None, rebuilt: Seq::MAX, ..lineage };
             next = Some(Arc::new(Self::new(id.clone(), lineage, settings.with_rules(rules, Seq::MAX))?));
         }
-        Ok(Self { id, lineage, settings, next, schedules })
+        let board = Self { id, lineage, settings, next, schedules, rhythms, archives: BTreeMap::new() };
+        let archives = board.settings.records.values().flat_map(|record| &record.archives);
+        let archives =
+            archives.map(|archive| Ok((archive.id, board.archived(archive)?))).collect::<Result<_>>()?;
+        Ok(Self { archives, ..board })
     }
 
     /// Itself, and the board that a rebuild is making of it.
@@ -128,22 +144,6 @@ impl Board {
         self.lineage.lane
     }
 
-    pub fn window(&self, window: u8) -> &Window {
-        &self.windows[usize::from(window)]
-    }
-
-    pub fn window_number(&self, key: &str) -> Option<u8> {
-        self.window_numbers().find(|window| self.window(*window).key == key)
-    }
-
-    pub fn attribute_number(&self, name: &str) -> Option<u8> {
-        self.segment_by.iter().position(|own| own == name).map(|position| position as u8)
-    }
-
-    pub fn window_numbers(&self) -> std::ops::Range<u8> {
-        0..self.windows.len() as u8
-    }
-
     pub fn schedule(&self, window: u8) -> Option<&Schedule> {
         self.schedules[usize::from(window)].as_ref()
     }
@@ -157,11 +157,14 @@ impl Board {
         self.schedule(window).map_or(Ok(0), |schedule| Ok(schedule.period_at(time)?.start))
     }
 
-    /// The start of the oldest period that `keepPeriods` has not dropped.
+    /// The start of the oldest period that `keepPeriods` has not dropped. It spares those that are yet to be final.
     pub fn oldest_kept(&self, window: u8, now: Time) -> Time {
         let oldest = self.schedule(window).zip(self.window(window).keep_periods);
         let oldest = oldest.and_then(|(schedule, kept)| schedule.periods_ago(kept, now).ok());
-        oldest.map(|period| period.start).max(self.window(window).kept_from).unwrap_or(Time::MIN)
+        let awaiting = self.awaiting_finality(window).map_or(Time::MAX, |time| time.start);
+        let spared = self.record(window).closed.first().map_or(awaiting, |closed| awaiting.min(*closed));
+        let gone_for_good = self.window(window).kept_from.max(self.record(window).dropped_before);
+        oldest.map(|period| period.start.min(spared)).max(gone_for_good).unwrap_or(Time::MIN)
     }
 
     /// When `keepPeriods` drops the period that starts at `period`, if that is by the end of `span`.

@@ -30,6 +30,11 @@ impl Settings {
     /// With other rules for all that comes after `seq`.
     pub fn with_rules(&self, rules: &Structure, seq: Seq) -> Self {
         let mut settings = Self { structure: rules.clone(), rebuild: None, ..self.clone() };
+        settings.records.retain(|key, _| {
+            self.structure
+                .window_number(key)
+                .is_some_and(|old| rules.same_window(&self.structure, old).is_some())
+        });
         let so_far = Notation::of(&self.structure, seq);
         if so_far != Notation::of(rules, seq) {
             settings.notations.push(so_far);

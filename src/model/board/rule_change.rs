@@ -15,16 +15,14 @@ pub struct RuleChange<'a> {
     pub now: Time,
 }
 
-impl Board {
-    /// The number of this board's window that has the same key and boundaries as one of `other`'s.
+impl Structure {
+    /// The number of the window that has the same key and boundaries as one of `other`'s.
     pub fn same_window(&self, other: &Self, window: u8) -> Option<u8> {
         let Window { key, kind, .. } = other.window(window);
-        let has_same_zone = other.schedule(window).is_none() || self.time_zone == other.time_zone;
+        let has_same_zone = !kind.follows_calendar() || self.time_zone == other.time_zone;
         self.window_number(key).filter(|own| has_same_zone && self.window(*own).kind == *kind)
     }
-}
 
-impl Structure {
     /// Whether entries and rankings that were made under these rules serve the others as they are.
     pub fn can_become(&self, other: &Self) -> bool {
         let mut rest = other.clone();
@@ -32,13 +30,16 @@ impl Structure {
         if other.ties != Ties::Dense {
             rest.ties = self.ties;
         }
-        if other.windows.iter().all(|window| window.cron_line().is_none()) {
+        if other.windows.iter().all(|window| !window.kind.follows_calendar()) {
             rest.time_zone.clone_from(&self.time_zone);
         }
         for (window, own) in rest.windows.iter_mut().zip(&self.windows) {
             if window.keep_periods.unwrap_or(usize::MAX) <= own.keep_periods.unwrap_or(usize::MAX) {
                 window.keep_periods = own.keep_periods;
             }
+            window.final_after = own.final_after;
+            window.prizes.clone_from(&own.prizes);
+            window.history.clone_from(&own.history);
         }
         if let (Some(own), Some(stages)) = (&self.stages, &mut rest.stages)
             && own.is_within(stages)
@@ -66,6 +67,14 @@ impl RuleChange<'_> {
             (window.counts_from, window.kept_from) = self.reach(number)?;
         }
         Ok(rules)
+    }
+
+    /// Final rankings are decided once, so the ledger can't build them again.
+    pub fn check_final_periods(&self) -> Result<()> {
+        for window in self.old.window_numbers().filter(|window| self.old.record(*window).has_results) {
+            self.check_window_stays(window, "it has final periods")?;
+        }
+        Ok(())
     }
 
     fn check_tiebreakers(&self) -> Result<()> {
@@ -101,10 +110,16 @@ impl RuleChange<'_> {
                 "transfers: STAY needs to know where each point in the window {key:?} was earned, and keepEvents \
                  has dropped some of its events. Name it in dropWindows and give its successor another key."
             );
-            return Ok(());
         }
+        self.check_window_stays(window, "keepEvents has dropped events that it was made from")
+    }
+
+    fn check_window_stays(&self, window: u8, reason: &str) -> Result<()> {
+        let (old, new) = (self.old, self.new);
+        let key = &old.window(window).key;
         let (setting, fate) = match new.window_number(key) {
             None => ("windows", "is left out"),
+            Some(_) if new.same_window(old, window).is_some() => return Ok(()),
             Some(own) if new.window(own).kind == old.window(window).kind => {
                 ("timeZone", "would start afresh")
             }
@@ -113,8 +128,7 @@ impl RuleChange<'_> {
         require!(
             self.drop_windows.contains(key),
             BadUserInput,
-            "{setting}: the window {key:?} {fate}, and keepEvents has dropped events that it was made from. \
-             To give up its results, name it in dropWindows."
+            "{setting}: the window {key:?} {fate}, and {reason}. To give up its results, name it in dropWindows."
         );
         Ok(())
     }

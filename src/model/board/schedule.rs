@@ -4,14 +4,19 @@ use std::collections::BTreeMap;
 
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
+use jiff::Span;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 
+use super::window::{CalendarUnit, WindowKind};
 use crate::model::error::{Result, error, require};
-use crate::model::time::{SECOND, Time, timestamp};
+use crate::model::time::{DAY, HOUR, SECOND, Time, timestamp};
 
 /// Over a year of hours.
 const REMEMBERED_PERIODS: usize = 10_000;
+
+/// The start of 1900 and of 9999. Any time that a write can have lies in one season.
+const ALL_SEASONS: Period = Period { start: -2_208_988_800 * SECOND, end: 253_370_764_800 * SECOND };
 
 /// Includes its start, and not its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +26,20 @@ pub struct Period {
 }
 
 #[derive(Debug)]
+enum Boundaries {
+    Cron(Box<Cron>),
+    Counted {
+        unit: CalendarUnit,
+        times: u32,
+        from: Time,
+    },
+    /// When each season but the first began.
+    Seasons(Vec<Time>),
+}
+
+#[derive(Debug)]
 pub struct Schedule {
-    cron: Cron,
+    boundaries: Boundaries,
     zone: TimeZone,
     /// The current period, then as many earlier ones as were asked for.
     recent: Mutex<Vec<Period>>,
@@ -30,17 +47,55 @@ pub struct Schedule {
     found: Mutex<BTreeMap<Time, Period>>,
 }
 
+impl CalendarUnit {
+    fn cron_line(self) -> &'static str {
+        match self {
+            Self::Hour => "0 * * * *",
+            Self::Day => "0 0 * * *",
+            Self::Week => "0 0 * * MON",
+            Self::Month => "0 0 1 * *",
+            Self::Quarter => "0 0 1 1,4,7,10 *",
+            Self::Year => "0 0 1 1 *",
+        }
+    }
+
+    /// One of them, and about how long that is.
+    fn length(self) -> (Span, Time) {
+        const MONTH: Time = 146_097 * DAY / (400 * 12);
+        match self {
+            Self::Hour => (Span::new().hours(1), HOUR),
+            Self::Day => (Span::new().days(1), DAY),
+            Self::Week => (Span::new().weeks(1), 7 * DAY),
+            Self::Month => (Span::new().months(1), MONTH),
+            Self::Quarter => (Span::new().months(3), 3 * MONTH),
+            Self::Year => (Span::new().years(1), 12 * MONTH),
+        }
+    }
+}
+
+fn parse_cron(line: &str) -> Result<Boundaries> {
+    require!(line.len() <= 255, LimitExceeded, "A cron line has at most 255 bytes.");
+    let parser = CronParser::builder()
+        .seconds(Seconds::Disallowed)
+        .year(Year::Disallowed)
+        .fixed_time_rule(FixedTimeRule::NoWildcard);
+    let cron = parser.build().parse(line).map_err(|cause| {
+        error!(BadUserInput, "{line:?} is not a five-field cron line such as \"0 9 * * MON\": {cause}")
+    })?;
+    Ok(Boundaries::Cron(Box::new(cron)))
+}
+
 impl Schedule {
-    pub fn new(line: &str, zone: TimeZone) -> Result<Self> {
-        require!(line.len() <= 255, LimitExceeded, "A cron line has at most 255 bytes.");
-        let parser = CronParser::builder()
-            .seconds(Seconds::Disallowed)
-            .year(Year::Disallowed)
-            .fixed_time_rule(FixedTimeRule::NoWildcard);
-        let cron = parser.build().parse(line).map_err(|cause| {
-            error!(BadUserInput, "{line:?} is not a five-field cron line such as \"0 9 * * MON\": {cause}")
-        })?;
-        Ok(Self { cron, zone, recent: Mutex::default(), found: Mutex::default() })
+    /// `None` for a kind of window that never resets.
+    pub fn of(kind: &WindowKind, zone: &TimeZone, season_starts: &[Time]) -> Result<Option<Self>> {
+        let boundaries = match *kind {
+            WindowKind::Calendar(unit) => parse_cron(unit.cron_line())?,
+            WindowKind::Cron(ref line) => parse_cron(line)?,
+            WindowKind::Counted { unit, times, from } => Boundaries::Counted { unit, times, from },
+            WindowKind::Manual => Boundaries::Seasons(season_starts.to_vec()),
+            WindowKind::AllTime | WindowKind::Rolling(_) | WindowKind::HalfLife(_) => return Ok(None),
+        };
+        Ok(Some(Self { boundaries, zone: zone.clone(), recent: Mutex::default(), found: Mutex::default() }))
     }
 
     pub fn period_at(&self, time: Time) -> Result<Period> {
@@ -67,21 +122,53 @@ impl Schedule {
     }
 
     fn search(&self, time: Time) -> Result<Period> {
+        match &self.boundaries {
+            Boundaries::Cron(cron) => self.search_cron(cron, time),
+            Boundaries::Counted { unit, times, from } => self.count(*unit, i64::from(*times), *from, time),
+            Boundaries::Seasons(starts) => {
+                require!(time >= ALL_SEASONS.start, NotFound, "There is no season before the first.");
+                let (earlier, later) = starts.split_at(starts.partition_point(|start| *start <= time));
+                let start = earlier.last().copied().unwrap_or(ALL_SEASONS.start);
+                Ok(Period { start, end: later.first().copied().unwrap_or(ALL_SEASONS.end) })
+            }
+        }
+    }
+
+    fn search_cron(&self, cron: &Cron, time: Time) -> Result<Period> {
         let local = timestamp(time - time.rem_euclid(SECOND)).to_zoned_datetime(self.zone.clone());
         let never = |_| {
-            let line = self.cron.as_str();
+            let line = cron.as_str();
             error!(BadUserInput, "The schedule {line:?} has no period around {}.", local.timestamp())
         };
-        let start = self.cron.find_previous_occurrence(&local, true).map_err(never)?;
-        let end = self.cron.find_next_occurrence(&local, false).map_err(never)?;
+        let start = cron.find_previous_occurrence(&local, true).map_err(never)?;
+        let end = cron.find_next_occurrence(&local, false).map_err(never)?;
         Ok(Period { start: start.timestamp().as_microsecond(), end: end.timestamp().as_microsecond() })
+    }
+
+    /// Each start is counted from `from` itself, so that a short month does not shift those after it.
+    fn count(&self, unit: CalendarUnit, times: i64, from: Time, time: Time) -> Result<Period> {
+        let ((one, about), anchor) = (unit.length(), timestamp(from).to_zoned_datetime(self.zone.clone()));
+        let start_of = |number: i64| {
+            let start = one.checked_mul(number * times).and_then(|span| anchor.checked_add(span));
+            let start =
+                start.map_err(|_| error!(BadUserInput, "There is no period around {}.", timestamp(time)));
+            start.map(|start| start.timestamp().as_microsecond())
+        };
+        let mut number = (time - from).div_euclid(about * times);
+        while start_of(number)? > time {
+            number -= 1;
+        }
+        while start_of(number + 1)? <= time {
+            number += 1;
+        }
+        Ok(Period { start: start_of(number)?, end: start_of(number + 1)? })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::time::{DAY, MINUTE, parse_time};
+    use crate::model::time::{MINUTE, parse_time};
 
     /// Around clock changes at midnight, of half an hour, and of a whole day.
     #[test]
@@ -98,17 +185,19 @@ mod tests {
             ("Pacific/Apia", "2011-12-30T10:00:00Z"),
         ];
         for (zone, change) in changes {
-            for line in ["0 * * * *", "0 0 * * *", "30 2 * * *", "0 0 * * 0", "*/20 * * * *", "30 1,2 * * *"]
-            {
-                let schedule = Schedule::new(line, TimeZone::get(zone).unwrap()).unwrap();
-                let from = parse_time(change).unwrap() - DAY;
+            let from = parse_time(change).unwrap() - DAY;
+            let lines = ["0 * * * *", "0 0 * * *", "30 2 * * *", "0 0 * * 0", "*/20 * * * *", "30 1,2 * * *"];
+            let counted = [(CalendarUnit::Hour, 5), (CalendarUnit::Day, 1), (CalendarUnit::Day, 2)]
+                .map(|(unit, times)| WindowKind::Counted { unit, times, from: from - 400 * DAY });
+            for kind in lines.map(|line| WindowKind::Cron(line.into())).into_iter().chain(counted) {
+                let schedule = Schedule::of(&kind, &TimeZone::get(zone).unwrap(), &[]).unwrap().unwrap();
                 let mut period = schedule.period_at(from).unwrap();
                 for time in (from..from + 2 * DAY).step_by(10 * MINUTE as usize) {
                     if time >= period.end {
                         period = Period { start: period.end, end: schedule.period_at(time).unwrap().end };
                     }
-                    assert_eq!(schedule.search(time), Ok(period), "{zone} {line} {}", timestamp(time));
-                    assert_eq!(schedule.search(period.end - 1), Ok(period), "{zone} {line}");
+                    assert_eq!(schedule.search(time), Ok(period), "{zone} {kind:?} {}", timestamp(time));
+                    assert_eq!(schedule.search(period.end - 1), Ok(period), "{zone} {kind:?}");
                 }
             }
         }

@@ -1,8 +1,11 @@
 //! A board's settings, as they are stored.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::notation::Notation;
+use super::record::WindowRecord;
 use super::stages::StageRules;
 use super::window::{Window, WindowKind};
 use crate::model::Metadata;
@@ -11,6 +14,7 @@ use crate::model::limits::{self, at_most, check_distinct_ids};
 use crate::model::scoring::change::Operator;
 use crate::model::scoring::decimal::Decimal;
 use crate::model::time::{Micros, Time};
+use crate::model::webhook::Webhook;
 
 /// A node refuses a board whose stored settings have a later version, or a field that it does not know.
 /// It would otherwise rank by part of the rules, and drop the rest when it saves them.
@@ -90,6 +94,24 @@ pub struct Structure {
     pub stages: Option<StageRules>,
 }
 
+impl Structure {
+    pub fn window(&self, window: u8) -> &Window {
+        &self.windows[usize::from(window)]
+    }
+
+    pub fn window_number(&self, key: &str) -> Option<u8> {
+        self.window_numbers().find(|window| self.window(*window).key == key)
+    }
+
+    pub fn window_numbers(&self) -> std::ops::Range<u8> {
+        0..self.windows.len() as u8
+    }
+
+    pub fn attribute_number(&self, name: &str) -> Option<u8> {
+        self.segment_by.iter().position(|own| own == name).map(|position| position as u8)
+    }
+}
+
 /// A change of rules that the board's entries have to be worked out again for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Rebuild {
@@ -116,6 +138,11 @@ pub struct Settings {
     #[serde(default)]
     pub notations: Vec<Notation>,
     pub rebuild: Option<Rebuild>,
+    /// By the windows' keys.
+    #[serde(default)]
+    pub records: BTreeMap<String, WindowRecord>,
+    #[serde(default)]
+    pub webhooks: Vec<Webhook>,
 }
 
 impl Default for Settings {
@@ -142,11 +169,22 @@ impl Default for Settings {
             keep_events: None,
             notations: Vec::new(),
             rebuild: None,
+            records: BTreeMap::new(),
+            webhooks: Vec::new(),
         }
     }
 }
 
 impl Settings {
+    pub fn record(&self, window_key: &str) -> &WindowRecord {
+        static BLANK: WindowRecord = WindowRecord::BLANK;
+        self.records.get(window_key).unwrap_or(&BLANK)
+    }
+
+    pub fn record_mut(&mut self, window_key: &str) -> &mut WindowRecord {
+        self.records.entry(window_key.into()).or_default()
+    }
+
     pub fn check(&self) -> Result<()> {
         let Structure { decimals, tiebreakers, windows, segment_by, order, transfers, .. } = &self.structure;
         at_most("The number of tiebreakers", tiebreakers.len(), limits::TIEBREAKERS)?;
@@ -160,11 +198,7 @@ impl Settings {
         check_distinct_ids("A window's key", windows.iter().map(|window| &window.key))?;
         check_distinct_ids("An attribute in segmentBy", segment_by.iter())?;
         for window @ Window { key, .. } in windows {
-            require!(
-                window.keep_periods.is_none() || window.cron_line().is_some(),
-                BadUserInput,
-                "The window {key:?} never resets, so it takes no keepPeriods."
-            );
+            window.check()?;
             require!(
                 window.half_life().is_none() || (tiebreakers.is_empty() && *order == SortOrder::HighestFirst),
                 BadUserInput,
@@ -179,6 +213,13 @@ impl Settings {
                 window.rolling().zip(self.keep_events).is_none_or(|(length, kept)| kept >= length),
                 BadUserInput,
                 "keepEvents is shorter than the rolling window {key:?}."
+            );
+        }
+        for key in self.webhooks.iter().filter_map(|webhook| webhook.window.as_ref()) {
+            require!(
+                windows.iter().any(|window| window.key == *key),
+                BadUserInput,
+                "windows: a webhook names the window {key:?}. Keep the window, or delete the webhook first."
             );
         }
         self.structure.stages.iter().try_for_each(|stages| stages.check(self))?;

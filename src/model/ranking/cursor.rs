@@ -37,7 +37,9 @@ impl Cursors {
     }
 
     pub fn of_ranking(order: &str, board: &Board, ranking: &RankingId) -> Self {
-        let timeless = RankingId { slot: Slot { period: 0, ..ranking.slot }, group: ranking.group.clone() };
+        let slot = Slot::new(board.incarnation(), board.window_of(ranking.slot), 0);
+        let timeless =
+            RankingId { slot: Slot { part: ranking.slot.part, ..slot }, group: ranking.group.clone() };
         Self {
             list: mark(&format!("{order}\0{}\0{}", board.id, timeless.name())),
             era: mark(&format!("{}.{}", ranking.slot.board, ranking.slot.period)),
@@ -55,7 +57,8 @@ impl Cursors {
         require!(
             era == self.era,
             CursorExpired,
-            "The cursor is from another period, or the board was cleared or rebuilt since. Start from the first page."
+            "The cursor is from another period, or the ranking was cleared, rebuilt or made final since. Start from \
+             the first page."
         );
         Ok(place.to_vec())
     }

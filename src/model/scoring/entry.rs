@@ -18,7 +18,7 @@ use crate::model::{Metadata, Seq, scoring::decay};
 /// One window of one board, in one period: the whole, or one share or stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Slot {
-    /// The board's incarnation.
+    /// The board's incarnation, or for a final period its archive.
     pub board: Seq,
     pub window: u8,
     pub period: Time,
@@ -55,6 +55,10 @@ impl Slot {
         Self { part: Part::EVERY, ..self }
     }
 
+    pub fn is_final(self) -> bool {
+        self.board < 0
+    }
+
     pub fn whole(self) -> Self {
         Self { part: Part::WHOLE, ..self }
     }
@@ -68,7 +72,7 @@ impl Slot {
     }
 
     pub fn has_ended(self, board: &Board, by: Time) -> Result<bool> {
-        Ok(self.period < board.period_start(self.window, by)?)
+        Ok(self.is_final() || self.period < board.period_start(self.window, by)?)
     }
 
     /// Whether a write that happened `at` still counts here.

@@ -25,6 +25,11 @@ impl User {
         Self { id, name, metadata: None, attributes: Attributes::new(), hidden: false }
     }
 
+    /// Holds the place of an erased user in a final ranking.
+    pub fn nameless(id: &str) -> Self {
+        Self { name: "Erased user".into(), ..Self::erased(id) }
+    }
+
     /// Each value, with its attribute's name.
     pub fn attribute_values(&self) -> impl Iterator<Item = (&String, &String)> {
         self.attributes.iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value)))

@@ -44,6 +44,8 @@ pub struct Account {
     pub has_recent_entries: bool,
     /// The boards on which they may have entries in ended periods beyond those.
     pub boards_with_older: Vec<Seq>,
+    /// The boards on which they have final results. Like those, they are read only if the user is to be changed.
+    pub boards_with_results: Vec<Seq>,
 }
 
 impl Account {
@@ -205,14 +207,15 @@ impl Draft<'_> {
 
     fn replace_user(&mut self, id: &str, after: Option<Arc<User>>) -> Result<()> {
         // A first score in another lane may have been committed between the reads of the row and the entries.
-        let of_entries: Lanes =
-            self.entries(id).iter().map(|(slot, _)| self.boards[&slot.board].board.lane()).collect();
-        self.require_lanes(self.lanes_of_user(id) | of_entries)?;
+        let mut boards = self.accounts[id].boards_with_results.clone();
+        boards.extend(self.entries(id).iter().map(|(slot, _)| slot.board));
+        let of_boards: Lanes = boards.iter().map(|board| self.boards[board].board.lane()).collect();
+        self.require_lanes(self.lanes_of_user(id) | of_boards)?;
         let account = self.account(id);
         assert!(account.has_recent_entries, "a user is changed only with their recent entries at hand");
         let before = std::mem::replace(&mut account.user, after);
         self.tentative.undo.push(Undo::User(id.into(), before));
-        self.entries(id).into_iter().for_each(|(slot, _)| self.touch(slot.board));
+        boards.into_iter().for_each(|board| self.touch(board));
         Ok(())
     }
 }

@@ -62,6 +62,9 @@ impl Draft<'_> {
             self.store_user(&id, &account, last_moves.get(&id).copied());
             self.store_entries(&id, &account, &mut changes);
         }
+        for (board, user_id) in self.changed_in_past.drain(..) {
+            changes.entry(board).or_default().users_in_past.push(user_id);
+        }
         self.store_refs();
         self.events.drain(..).for_each(|event| self.writes.append_event(event));
         for (ranking, member) in self.store_totals(sql).await? {
@@ -160,9 +163,8 @@ impl Draft<'_> {
                 }
             }
         }
-        for board in
-            account.boards_with_older.iter().filter(|board| user_changed && self.boards.contains_key(board))
-        {
+        let with_past = account.boards_with_older.iter().chain(&account.boards_with_results);
+        for board in with_past.filter(|board| user_changed && self.boards.contains_key(board)) {
             changes.entry(*board).or_default().users_in_past.push(id.into());
         }
     }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use futures_util::future::{try_join, try_join3};
+use futures_util::future::{try_join, try_join4};
 
 use super::account::Edit;
 use super::{Account, BoardState, Draft};
@@ -34,6 +34,9 @@ pub struct Score<'a> {
 pub struct Needs<'a> {
     pub boards: HashSet<&'a str>,
     pub incarnations: HashSet<Seq>,
+    pub generations: HashSet<Seq>,
+    /// Without their entries.
+    pub users: HashSet<&'a str>,
     /// The entries that these writes would count in.
     scores: Vec<Score<'a>>,
     /// Those of them that have a time.
@@ -62,6 +65,7 @@ impl<'a> Needs<'a> {
 
     fn user_ids(&self) -> HashSet<&'a str> {
         let mut ids = self.changed_users.clone();
+        ids.extend(&self.users);
         ids.extend(self.scores.iter().map(|score| score.user_id));
         ids.extend(self.entries.iter().map(|(id, _)| *id));
         ids.extend(self.whole_boards.iter().map(|(id, _)| *id));
@@ -139,11 +143,12 @@ impl Draft<'_> {
         if !moved.is_empty() {
             Box::pin(self.read_moves(sql, moved)).await?;
         }
-        let changed = self.users_to_change(&needs);
-        let (entries, on_boards, recent) = try_join3(
+        let changed = Vec::from_iter(self.users_to_change(&needs));
+        let (entries, on_boards, recent, with_results) = try_join4(
             sql.entries(slots.into_iter()),
             sql.entries_on_boards(whole.into_iter()),
-            sql.recent_entries(changed.into_iter()),
+            sql.recent_entries(changed.iter().copied()),
+            sql.generations_with_results(&changed),
         )
         .await?;
         needs.incarnations.extend(needs.entries.iter().map(|(_, slot)| slot.board));
@@ -155,6 +160,15 @@ impl Draft<'_> {
 
         needs.incarnations.retain(|incarnation| !self.boards.contains_key(incarnation));
         unversioned.extend(self.add_boards(sql.boards_by_incarnation(needs.incarnations).await?)?);
+        needs.generations.extend(with_results.iter().map(|(_, generation)| generation));
+        needs.generations.retain(|generation| self.find_generation(*generation).is_none());
+        unversioned.extend(self.add_boards(sql.boards_by_generation(needs.generations.into_iter()).await?)?);
+        for (user_id, generation) in with_results {
+            let Some(board) = self.find_generation(generation) else { continue };
+            self.account(&user_id)
+                .boards_with_results
+                .extend(board.incarnations().map(|each| each.incarnation()));
+        }
         for (incarnation, version) in sql.versions(unversioned).await? {
             self.boards.entry(incarnation).and_modify(|state| state.version = version);
         }

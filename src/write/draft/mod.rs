@@ -122,6 +122,8 @@ pub struct Draft<'a> {
     totals: Vec<TotalDelta>,
     credentials: HashMap<String, CredentialEdit>,
     ended: Vec<Arc<Board>>,
+    /// The ids whose rows in final rankings have changed, each with the board's incarnation. Not undone.
+    pub changed_in_past: Vec<(Seq, String)>,
     edits_boards: bool,
     /// Whether any operation was accepted.
     has_work: bool,
@@ -157,6 +159,7 @@ impl<'a> Draft<'a> {
             totals: Vec::new(),
             credentials: HashMap::default(),
             ended: Vec::new(),
+            changed_in_past: Vec::new(),
             edits_boards: false,
             has_work: false,
             writes: Writes::default(),
@@ -228,6 +231,11 @@ impl<'a> Draft<'a> {
     /// `None` if it has ended.
     pub fn incarnation(&self, incarnation: Seq) -> Option<Arc<Board>> {
         self.boards.get(&incarnation).map(|state| state.board.clone())
+    }
+
+    pub fn find_generation(&self, generation: Seq) -> Option<Arc<Board>> {
+        let mut boards = self.incarnations.values().filter_map(|incarnation| self.incarnation(*incarnation));
+        boards.find(|board| board.generation() == generation)
     }
 
     pub fn board(&mut self, id: &str) -> Result<Arc<Board>> {

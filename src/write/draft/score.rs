@@ -85,6 +85,7 @@ impl Draft<'_> {
             let outcome = self.outcome(&scoring, targets)?;
             return Ok((user, Outcome { event: Some(earlier.named.seq), ..outcome }));
         }
+        board.check_not_final(write.at, self.now)?;
         for target in targets.iter_mut().filter(|target| target.counted) {
             for part in write.parts() {
                 target.superseded |= self.count_in(sql, scoring, Slot { part, ..target.slot }).await?;

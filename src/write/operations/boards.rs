@@ -7,6 +7,7 @@ use crate::catalog::Catalog;
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
 use crate::model::board::lane::{Lane, Lanes};
+use crate::model::board::record::WindowRecord;
 use crate::model::board::window::Window;
 use crate::model::board::{Board, DEFAULT_BOARD, Lineage, Settings};
 use crate::model::error::{Code, Result, require};
@@ -56,11 +57,12 @@ impl Operation for EditBoard {
                 "There is already a board {id:?}. Change it with updateBoard."
             );
             let board = edit.applied(id, Lineage::new(seq, *lane), Settings::default(), draft.now)?;
-            return Ok(draft.save_board(board, Pruned::default()));
+            return draft.save_board(board, Pruned::default());
         }
         let old = draft.board(id)?;
         if matches!(self.edit, Edit::Delete) {
             draft.end_generation(&old);
+            Job::tidying_after(&old, None).iter().for_each(|job| draft.writes.schedule(job));
             draft.writes.put_board(StoredBoard::new(id, old.lineage.cleared(seq), None, Pruned::default()));
             return Ok(old);
         }
@@ -69,20 +71,37 @@ impl Operation for EditBoard {
         let newest = old.next.as_ref().unwrap_or(&old).settings.clone();
         let mut settings = Settings { notations: Vec::new(), rebuild: None, ..newest };
         settings.structure.windows.iter_mut().for_each(Window::forget_reach);
+        settings.records.values_mut().for_each(WindowRecord::clear);
         let board = Board::new(id.clone(), old.lineage.cleared(seq), settings)?;
         // A feed that has yet to send the last event must learn that it is gone.
         let through = sql.last_event(old.generation()).await?.unwrap_or(draft.pruned(&old).through);
         draft.end_generation(&old);
-        Ok(draft.save_board(board, Pruned { through, recorded_at: None }))
+        draft.save_board(board, Pruned { through, recorded_at: None })
     }
 }
 
 impl Draft<'_> {
-    pub(super) fn save_board(&mut self, board: Board, pruned: Pruned) -> Arc<Board> {
-        let board = Arc::new(board);
-        Job::upkeep_of(&board).iter().for_each(|job| self.writes.schedule(job));
+    pub(super) fn save_board(&mut self, board: Board, pruned: Pruned) -> Result<Arc<Board>> {
+        let old = self.find_board(&board.id);
+        let board = Arc::new(board.with_records_in_step(old.as_deref(), self.now, || self.next_seq())?);
+        let tidying = old.iter().flat_map(|old| Job::tidying_after(old, Some(&board)));
+        tidying.chain(Job::upkeep_of(&board)).for_each(|job| self.writes.schedule(&job));
         self.put_board(board.clone(), pruned);
-        board
+        Ok(board)
+    }
+
+    /// Changes what is stored with a board's settings, and is none of its rules: its records or its webhooks.
+    pub(super) fn amend_board(
+        &mut self,
+        board: &Board,
+        amend: impl FnOnce(&mut Settings),
+    ) -> Result<Arc<Board>> {
+        let (lineage, mut settings) =
+            (Lineage { edited: self.next_seq(), ..board.lineage }, board.settings.clone());
+        amend(&mut settings);
+        let amended = Arc::new(Board::new(board.id.clone(), lineage, settings)?);
+        self.put_board(amended.clone(), self.pruned(board));
+        Ok(amended)
     }
 
     pub(super) fn retire(&mut self, board: &Arc<Board>) {

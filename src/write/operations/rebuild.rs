@@ -126,7 +126,7 @@ impl Draft<'_> {
         self.end_incarnation(old);
         self.writes
             .schedule_at(&Job::PurgeBoard { board: old.incarnation() }, self.now + KEEP_REPLACED_ENTRIES);
-        Ok(self.save_board(board, self.pruned(old)))
+        self.save_board(board, self.pruned(old))
     }
 }
 
@@ -214,8 +214,7 @@ impl Operation for EndRebuild {
         let settings = Settings { rebuild: Some(Rebuild::Failed(error)), ..board.settings.clone() };
         let as_it_was = Board::new(board.id.clone(), lineage, settings)?;
         board.next.iter().for_each(|next| draft.retire(next));
-        draft.save_board(as_it_was, draft.pruned(&board));
-        Ok(())
+        draft.save_board(as_it_was, draft.pruned(&board)).map(drop)
     }
 }
 

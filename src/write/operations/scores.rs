@@ -50,6 +50,24 @@ pub(super) fn check_same(receipt: &Receipt, request: &str) -> Result<()> {
     Ok(())
 }
 
+impl Draft<'_> {
+    /// The receipt of an earlier write with these digests of its key and its request, if that is still remembered.
+    pub(super) fn recall(&self, key: Option<&(String, String)>) -> Result<Option<Receipt>> {
+        let Some((id, request)) = key else { return Ok(None) };
+        let receipt = self.receipts.get(id).filter(|receipt| receipt.recorded_at >= self.now - KEEP_RECEIPTS);
+        receipt.map(|receipt| check_same(receipt, request).map(|()| receipt.clone())).transpose()
+    }
+
+    pub(super) fn remember(&mut self, (id, request): (String, String), outcomes: Vec<Outcome>) {
+        let receipt = Receipt { request, outcomes, recorded_at: self.now };
+        if self.receipts.contains_key(&id) {
+            self.writes.delete_receipt(&id);
+        }
+        self.writes.add_receipt(id.clone(), &receipt);
+        self.receipts.insert(id, receipt);
+    }
+}
+
 impl Operation for ApplyScores {
     type Output = Vec<ScoreUpdate>;
     const KIND: Kind = Kind::Scores;
@@ -73,11 +91,7 @@ impl Operation for ApplyScores {
 
     async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<Self::Output> {
         draft.require_lanes(self.all_lanes(draft))?;
-        let stored = self.key.as_ref().and_then(|(id, _)| draft.receipts.get(id)).cloned();
-        let had_receipt = stored.is_some();
-        let remembered = stored.filter(|receipt| receipt.recorded_at >= draft.now - KEEP_RECEIPTS);
-        if let Some((receipt, (_, request))) = remembered.zip(self.key.as_ref()) {
-            check_same(&receipt, request)?;
+        if let Some(receipt) = draft.recall(self.key.as_ref())? {
             let replay = |(change, outcome): (&Change, Outcome)| {
                 // The first answer may never have come because its node died before it published.
                 if let Some(board) = draft.find_board(&change.board) {
@@ -96,14 +110,8 @@ impl Operation for ApplyScores {
             let (user, outcome) = applied.map_err(|error| error.in_change(index, count))?;
             updates.push(ScoreUpdate::new(change, user, outcome, false));
         }
-        if let Some((id, request)) = self.key.clone() {
-            let outcomes = updates.iter().map(|update| update.outcome.clone()).collect();
-            let receipt = Receipt { request, outcomes, recorded_at: draft.now };
-            if had_receipt {
-                draft.writes.delete_receipt(&id);
-            }
-            draft.writes.add_receipt(id.clone(), &receipt);
-            draft.receipts.insert(id, receipt);
+        if let Some(key) = self.key.clone() {
+            draft.remember(key, updates.iter().map(|update| update.outcome.clone()).collect());
         }
         Ok(updates)
     }

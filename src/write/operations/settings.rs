@@ -46,7 +46,10 @@ impl SettingsEdit {
         settings.check()?;
         let board = Board::new(id.into(), lineage, settings)?;
         // A cron line can be well formed and never come true.
-        board.window_numbers().try_for_each(|window| board.current_period(window, now).map(drop))?;
+        for window in board.window_numbers() {
+            board.current_period(window, now)?;
+            board.snapshot_due(window, now)?;
+        }
         Ok(board)
     }
 }
@@ -84,20 +87,20 @@ impl Operation for UpdateBoard {
         if !self.edit.names_rules {
             let board = self.edit.applied(&self.id, lineage, old.settings.clone(), draft.now)?;
             board.next.iter().try_for_each(|next| next.settings.check())?;
-            return Ok(draft.save_board(board, pruned));
+            return draft.save_board(board, pruned);
         }
 
         let (others, rules) = self.plan(draft, sql, &old).await?;
         if let Some(next) = old.next.as_ref().filter(|next| next.settings.structure == rules) {
             let board =
                 with_rebuild(&old, Lineage { next: Some(next.incarnation()), ..lineage }, others, rules)?;
-            return check_old_rules(&board).map(|()| draft.save_board(board, pruned));
+            return check_old_rules(&board).and_then(|()| draft.save_board(board, pruned));
         }
         old.next.iter().for_each(|next| draft.retire(next));
         if old.can_become(&rules) {
             let settings = Settings { structure: rules, ..others };
             let board = Board::new(self.id.clone(), Lineage { next: None, ..lineage }, settings)?;
-            return Ok(draft.save_board(board, pruned));
+            return draft.save_board(board, pruned);
         }
 
         let next = draft.next_seq();
@@ -107,7 +110,7 @@ impl Operation for UpdateBoard {
             None => {
                 check_old_rules(&board)?;
                 draft.writes.schedule(&Job::Rebuild { board: next, progress: RebuildProgress::default() });
-                Ok(draft.save_board(board, pruned))
+                draft.save_board(board, pruned)
             }
         }
     }
@@ -128,6 +131,7 @@ impl UpdateBoard {
             drop_windows: &self.drop_windows,
             now: draft.now,
         };
+        change.check_final_periods()?;
         let rules = if is_empty { new.settings.structure.clone() } else { change.plan()? };
         Ok((new.settings, rules))
     }
@@ -178,7 +182,10 @@ impl Writer {
         while names_rules && board.next.is_some() && began.elapsed() < WAIT_FOR_REBUILD {
             tokio::time::sleep(LOOK_AT_REBUILD_EVERY).await;
             let known = self.catalog.board(&board.id).map(|known| known.board.clone());
-            if let Some(later) = known.filter(|known| known.lineage.edited > board.lineage.edited) {
+            let has_ended = |known: &Arc<Board>| {
+                known.lineage.edited > board.lineage.edited && known.lineage.next != board.lineage.next
+            };
+            if let Some(later) = known.filter(has_ended) {
                 return Ok(later);
             }
         }

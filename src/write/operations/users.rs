@@ -168,7 +168,8 @@ impl Operation for EraseUser {
         draft.erase_user(&user)?;
         draft.cut_off_player(&user.id);
         let after = (!draft.has_unread_totals(&user.id)).then_some(Slot::LAST);
-        draft.writes.schedule(&Job::EraseUser { user_id: user.id.clone(), after });
+        let lanes = Some(draft.lanes_of_user(&user.id).stored());
+        draft.writes.schedule(&Job::EraseUser { user_id: user.id.clone(), after, lanes });
         Ok(true)
     }
 }

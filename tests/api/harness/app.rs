@@ -70,6 +70,7 @@ impl Stores {
             redis_url: self.redis_url.clone(),
             admin_key: Some(ADMIN_KEY.into()),
             clock: self.clock.clone(),
+            webhook_hosts: vec!["127.0.0.1".into()],
             ..Default::default()
         };
         let runtime = new_runtime();
