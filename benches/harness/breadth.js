@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sendRequests, timeRequests, withSockets } from './load.js';
 import * as request from './operations.js';
+import { PERIODS } from './periods.js';
 import { LOAD_COLUMNS, failed, figure, table } from './report.js';
 import { askAll, seedBoard, seedBoards, skewedScore } from './seed.js';
 import { STAGES } from './stages.js';
@@ -274,6 +275,7 @@ export const scenarios = [
   ...['rank', 'around'].map(watchers),
   ...boards,
   ...STAGES,
+  ...PERIODS,
   { name: 'idle-boards', measure: idleBoards },
   // Last, as its rows may still be being deleted when it ends.
   { name: 'clear', measure: writeDuringClear },

@@ -5,6 +5,7 @@ import { insist } from './ask.js';
 import { BYSTANDER } from './bystander.js';
 import { withSockets } from './load.js';
 import { increment, operation } from './operations.js';
+import { largePeriod, largeSnapshot, manyPeriods } from './periods.js';
 import { rebuildBusyBoard, rebuildQuietBoard } from './rebuilds.js';
 import { figure } from './report.js';
 import { askAll, range, seedBoards, seedPast, skewedScore } from './seed.js';
@@ -175,4 +176,7 @@ export const DISTURBANCES = [
   { name: 'importers', stage: importers, goalMs: 250 },
   { name: 'rebuild-quiet', stage: rebuildQuietBoard },
   { name: 'rebuild-busy', stage: rebuildBusyBoard },
+  { name: 'final-large', stage: largePeriod },
+  { name: 'final-many', stage: manyPeriods },
+  { name: 'snapshot', stage: largeSnapshot },
 ];

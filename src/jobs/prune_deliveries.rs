@@ -13,12 +13,12 @@ const KEEP_FOR: Micros = 30 * DAY;
 pub async fn step(run: &Run<'_>, board: &str, webhook: Seq) -> Result<Next> {
     let transaction = run.begin().await?;
     let sql = transaction.sql();
-    let exists = run.board_by_id(&sql, board).await?.is_some_and(|board| board.webhook(webhook).is_some());
-    let (has_more, then) = match exists {
-        true => {
+    let board = run.board_by_id(&sql, board).await?;
+    let (has_more, then) = match board.as_ref().and_then(|board| board.webhook(webhook)) {
+        Some(webhook) => {
             (sql.prune_deliveries(webhook, KEEP, run.now() - KEEP_FOR).await?, Next::RunAt(run.now() + EVERY))
         }
-        false => (sql.purge_deliveries(webhook).await?, Next::Done),
+        None => (sql.purge_deliveries(webhook).await?, Next::Done),
     };
     drop(sql);
     run.commit(transaction, Writes::default()).await?;

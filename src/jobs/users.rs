@@ -57,7 +57,7 @@ pub async fn recount_step(run: &mut Run<'_>, user_id: String, after: Option<Slot
 /// A copy of a ranking that began before the erasure may still be storing the user's place.
 async fn outlast_copies(run: &Run<'_>, user_id: &str, lanes: Lanes) -> Result<()> {
     let sql = run.jobs.store.reads();
-    for begun in sql.begun_jobs().await? {
+    for begun in [sql.begun_jobs("finalize").await?, sql.begun_jobs("snapshot").await?].concat() {
         let Some(window) = begun.job().ok().and_then(Job::into_copied_window) else { continue };
         let Some((board, _)) = run.window(&sql, &window).await? else { continue };
         // A user whose score was just removed may have left its lane.

@@ -11,6 +11,7 @@ use crate::model::Seq;
 use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
 use crate::model::time::Time;
+use crate::model::webhook::Webhook;
 use crate::model::webhook::delivery::{Delivery, DeliveryId};
 use crate::model::webhook::message::Message;
 
@@ -112,16 +113,15 @@ impl Sql<'_> {
         self.delete_rows::<mentions::Entity>(&rows).await.map(|()| rows.len() == AT_ONCE)
     }
 
-    /// Deletes some of those that are done with, if they are older than `before` or not among the last `keep`.
+    /// Deletes some of those that are not being tried, if they are older than `before` or not among the last `keep`.
     /// The last one about the top stays, since the next is worked out from it.
-    pub async fn prune_deliveries(&self, webhook: Seq, keep: usize, before: Time) -> Result<bool> {
-        let numbers = newest_first(webhook).select_only().column(Column::Number);
-        let first_surplus: Option<Seq> =
-            self.pools.timed(numbers.offset(keep as u64).into_tuple().one(self)).await?;
-        let spared = self.last_top_delivery(webhook).await?.map_or(0, |last| last.id.number);
+    pub async fn prune_deliveries(&self, webhook: &Webhook, keep: usize, before: Time) -> Result<bool> {
+        let numbers = newest_first(webhook.id).select_only().column(Column::Number).offset(keep as u64);
+        let first_surplus: Option<Seq> = self.pools.timed(numbers.into_tuple().one(self)).await?;
+        let spared = self.last_top_delivery(webhook.id).await?.map_or(0, |last| last.id.number);
         let is_old = Column::CreatedAt.lt(before).or(Column::Number.lte(first_surplus.unwrap_or(0)));
-        let old = newest_first(webhook).filter(Column::Due.is_null()).filter(Column::Number.ne(spared));
-        self.delete_deliveries(old.filter(is_old)).await
+        let old = newest_first(webhook.id).filter(is_old).filter(Column::Number.ne(spared));
+        self.delete_deliveries(if webhook.disabled { old } else { old.filter(Column::Due.is_null()) }).await
     }
 
     /// Deletes some of those of a webhook that is gone.

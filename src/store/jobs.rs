@@ -82,9 +82,10 @@ impl Sql<'_> {
         })
     }
 
-    /// The jobs that were due at once, and that some node has begun.
-    pub async fn begun_jobs(&self) -> Result<Vec<StoredJob>> {
-        let begun = Entity::find().filter(Column::Due.eq(AT_ONCE)).filter(Column::LeasedUntil.gt(0));
+    /// The jobs of one kind that some node has begun.
+    pub async fn begun_jobs(&self, kind: &str) -> Result<Vec<StoredJob>> {
+        let of_kind = Column::Id.between(format!("{kind}:"), format!("{kind};"));
+        let begun = Entity::find().filter(of_kind).filter(Column::LeasedUntil.gt(0));
         Ok(self.all(begun).await?.into_iter().map(StoredJob).collect())
     }
 

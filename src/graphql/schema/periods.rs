@@ -143,7 +143,7 @@ impl PeriodMutations {
     async fn claim_prize(
         &self,
         context: &Context<'_>,
-        result_id: ID,
+        #[graphql(desc = "From `finalResults`.")] result_id: ID,
         #[graphql(default_with = "default_board()")] board: Option<ID>,
         idempotency_key: Option<String>,
     ) -> Result<FinalResult> {

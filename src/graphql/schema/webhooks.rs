@@ -220,7 +220,7 @@ impl WebhookQueries {
     async fn webhook_deliveries(
         &self,
         context: &Context<'_>,
-        webhook_id: ID,
+        #[graphql(desc = "From `webhooks`.")] webhook_id: ID,
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<WebhookDeliveryConnection> {
@@ -239,7 +239,11 @@ pub struct WebhookMutations;
 #[Object]
 impl WebhookMutations {
     /// Makes a webhook, and shows its secret this once. Like all that follow, it is for admins.
-    async fn create_webhook(&self, context: &Context<'_>, webhook: WebhookInput) -> Result<NewWebhook> {
+    async fn create_webhook(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "Its settings.")] webhook: WebhookInput,
+    ) -> Result<NewWebhook> {
         let call = call(context);
         Box::pin(call.services.webhooks.create(call.caller(), webhook.into())).await.map(NewWebhook::from)
     }
@@ -256,7 +260,7 @@ impl WebhookMutations {
         &self,
         context: &Context<'_>,
         id: ID,
-        #[graphql(default = true)] enabled: bool,
+        #[graphql(default = true, desc = "False disables it.")] enabled: bool,
     ) -> Result<Webhook> {
         let call = call(context);
         Box::pin(call.services.webhooks.edit(call.caller(), &id, WebhookEdit::Enable(enabled)))

@@ -87,7 +87,10 @@ impl Board {
             return Ok(None);
         };
         let is_long_over = self.first_period_to_announce(window)?.is_some_and(|first| open.start < first);
-        if is_long_over { Ok(Some(0)) } else { self.final_at(window, open.start) }
+        if is_long_over {
+            return Ok(self.record(window).automatic.map(|automatic| automatic.set_at));
+        }
+        self.final_at(window, open.start)
     }
 
     /// False while a rebuild is giving the window up, or moving its boundaries.

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::place::{Place, SortKeys};
 pub use self::scope::{Scope, Segment};
+use crate::model::Seq;
 use crate::model::board::{Board, Transfers};
 use crate::model::ranking::key::Layout;
 use crate::model::ranking::row::entry_row;
@@ -60,11 +61,14 @@ impl RankingId {
 
     /// Its name within its board, in the index and the journal: `window.period[~part]`, followed for a segment
     /// by `.attribute.value`, for sums by `.attribute` and for averages by `.attribute/`. A final ranking has its
-    /// archive in place of the window.
+    /// archive and `f` in place of the window. The index knows a ranking's name by the digit that it starts with.
     pub fn name(&self) -> String {
         let mut name = String::with_capacity(32);
-        let window = if self.slot.is_final() { self.slot.board } else { self.slot.window.into() };
-        name.push_str(itoa::Buffer::new().format(window));
+        if self.slot.is_final() {
+            let _ = write!(name, "{}f", -self.slot.board);
+        } else {
+            name.push(char::from(b'0' + self.slot.window));
+        }
         name.push('.');
         name.push_str(itoa::Buffer::new().format(self.slot.period));
         if !self.slot.part.is_whole() {
@@ -81,11 +85,10 @@ impl RankingId {
 
     pub fn from_name(board: &Board, name: &str) -> Option<Self> {
         let mut parts = name.splitn(4, '.');
-        let (board, window) = match parts.next()?.parse().ok()? {
-            archive @ ..0 => (board.archive(archive)?, 0),
-            window => {
-                (board, window.try_into().ok().filter(|window| board.window_numbers().contains(window))?)
-            }
+        let window = parts.next()?;
+        let (board, window) = match window.strip_suffix('f') {
+            Some(archive) => (board.archive(-archive.parse::<Seq>().ok()?)?, 0),
+            None => (board, window.parse().ok().filter(|window| board.window_numbers().contains(window))?),
         };
         let period = parts.next()?;
         let (period, part) = period.split_once('~').unwrap_or((period, ""));
