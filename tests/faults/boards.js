@@ -42,7 +42,21 @@ export const BRIEF_WINDOW_MS = 1000;
 /** Few users, so that each has several increments inside the window at a time. */
 export const BRIEF = board('brief', { windows: [{ key: 'now', rolling: `PT${BRIEF_WINDOW_MS / 1000}S` }] }, { prefix: 'sprinter', players: 4 });
 
-export const ALL_BOARDS = [...BOARDS, ...RACED, BRIEF];
+export const FINAL_AFTER_MS = 1000;
+
+export const PRIZES = [
+  { upToRank: 1, value: { medal: 'gold' } },
+  { upToRank: 2, value: { medal: 'silver' } },
+];
+
+/** Ties are shared, so that a season's ranks and prizes follow from its scores alone. */
+export const SEASONAL = board(
+  'seasons',
+  { ties: 'SHARED', windows: [{ key: 'season', manual: true, finalAfter: `PT${FINAL_AFTER_MS / 1000}S`, prizes: PRIZES }] },
+  { prefix: 'rival', players: 5 },
+);
+
+export const ALL_BOARDS = [...BOARDS, ...RACED, BRIEF, SEASONAL];
 
 /**
  * @typedef {{ totalCount: number, nodes: object[] }} Page

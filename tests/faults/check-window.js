@@ -3,7 +3,7 @@
 import { BRIEF, BRIEF_WINDOW_MS } from './boards.js';
 
 /** The server's clock follows the database's, which it hears of a round trip late. */
-const CLOCK_SLACK_MS = 50;
+export const CLOCK_SLACK_MS = 50;
 
 const sum = (increments) => increments.reduce((total, { value }) => total + value, 0);
 

@@ -1,7 +1,11 @@
 // Judges the history of a fault run. It does no I/O, so that its own tests can hand it a doctored one.
 import { isDeepStrictEqual } from 'node:util';
 import { BOARDS, CONTENDED, VIEWS, fingerprint } from './boards.js';
+import { checkAnnouncements } from './check-announcements.js';
+import { checkClaims } from './check-claims.js';
+import { checkFinality } from './check-finality.js';
 import { checkNames } from './check-names.js';
+import { checkResults } from './check-results.js';
 import { checkWindow } from './check-window.js';
 import { Model } from './model.js';
 
@@ -27,12 +31,14 @@ import { Model } from './model.js';
  * @typedef {object} History
  * @property {Write[]} writes in the order in which they started
  * @property {Sighting[]} sightings
- * @property {Record<string, { id: string, tag: string }[]>} ledgers of the contended boards, read at the end
+ * @property {Record<string, { id: string, tag: string, kind: string, at: string }[]>} ledgers
+ *   of the contended boards and the seasonal one, read at the end
  * @property {{ board: string, ids: string[] }[]} feeds
  * @property {{ name: string, mayLag: boolean, startedAt: number, endedAt: number, recoveredAt: number }[]} faults
  * @property {Record<string, number>} lanes of the boards, by id
  * @property {import('./renames.js').Race[]} races
  * @property {import('./rolling.js').RollingHistory} rolling
+ * @property {import('./periods.js').PeriodsHistory} periods
  * @property {import('./jobs.js').Job[]} jobs
  * @property {string[]} rebuilds the board of each that ran to its end
  * @property {string[]} surprises errors that the API does not allow for, and the like
@@ -57,6 +63,15 @@ export const KINDS = {
   name: 'rankings with an outdated name',
   leftEarly: 'rolling scores that were too low',
   overstayed: 'rolling scores that were too high',
+  neverFinal: 'ended seasons that never became final',
+  finalChanged: 'final rankings that changed',
+  missing: 'final scores that lack an acknowledged write',
+  excess: 'final scores with a refused or repeated write',
+  misranked: 'final rankings with a wrong rank, prize or period',
+  unannounced: 'final seasons that were not announced',
+  misannounced: 'announcements with a second id or another result',
+  claimedTwice: 'prizes claimed twice',
+  unclaimed: 'prizes that their claimers did not get',
   unfinished: 'killed jobs that left something wrong',
   untested: 'cases that the run failed to set up',
   slow: 'recoveries over the limit',
@@ -104,6 +119,10 @@ export function check(history, limits) {
   checkBatches(history, object);
   checkNames(history.races, { object, allowedLag });
   checkWindow(history, limits, { object, allowedLag });
+  checkFinality(history.periods, { object, allowedLag });
+  checkResults(history, object);
+  checkAnnouncements(history.periods, object);
+  checkClaims(history.periods, object);
   for (const { name, expected, found } of history.jobs) {
     if (!isDeepStrictEqual(found, expected)) object('unfinished', `${JSON.stringify(found)}, not ${JSON.stringify(expected)}, after: ${name}`);
   }

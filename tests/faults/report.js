@@ -1,11 +1,15 @@
-import { BOARDS } from './boards.js';
+import { BOARDS, SEASONAL } from './boards.js';
 import { KINDS } from './checker.js';
+import { winnersOf } from './season.js';
 
 /**
  * The counts of a fault run, and its first problems of each kind.
  * @param {Awaited<ReturnType<import('./scenario.js').faultRun>>} result
  */
-export function report({ history: { faults, writes, sightings, feeds, lanes, races, rolling, jobs, rebuilds }, refusedReads, problems, longestLag }) {
+export function report({ history, refusedReads, problems, longestLag }) {
+  const { faults, writes, sightings, feeds, lanes, races, rolling, periods, jobs, rebuilds } = history;
+  const { seasons, increments, corrections, announcements } = periods;
+  const claims = seasons.flatMap((season) => season.claims);
   const recoveries = faults.map(({ endedAt, recoveredAt }) => recoveredAt - endedAt).sort((a, b) => a - b);
   const count = (items, test) => items.filter(test).length;
   const ofKind = (wanted) => problems.filter(({ kind }) => kind === wanted);
@@ -21,9 +25,21 @@ export function report({ history: { faults, writes, sightings, feeds, lanes, rac
     ['renames that raced first writes', races.length],
     ['increments on the short rolling window', rolling.increments.length],
     ['reads of it checked', rolling.reads.length],
+    ['seasons ended', seasons.length],
+    ['increments on them', increments.length],
+    ['  dated into an ended season, and acknowledged', count(increments, ({ at, outcome }) => at && outcome === 'acknowledged')],
+    ['  answered PERIOD_FINAL', count(increments, ({ outcome }) => outcome === 'refused')],
+    ['voids, removals and hidings in final seasons', corrections.length],
+    ['reads of final rankings checked', count(seasons.flatMap(({ reads }) => reads), ({ isFinal }) => isFinal)],
+    ['announcements received', announcements.length],
+    ['  repeats', announcements.length - new Set(announcements.map(({ id }) => id)).size],
+    ['prizes', seasons.reduce((sum, season) => sum + winnersOf(season).length, 0)],
+    ['claims of them', claims.length],
+    ['  sent more than once', count(claims, ({ failures }) => failures.length > 0)],
     ['jobs killed midway', jobs.length],
     ['changes of rules', rebuilds.length],
     ['  on the board that is rebuilt in the background', count(rebuilds, (id) => id === BOARDS[0].id)],
+    ['  on the board with seasons', count(rebuilds, (id) => id === SEASONAL.id)],
     ['reads checked', count(sightings, ({ startedAt, settled }) => startedAt && !settled)],
     ['reads answered UNAVAILABLE', refusedReads],
     ['live messages checked', count(sightings, ({ startedAt }) => !startedAt)],

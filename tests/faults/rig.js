@@ -27,7 +27,7 @@ export class Rig {
       const transactions = new Transactions(sqlLink);
       // A cluster tells its clients its own addresses, so no proxy can stand between them.
       const redisLink = cluster ? undefined : await TcpProxy.start(this.redis.url);
-      const node = await startServer({ 'database-url': sqlLink.url, 'redis-url': (redisLink ?? this.cluster).url });
+      const node = await startServer({ 'database-url': sqlLink.url, 'redis-url': (redisLink ?? this.cluster).url, 'webhook-hosts': '127.0.0.1' });
       this.nodes.push(Object.assign(node, { sqlLink, transactions, redisLink }));
     }
   }

@@ -1,7 +1,7 @@
 // Rebuilds the boards again and again during a fault run. The rules differ in nothing that the checks can see, so
 // every read, live query and feed has to go on as if nothing had happened.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BOARDS, BRIEF } from './boards.js';
+import { BOARDS, BRIEF, SEASONAL } from './boards.js';
 
 const UPDATE = 'mutation($id: ID!, $settings: BoardSettings!) { result: updateBoard(id: $id, settings: $settings) { id } }';
 const STATE = 'query($id: ID) { result: board(id: $id) { decimals rebuild { error } } }';
@@ -20,7 +20,7 @@ export class Rules {
   }
 
   start() {
-    const [large, ...small] = [...BOARDS, BRIEF];
+    const [large, ...small] = [...BOARDS, SEASONAL, BRIEF];
     this.#loops = [[large], small].map((boards) => this.#changeInTurn(boards));
   }
 

@@ -6,6 +6,7 @@ import { ALL_BOARDS, BRIEF_WINDOW_MS } from './boards.js';
 import { check } from './checker.js';
 import { FAULTS, probeWrite } from './faults.js';
 import { inspectJobs } from './jobs.js';
+import { Periods } from './periods.js';
 import { Random } from '../support/random.js';
 import { Renames } from './renames.js';
 import { Rig } from './rig.js';
@@ -43,6 +44,7 @@ export async function faultRun(plan) {
     lanes: {},
     races: [],
     rolling: { increments: [], reads: [] },
+    periods: { seasons: [], increments: [], corrections: [], announcements: [] },
     jobs: [],
     rebuilds: [],
     surprises: [],
@@ -53,6 +55,7 @@ export async function faultRun(plan) {
   const renames = new Renames(writers, history);
   const rolling = new Rolling(writers, history);
   const rules = new Rules(writers, history);
+  const periods = new Periods(writers, history, random.fork('periods'));
   const run = { plan, rig, history, writers, watchers, random: random.fork('faults') };
   try {
     await rig.start(plan);
@@ -64,18 +67,19 @@ export async function faultRun(plan) {
     renames.start();
     rolling.start();
     rules.start();
+    await periods.start();
     await eventually(() => requireWorking(run));
     // Faults follow each other too closely for an increment to be overdue between two, so a calm comes first.
     writers.active = true;
     await sleep(BRIEF_WINDOW_MS + limits.expiry + 500);
     const recovered = await strikeInTurn(run);
-    if (recovered) await Promise.all([inspectJobs(history.jobs), rules.stop(), rolling.drain(), renames.readAll()]);
+    if (recovered) await Promise.all([inspectJobs(history.jobs), rules.stop(), rolling.drain(), renames.readAll(), periods.finish()]);
     await watchers.stop();
     await watchers.readLedgers();
     await compareIndex(run);
     for (const node of rig.nodes) history.surprises.push(...(node.process.stderr.match(/ERROR.*/g) ?? []));
   } finally {
-    await Promise.all([watchers.stop(), writers.stop(), rules.stop(), rig.stop()]);
+    await Promise.all([watchers.stop(), writers.stop(), rules.stop(), periods.stop(), rig.stop()]);
   }
   return { history, refusedReads: watchers.refusedReads, ...check(history, limits) };
 }

@@ -1,7 +1,7 @@
 // The readers, live queries and event feeds of a fault run, which record what they see.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GraphQLFailure } from '../support/graphql.js';
-import { CONTENDED, VIEWS, fingerprint } from './boards.js';
+import { CONTENDED, SEASONAL, VIEWS, fingerprint } from './boards.js';
 
 /**
  * Names a failed attempt, and notes it if no outage can explain it.
@@ -83,13 +83,13 @@ export class Watchers {
   }
 
   async readLedgers() {
-    for (const { id: board } of CONTENDED) {
+    for (const { id: board } of [...CONTENDED, SEASONAL]) {
       const ledger = (this.history.ledgers[board] = []);
-      const query = 'query($board: ID, $after: String) { page: scoreEvents(board: $board, after: $after, first: 1000) { nodes { id metadata } } }';
+      const query = 'query($board: ID, $after: String) { page: scoreEvents(board: $board, after: $after, first: 1000) { nodes { id kind at metadata } } }';
       for (;;) {
         const { page } = await this.nodes[0].query(query, { board, after: ledger.at(-1)?.id ?? this.#origins.get(board) });
         if (page.nodes.length === 0) break;
-        ledger.push(...page.nodes.map(({ id, metadata }) => ({ id, tag: metadata?.tag })));
+        ledger.push(...page.nodes.map(({ metadata, ...event }) => ({ ...event, tag: metadata?.tag })));
       }
     }
   }

@@ -103,12 +103,17 @@ export class Writers {
    * Runs `step` again and again while the writers are active.
    * @param {string} name
    * @param {(random: import('../support/random.js').Random) => Promise<unknown>} step
+   * @param {number} [pause] the least time between two steps, for which no recovery waits
    */
-  repeat(name, step) {
+  repeat(name, step, pause = 0) {
     const random = this.random.fork(name);
     const loop = async () => {
+      let dueAt = 0;
       while (!this.#stopped) {
-        if (this.active) await this.underWay(() => step(random));
+        if (this.active && performance.now() >= dueAt) {
+          await this.underWay(() => step(random));
+          dueAt = performance.now() + pause;
+        }
         await sleep(10);
       }
     };
@@ -194,15 +199,29 @@ export class Writers {
     return this.#untilAnswered(operation, [], { timeout: 1000 });
   }
 
-  async #untilAnswered([query, variables], failures, options) {
+  /**
+   * The same for a keyed write that may rightly be refused.
+   * @param {[string, object]} operation
+   * @param {object} options
+   * @param {string} [options.refusal] the error code that counts as an answer
+   * @param {string[]} [options.failures] gathers the outcomes of the attempts before the answer
+   * @param {import('../support/server.js').Server} [options.firstNode]
+   * @returns {Promise<{ result?: any, refused?: boolean, endedAt: number } | undefined>}
+   */
+  decide(operation, { failures = [], ...options }) {
+    return this.#untilAnswered(operation, failures, { timeout: 1000, ...options });
+  }
+
+  async #untilAnswered([query, variables], failures, { timeout, refusal, firstNode }) {
     const deadline = performance.now() + PATIENCE_MS;
-    while (!this.#stopped) {
+    for (let node = firstNode ?? this.routes.pick(this.nodes); !this.#stopped; node = this.routes.pick(this.nodes)) {
       const startedAt = performance.now();
       if (startedAt > deadline) return void this.history.surprises.push(`no node answered in ${PATIENCE_MS} ms: ${query}`);
       try {
-        const { result } = await this.routes.pick(this.nodes).query(query, variables, options);
+        const { result } = await node.query(query, variables, { timeout });
         return { result, startedAt, endedAt: performance.now() };
       } catch (error) {
+        if (refusal && error.code === refusal) return { refused: true, startedAt, endedAt: performance.now() };
         failures.push(outcomeOf(error, this.history));
         await sleep(50);
       }
