@@ -1,21 +1,23 @@
 // Changing the rules of a board that has results: what the console says first, and what it then sends.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { alerts, colleague, lastMonth, MONTHLY, ranks, reviewSettings } from './console-support.js';
+import {
+  agree,
+  alerts,
+  colleague,
+  lastMonth,
+  lastWindow,
+  lists,
+  MONTHLY,
+  ranks,
+  reviewSettings,
+} from './console-support.js';
 import { becomes, fillIn, hasTexts, HOSTILE, press, useWorld } from './support.js';
 
 const world = useWorld();
 const other = colleague(world);
 
 const openSettings = (t, board) => world.openConsole(t, `settings?board=${board}`);
-const lastWindow = (page) => page.getByRole('group', { name: 'window', exact: true }).last();
-const lists = (dialog, name, expected) =>
-  hasTexts(dialog.getByRole('region', { name }).locator('li'), expected);
-
-async function agree(page, label = 'Change rules') {
-  await press(page, label);
-  await page.getByRole('dialog').waitFor({ state: 'detached' });
-}
 
 /** The variables of each `updateBoard` that the page sends from now on. */
 function updatesFrom(page) {
@@ -82,7 +84,7 @@ test('a tie rule and fewer past periods apply at once, and the periods are named
 
   await dialog.getByText('This applies at once.').waitFor();
   await lists(dialog, 'What is given up', [
-    'The window “month” (Monthly) keeps 1 past period. Older ones are deleted, and can come back only while the ledger has their events.',
+    'The window “month” (Monthly) keeps 1 past period. Older ones are deleted. Only those that are not final can come back, from the ledger.',
   ]);
   await agree(page, 'Save and erase');
   assert.deepEqual(await other.settingsOf(board, 'ties windows { keepPeriods }'), {
@@ -122,7 +124,7 @@ test('results that the ledger lacks are given up only once the admin has agreed'
   const sent = updatesFrom(page);
   await fillIn(page, { 'Time zone': 'Asia/Tokyo' });
   await lists(await reviewSettings(page), 'What is given up', [
-    'The window “month” (Monthly) gets new boundaries, and is counted again. Results whose events have been erased are lost for good.',
+    'The window “month” (Monthly) gets new boundaries, and is counted again. Results whose events have been erased are lost for good, and so are any final rankings and prizes.',
   ]);
   await press(page, 'Cancel');
   assert.deepEqual(sent, []);
@@ -148,7 +150,7 @@ test('a board that has stopped erasing events asks again when the ledger turns o
   await press(page, 'Save and erase');
 
   await hasTexts(page.getByRole('dialog').locator('li'), [
-    'The window “month” (Monthly) goes with its rankings, and widgets that show it stop. Results whose events have been erased are lost for good.',
+    'The window “month” (Monthly) goes with its rankings, and widgets that show it stop. Results whose events have been erased are lost for good, and so are any final rankings and prizes.',
   ]);
   assert.equal((await other.settingsOf(board, 'windows { key }')).windows.length, 2);
   await agree(page, 'Save and erase');

@@ -1,5 +1,5 @@
 // What the console's tests share.
-import { becomes, inRegion, press } from './support.js';
+import { becomes, hasTexts, inRegion, press } from './support.js';
 
 export const MONTHLY = [{ key: 'all' }, { key: 'month', every: 'MONTH' }];
 
@@ -32,6 +32,21 @@ export async function reviewSettings(page) {
   await press(page, 'Save settings');
   await page.getByRole('dialog').waitFor();
   return page.getByRole('dialog');
+}
+
+/** Waits until that dialog lists these consequences under the heading `name`. */
+export function lists(dialog, name, expected) {
+  return hasTexts(dialog.getByRole('region', { name }).locator('li'), expected);
+}
+
+/** Presses a dialog's button, and waits until it has closed. */
+export async function agree(page, label = 'Change rules') {
+  await press(page, label);
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+}
+
+export function lastWindow(page) {
+  return page.getByRole('group', { name: 'window', exact: true }).last();
 }
 
 export function alerts(scope, text) {

@@ -102,6 +102,11 @@ class World {
     return this.server.query(increment, { board, userId, by, options });
   }
 
+  /** Calls a mutation on a board, such as `takeSnapshot(board: $board)`. */
+  mutate(board, field) {
+    return this.server.query(`mutation ($board: ID) { ${field} }`, { board });
+  }
+
   async token(grant) {
     const create = 'mutation ($grant: Grant!) { createToken(grant: $grant) { secret token { id } } }';
     const { secret, token } = (await this.server.query(create, { grant })).createToken;

@@ -11,13 +11,13 @@ import {
   listInput,
   scoreInput,
   select,
-  suggest,
   timeInput,
   typed,
 } from './fields.js';
 import { row } from './parts.js';
 import { stageSettings } from './stage-settings.js';
-import { CALENDAR_UNITS, describeCountsFrom, OPERATORS, ORDERS, TIES } from './words.js';
+import { windowSettings } from './window-settings.js';
+import { OPERATORS, ORDERS, TIES } from './words.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
@@ -34,13 +34,6 @@ const FORMATS = {
   time: 'Time, from seconds',
   'time-ms': 'Time, from milliseconds',
 };
-const WINDOW_KINDS = {
-  '': 'All time',
-  ...CALENDAR_UNITS,
-  cron: 'Cron schedule',
-  rolling: 'Rolling',
-  halfLife: 'Trending',
-};
 
 /**
  * @param {Board} board
@@ -51,7 +44,7 @@ export function boardForm(board, { idField, inUse } = {}) {
   const sections = [
     basics(board, idField),
     ranking(board, inUse),
-    windows(board),
+    windowSettings(board),
     stageSettings(board, inUse),
     writing(board, look.hints),
     look,
@@ -145,59 +138,6 @@ function editTiebreaker(tiebreaker, board, inUse) {
     initial: initialField.hidden ? undefined : (initial.read() ?? undefined),
   });
   return { fields: [field('Tiebreaker', name), field('Direction', direction), initialField], read };
-}
-
-/** @type {(board: Board) => Section} */
-function windows(board) {
-  const list = listInput({ noun: 'window', most: 8, values: board.windows, edit: editWindow });
-  const timeZone = input(board.timeZone, { required: true });
-  const zoneField = field('Time zone', timeZone, 'Where days, weeks and months begin.');
-  suggest(timeZone, Intl.supportedValuesOf('timeZone'));
-  return {
-    title: 'Windows',
-    about: 'One write counts in all of them. The first is the one read by default.',
-    fields: [list.element, fieldGrid(zoneField)],
-    read: () => ({ windows: list.read(), timeZone: typed(timeZone) }),
-  };
-}
-
-/** @param {import('./client.js').BoardWindow} [window] */
-function editWindow(window = { key: '' }) {
-  const key = input(window.key, { required: true });
-  const special = /** @type {const} */ (['cron', 'rolling', 'halfLife']).find((name) => window[name]);
-  const kind = select(WINDOW_KINDS, window.every ?? special);
-  const cron = input(window.cron ?? '0 9 * * 1', { required: true });
-  const rolling = durationInput(window.rolling ?? 'P7D', { required: true });
-  const halfLife = durationInput(window.halfLife ?? 'P1D', { required: true });
-  const keep = input(window.keepPeriods, { type: 'number', min: 0, max: 10_000, placeholder: 'All' });
-  const periodic = () => kind.value === 'cron' || kind.value in CALENDAR_UNITS;
-
-  const extras = {
-    cron: field('Schedule', cron),
-    rolling: field('Length', rolling.element),
-    halfLife: field('Half-life', halfLife.element),
-  };
-  const keepField = field('Past periods kept', keep);
-  const showExtras = () => {
-    for (const [name, extra] of Object.entries(extras)) extra.hidden = kind.value !== name;
-    keepField.hidden = !periodic();
-  };
-  kind.onchange = showExtras;
-  showExtras();
-
-  const read = () => ({
-    key: typed(key),
-    every: kind.value in CALENDAR_UNITS ? kind.value : null,
-    cron: kind.value === 'cron' ? typed(cron) : null,
-    rolling: kind.value === 'rolling' ? rolling.read() : null,
-    halfLife: kind.value === 'halfLife' ? halfLife.read() : null,
-    keepPeriods: periodic() && keep.value ? keep.valueAsNumber : null,
-  });
-  const reach = window.countsFrom && h('p', { class: 'note' }, describeCountsFrom(window.countsFrom));
-  return {
-    fields: [field('Key', key), field('Kind', kind), ...Object.values(extras), keepField, reach],
-    read,
-  };
 }
 
 /** @type {(board: Board, hints: HintFields) => Section} */

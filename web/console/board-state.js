@@ -7,7 +7,6 @@ import { describeTime } from './words.js';
 
 /** @typedef {import('./client.js').Board} Board */
 
-const SETTINGS = `subscription ($id: ID) { board(id: $id) { ${BOARD_FIELDS} } }`;
 /** A longer timer would overflow, and fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -17,7 +16,7 @@ function hasYetToOpen({ opensAt }) {
 }
 
 /** @param {Board} board */
-function hasClosed({ closesAt }) {
+export function hasClosed({ closesAt }) {
   return !!closesAt && Date.now() >= Date.parse(closesAt);
 }
 
@@ -45,13 +44,14 @@ export function visibilityBadge({ visibility }) {
  * throw away what someone is typing into its settings.
  * @param {Board} board
  * @param {AbortSignal} signal
+ * @param {string} [fields] Those that `board` was read with.
  */
-export function followBoard(board, signal) {
+export function followBoard(board, signal, fields = BOARD_FIELDS) {
   const redraw = () => !signal.aborted && !document.querySelector('main form[data-edited]') && refresh();
   // Long numbers in the metadata come rounded over the socket.
   const shown = JSON.parse(JSON.stringify(board));
   live(signal, {
-    query: SETTINGS,
+    query: `subscription ($id: ID) { board(id: $id) { ${fields} } }`,
     variables: { id: board.id },
     onData: (data) => sameJson(data.board, shown) || redraw(),
     onFailure: ({ code }) => ['NOT_FOUND', 'FORBIDDEN'].includes(code) && redraw(),

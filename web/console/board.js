@@ -11,6 +11,7 @@ import { rebuildStatus } from './rebuild-status.js';
 import { currentRoute, go, link } from './route.js';
 import { scoreDialog } from './score-dialog.js';
 import { settingsTab } from './settings.js';
+import { webhooksTab } from './webhooks.js';
 import { boardName, ORDERS } from './words.js';
 
 /**
@@ -30,6 +31,7 @@ export const TABS = [
     isOffered: (board) => board.access.manageScores,
   },
   { page: 'embed', label: 'Embed', draw: embedTab, isOffered: hasRankings },
+  { page: 'webhooks', label: 'Webhooks', draw: webhooksTab, isOffered: () => session.administer },
   { page: 'settings', label: 'Settings', draw: settingsTab, isOffered: () => session.administer },
 ];
 

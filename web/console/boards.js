@@ -1,7 +1,7 @@
 // The first page: every board, with its leaders moving.
 import { h } from '../shared/dom.js';
 import { followBoard, visibilityBadge } from './board-state.js';
-import { BOARD_FIELDS, request, session } from './client.js';
+import { request, session, WINDOW_NAME_FIELDS } from './client.js';
 import { pagedList } from './paged-list.js';
 import { emptyState, pageHeader } from './parts.js';
 import { link } from './route.js';
@@ -9,8 +9,9 @@ import { boardName, describeSegments, describeWindow } from './words.js';
 
 /** @typedef {import('./client.js').Board} Board */
 
+const CARD_FIELDS = `id title visibility windows { ${WINDOW_NAME_FIELDS} } access { segments { attribute value } }`;
 const BOARDS = `query ($first: Int, $after: String) {
-  boards(first: $first, after: $after) { nodes { ${BOARD_FIELDS} } pageInfo { hasNextPage endCursor } }
+  boards(first: $first, after: $after) { nodes { ${CARD_FIELDS} } pageInfo { hasNextPage endCursor } }
 }`;
 
 /** @type {import('./route.js').View} */
@@ -20,7 +21,7 @@ export async function boardsView(_, signal) {
     pageSize: 24,
     load: async (first, after) => (await request(BOARDS, { first, after })).boards,
     draw(/** @type {Board} */ board) {
-      followBoard(board, signal);
+      followBoard(board, signal, CARD_FIELDS);
       return boardCard(board);
     },
   });

@@ -1,8 +1,8 @@
-// A user's score over time, as steps: a score holds until the next write.
+// A value over time, as steps: each holds until the next.
 import { assign, h, setText } from '../shared/dom.js';
-import { boardFormatter, describeTime, describeWindow } from './words.js';
+import { describeTime } from './words.js';
 
-/** @typedef {{ time: number, score: number }} Point */
+/** @typedef {{ time: number, value: number }} Point */
 
 /**
  * @param {string} tag
@@ -13,63 +13,47 @@ function svg(tag, attributes) {
 }
 
 /**
- * Round values that take in zero and every score, lowest first.
- * @param {number[]} scores
+ * A round distance between grid lines, of which about four cover this range.
+ * @param {number} range
  */
-function gridLines(scores) {
-  const [low, high] = [Math.min(0, ...scores), Math.max(0, ...scores)];
-  const rough = (high - low || 4) / 4;
+export function roundStep(range) {
+  const rough = (range || 4) / 4;
   const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
-  const first = Math.floor(low / step);
-  const count = Math.max(1, Math.ceil(high / step) - first);
-  return Array.from({ length: count + 1 }, (_, index) => (first + index) * step);
+  return power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
 }
 
 /**
- * @param {import('./client.js').Board} board
- * @param {{ at: string, exactScore: string? }[]} events In the order of commit.
- * @param {string} [present] The score in the first window now, if there is one.
+ * @param {object} options
+ * @param {string} options.title
+ * @param {string} options.label What a screen reader is told in place of the drawing.
+ * @param {Point[]} options.points At least one, oldest first.
+ * @param {number[]} options.lines The values of the grid lines, from the bottom one up.
+ * @param {number} options.floor The value that the shading reaches to.
+ * @param {(value: number) => string} options.format
+ * @param {(value: number) => string} options.formatLine
  */
-export function scoreChart(board, events, present) {
-  if (!events.length) return undefined;
-  // Scores follow the order of commit, so a late write is drawn where it arrived.
-  let time = -Infinity;
-  const points = events.map(({ at, exactScore }) => ({
-    time: (time = Math.max(time, Date.parse(at))),
-    score: Number(exactScore),
-  }));
-  // A reset, decay or a write to an ended period leaves the score elsewhere than the last event did.
-  const now = { time: Math.max(time, Date.now()), score: Number(present ?? 0) };
-  if (now.score !== points[points.length - 1].score) points.push(now);
+export function chart({ title, label, points, lines, floor, format, formatLine }) {
   const [first, last] = [points[0], points[points.length - 1]];
-  const lines = gridLines(points.map((point) => point.score));
   const [bottom, top] = [lines[0], lines[lines.length - 1]];
-  const format = boardFormatter(
-    board,
-    points.map((point) => point.score),
-  );
-  const formatLine = boardFormatter(board, lines, true);
 
   // In percent of the plot, which then stretches to any width while its labels keep their size.
   const x = (/** @type {Point} */ point) =>
     last.time > first.time ? (97 * (point.time - first.time)) / (last.time - first.time) : 0;
-  const y = (/** @type {number} */ score) => (100 * (top - score)) / (top - bottom);
-  const steps = `${points.map((point) => `H${x(point)}V${y(point.score)}`).join('')}H100`;
+  const y = (/** @type {number} */ value) => (100 * (top - value)) / (top - bottom);
+  const steps = `${points.map((point) => `H${x(point)}V${y(point.value)}`).join('')}H100`;
   const drawing = svg('svg', { viewBox: '0 0 100 100', preserveAspectRatio: 'none' });
   drawing.append(
     svg('path', { class: 'grid', d: lines.map((line) => `M0 ${y(line)}H100`).join('') }),
-    svg('path', { class: 'area', d: `M0 ${y(0)}${steps}V${y(0)}Z` }),
-    svg('path', { class: 'line', d: `M0 ${y(first.score)}${steps}` }),
+    svg('path', { class: 'area', d: `M0 ${y(floor)}${steps}V${y(floor)}Z` }),
+    svg('path', { class: 'line', d: `M0 ${y(first.value)}${steps}` }),
   );
 
   const marker = h('span', { class: 'marker' });
   const reading = h('span', { class: 'muted' });
   const mark = (/** @type {Point} */ point) => {
-    Object.assign(marker.style, { left: `${x(point)}%`, top: `${y(point.score)}%` });
-    setText(reading, `${format(point.score)} on ${describeTime(point.time)}`);
+    Object.assign(marker.style, { left: `${x(point)}%`, top: `${y(point.value)}%` });
+    setText(reading, `${format(point.value)} on ${describeTime(point.time)}`);
   };
-  const label = `Score from ${format(first.score)} to ${format(last.score)} over ${events.length} events`;
   const plot = h('div', { class: 'plot', role: 'img', 'aria-label': label }, drawing, marker);
   plot.onpointerleave = () => mark(last);
   plot.onpointermove = ({ clientX }) => {
@@ -81,12 +65,7 @@ export function scoreChart(board, events, present) {
   return h(
     'figure',
     { class: 'chart' },
-    h(
-      'figcaption',
-      { class: 'row spread' },
-      h('h2', {}, `Score: ${describeWindow(board.windows[0]).toLowerCase()}`),
-      reading,
-    ),
+    h('figcaption', { class: 'row spread' }, h('h2', {}, title), reading),
     h(
       'div',
       { class: 'scale', 'aria-hidden': 'true' },

@@ -13,13 +13,22 @@ import { isRefusal, watch } from '../shared/socket.js';
  * @typedef {import('../shared/json.js').ExactNumber} Score
  * @typedef {{ operators: string[], minValue: Score?, maxValue: Score?, writesPerMinute: number }} PlayerRules
  * @typedef {{ combine: string, best: number?, atLeast: number, ids: string[]? }} StageRules
+ * @typedef {{ startsAt: string, endsAt: string }} Period
+ * @typedef {{ upToRank: number?, topPercent: number?, value: unknown }} Prize
+ * @typedef {{ every: string?, cron: string?, keep: number, top: number }} History
  * @typedef {object} BoardWindow
  * @property {string} key
  * @property {string?} [every]
+ * @property {number?} [times]
+ * @property {string?} [from]
  * @property {string?} [cron]
+ * @property {boolean} [manual]
  * @property {string?} [rolling]
  * @property {string?} [halfLife]
  * @property {number?} [keepPeriods]
+ * @property {string?} [finalAfter]
+ * @property {Prize[]} [prizes]
+ * @property {History?} [history]
  * @property {string?} [countsFrom]
  * @typedef {object} Board
  * @property {string} id
@@ -42,9 +51,14 @@ import { isRefusal, watch } from '../shared/socket.js';
  * @property {{ manageScores: boolean, segments?: Segment[] | null }} access
  */
 
+/** Enough to name a window. Lists of boards ask for no more, or they would exceed the limit on values. */
+export const WINDOW_NAME_FIELDS = 'key every times cron manual rolling halfLife';
 export const BOARD_FIELDS = `id generation title metadata visibility order ties decimals timeZone segmentBy
   transfers opensAt closesAt keepEvents tiebreakers { name order } stages { combine best atLeast ids }
-  windows { key every cron rolling halfLife keepPeriods countsFrom }
+  windows {
+    ${WINDOW_NAME_FIELDS} from keepPeriods countsFrom finalAfter
+    prizes { upToRank topPercent value } history { every cron keep top }
+  }
   players { operators minValue maxValue writesPerMinute }
   access { manageScores segments { attribute value } }`;
 export const USER_FIELDS = 'id name metadata hidden attributes { name values }';
@@ -99,6 +113,11 @@ export async function request(query, variables) {
     if (isRefused && token && token === session.token) session.onEnded(error.message);
     throw error;
   }
+}
+
+/** For the tries of one action, so that pressing its button again after a lost reply cannot count twice. */
+export function newIdempotencyKey() {
+  return `console-${crypto.getRandomValues(new BigUint64Array(2)).join('-')}`;
 }
 
 /**

@@ -1,11 +1,12 @@
 // What a change of settings will do to a board that has results, in words for whoever is about to save it.
 import { sameJson } from '../shared/json.js';
+import { effect, loss, refusal } from './consequence.js';
+import { followsCalendar, ofWindows, periodsKept } from './window-consequences.js';
 import {
   counted,
   describeDuration,
   describeOverall,
   describeStagesNeeded,
-  describeWindow,
   formatNumber,
   ORDERS,
   secondsOf,
@@ -14,15 +15,9 @@ import {
 } from './words.js';
 
 /**
- * @typedef {import('./client.js').BoardWindow} BoardWindow
  * @typedef {import('./client.js').StageRules} StageRules
- * @typedef {import('./client.js').Tiebreaker & { initial?: string }} Tiebreaker
- * @typedef {Omit<import('./client.js').Board, 'tiebreakers'> & { tiebreakers: Tiebreaker[] }} Settings
- * @typedef {object} Change
- * @property {Settings} before
- * @property {Settings} after
- * @property {boolean} lacksEvents Whether the ledger may have lost events to `keepEvents`.
- * @typedef {{ kind: 'effect' | 'refusal' | 'loss', text: string, dropsWindow?: string }} Consequence
+ * @typedef {import('./consequence.js').Settings} Settings
+ * @typedef {import('./consequence.js').Change} Change
  */
 
 /** The settings that give results their meaning. Sending any of them replaces a rebuild that is under way. */
@@ -39,20 +34,9 @@ export const RULES = /** @type {const} */ ([
 ]);
 const MOST_STAGES_NAMED = 5;
 
-/** @type {(text: string) => Consequence} */
-const effect = (text) => ({ kind: 'effect', text });
-/** @type {(text: string) => Consequence} */
-const refusal = (text) => ({ kind: 'refusal', text });
-/** @type {(text: string, dropsWindow?: string) => Consequence} */
-const loss = (text, dropsWindow) => ({ kind: 'loss', text, dropsWindow });
-
-const resets = (/** @type {BoardWindow} */ { every, cron }) => !!(every || cron);
-const periodsKept = (/** @type {BoardWindow} */ { keepPeriods }) => keepPeriods ?? Infinity;
-const nameOf = (/** @type {BoardWindow} */ window) => `“${window.key}” (${describeWindow(window)})`;
-
 /**
  * @param {Change} change
- * @returns {Consequence[]}
+ * @returns {import('./consequence.js').Consequence[]}
  */
 export function consequencesOf(change) {
   const topics = [ofRanking, ofTiebreakers, ofWindows, ofSegments, ofStages, ofWrites, ofLedger];
@@ -66,11 +50,12 @@ export function consequencesOf(change) {
 export function needsRebuild({ before, after }) {
   const rest = { ...after };
   if (after.ties !== 'DENSE') rest.ties = before.ties;
-  if (!after.windows.some(resets)) rest.timeZone = before.timeZone;
+  if (!after.windows.some(followsCalendar)) rest.timeZone = before.timeZone;
   rest.windows = after.windows.map((window, index) => {
     const old = before.windows[index];
-    const keepsNoMore = old && periodsKept(window) <= periodsKept(old);
-    return keepsNoMore ? { ...window, keepPeriods: old.keepPeriods } : window;
+    if (!old) return window;
+    const keepPeriods = periodsKept(window) <= periodsKept(old) ? old.keepPeriods : window.keepPeriods;
+    return { ...window, keepPeriods, finalAfter: old.finalAfter, prizes: old.prizes, history: old.history };
   });
   if (before.stages && after.stages && isWithin(before.stages, after.stages)) {
     rest.stages = { ...after.stages, ids: before.stages.ids };
@@ -124,57 +109,6 @@ function* ofTiebreakers({ before, after, lacksEvents }) {
   if (names.some((name, index) => index < old.length && name !== old[index])) {
     yield effect('Writes give tiebreaks by position, so your backend must send them in the new order.');
   }
-}
-
-/** @param {Change} change */
-function* ofWindows(change) {
-  const { before, after, lacksEvents } = change;
-  if (after.timeZone !== before.timeZone) yield effect(`The time zone becomes ${after.timeZone}.`);
-  for (const old of before.windows) {
-    const window = after.windows.find(({ key }) => key === old.key);
-    if (window) yield* ofKeptWindow(old, window, change);
-    else yield ofRemovedWindow(old, lacksEvents);
-  }
-  for (const window of after.windows.filter(({ key }) => !before.windows.some((old) => old.key === key))) {
-    const source = lacksEvents ? 'the events that are still kept' : 'every write so far';
-    yield effect(`The window ${nameOf(window)} is added, and counts ${source}.`);
-  }
-  if (after.windows[0] && after.windows[0].key !== before.windows[0].key) {
-    yield effect(`Reads and widgets that name no window get “${after.windows[0].key}”.`);
-  }
-}
-
-/**
- * @param {BoardWindow} old
- * @param {boolean} lacksEvents
- */
-function ofRemovedWindow(old, lacksEvents) {
-  const removal = `The window ${nameOf(old)} goes with its rankings, and widgets that show it stop.`;
-  return lacksEvents
-    ? loss(`${removal} Results whose events have been erased are lost for good.`, old.key)
-    : loss(`${removal} Adding it again would bring them back from the ledger.`);
-}
-
-/**
- * @param {BoardWindow} old
- * @param {BoardWindow} window The one that has its key afterwards.
- * @param {Change} change
- */
-function* ofKeptWindow(old, window, { before, after, lacksEvents }) {
-  const isOtherKind = !sameJson({ ...old, keepPeriods: null }, { ...window, keepPeriods: null });
-  if (isOtherKind || (resets(window) && after.timeZone !== before.timeZone)) {
-    const fate = isOtherKind ? `becomes “${describeWindow(window)}”` : 'gets new boundaries';
-    const recount = `The window ${nameOf(old)} ${fate}, and is counted again`;
-    yield lacksEvents
-      ? loss(`${recount}. Results whose events have been erased are lost for good.`, old.key)
-      : effect(`${recount}${resets(window) ? ', past periods too' : ''}.`);
-  }
-  if (!resets(old) || !resets(window) || periodsKept(window) === periodsKept(old)) return;
-  const kept = window.keepPeriods == null ? 'all past periods' : counted(window.keepPeriods, 'past period');
-  const keeps = `The window ${nameOf(window)} keeps ${kept}.`;
-  yield periodsKept(window) < periodsKept(old)
-    ? loss(`${keeps} Older ones are deleted, and can come back only while the ledger has their events.`)
-    : effect(`${keeps} Those that were deleted come back, if the ledger has their events.`);
 }
 
 /** @param {Change} change */

@@ -19,6 +19,9 @@ export function embedTab(board, _, signal) {
   const rows = input(draft.rows ?? USUAL_ROWS, { type: 'number', min: 1, max: 1000, required: true });
   const theme = select({ '': 'The reader’s', light: 'Light', dark: 'Dark' }, draft.theme);
   const zeros = select({ '': 'Show', hide: 'Leave out' }, draft.zeros);
+  const movement = select({ '': 'Show', hide: 'Leave out' }, draft.movement);
+  const prizes = select({ '': 'Leave out', show: 'Show' }, draft.prizes);
+  const [movementField, prizesField] = [field('Movement', movement), field('Prizes', prizes)];
   const highlight = input(draft.highlight, { placeholder: 'A user id' });
   const isPrivate = board.visibility !== 'PUBLIC';
   const token = isPrivate
@@ -30,6 +33,8 @@ export function embedTab(board, _, signal) {
     field('Theme', theme),
     field('Scores of 0', zeros),
     field('Highlight', highlight),
+    movementField,
+    prizesField,
   );
 
   const widget = document.createElement('rankwire-board');
@@ -53,8 +58,15 @@ export function embedTab(board, _, signal) {
       rows: rows.value,
       theme: theme.value,
       zeros: zeros.value,
+      movement: movement.value,
+      prizes: prizes.value,
       highlight: typed(highlight),
     });
+
+    const window = board.windows.find(({ key }) => key === scope.window);
+    const isWhole = !scope.stage && !scope.attribute && !scope.totals;
+    movementField.hidden = !isWhole || !window?.history;
+    prizesField.hidden = !isWhole || !window?.prizes?.length;
 
     const unfinished =
       scope.attribute && !scope.value ? `Choose a ${scope.attribute}.` : firstInvalid(fields)?.message;
@@ -70,6 +82,8 @@ export function embedTab(board, _, signal) {
       highlight: typed(highlight) || undefined,
       theme: theme.value || undefined,
       zeros: zeros.value || undefined,
+      movement: (!movementField.hidden && movement.value) || undefined,
+      prizes: (!prizesField.hidden && prizes.value) || undefined,
     };
     const texts = embedCode(board.id, options, isPrivate ? (secret ?? TOKEN_PLACEHOLDER) : undefined);
     for (const [name, box] of Object.entries(boxes)) setText(box.code, unfinished ? '' : texts[name]);
@@ -81,7 +95,7 @@ export function embedTab(board, _, signal) {
     if (widget.parentNode !== preview) fill(preview, widget);
   }
 
-  for (const control of [rows, theme, zeros, highlight]) control.oninput = update;
+  for (const control of [rows, theme, zeros, movement, prizes, highlight]) control.oninput = update;
   suggestUsers(highlight, board);
   update();
   const options = panel('Options', fields, problem, token?.element);

@@ -158,7 +158,7 @@ export function linesInput(values, attributes) {
 }
 
 /**
- * A count and a unit, read as an ISO 8601 duration, or as null when empty.
+ * A count and a unit, read as an ISO 8601 duration, or as null when empty. Untouched, it keeps its fractions.
  * @param {string?} [value]
  * @param {Record<string, unknown>} [attributes]
  */
@@ -169,14 +169,16 @@ export function durationInput(value, attributes) {
     DURATION_UNITS.map(({ name, pattern }) => [pattern, `${name}s`]),
     start?.unit.pattern,
   );
+  const readTyped = () => (count.value ? units.value.replace('#', String(count.valueAsNumber)) : null);
+  const untouched = readTyped();
   return {
     element: h('div', { class: 'pair' }, count, assign(units, { 'aria-label': 'Unit of time' })),
-    read: () => (count.value ? units.value.replace('#', String(count.valueAsNumber)) : null),
+    read: () => (value && readTyped() === untouched ? value : readTyped()),
   };
 }
 
 /**
- * A time in the reader's zone, read as RFC 3339, or as null when empty.
+ * A time in the reader's zone, read as RFC 3339, or as null when empty. Untouched, it keeps its seconds.
  * @param {string?} value
  */
 export function timeInput(value) {
@@ -185,7 +187,12 @@ export function timeInput(value) {
     const minutes = Math.floor(Date.parse(value) / 60_000) - new Date(value).getTimezoneOffset();
     element.valueAsNumber = minutes * 60_000;
   }
-  return { element, read: () => (element.value ? new Date(element.value).toISOString() : null) };
+  const untouched = element.value;
+  const read = () => {
+    if (element.value === untouched) return value;
+    return element.value ? new Date(element.value).toISOString() : null;
+  };
+  return { element, read };
 }
 
 /**
@@ -195,28 +202,35 @@ export function timeInput(value) {
  * @param {string} options.noun
  * @param {number} options.most
  * @param {Value[]} options.values
+ * @param {boolean} [options.canReorder]
  * @param {(value?: Value) => { fields: Child[], read: () => Result }} options.edit
  */
-export function listInput({ noun, most, values, edit }) {
-  /** @type {Set<() => Result>} */
-  const readers = new Set();
+export function listInput({ noun, most, values, canReorder, edit }) {
+  /** @type {Map<Element, () => Result>} */
+  const readers = new Map();
   const addRow = (/** @type {Value | undefined} */ value) => {
     const { fields, read } = edit(value);
     const remove = button('Remove', () => {
-      readers.delete(read);
+      readers.delete(item);
       item.remove();
       add.disabled = false;
       add.focus();
       announceEdit(element);
     });
+    const moveUp = () => {
+      // Moving the other row leaves this one the focus.
+      if (item.previousElementSibling) item.after(item.previousElementSibling);
+      announceEdit(element);
+    };
     const item = h(
       'div',
       { class: 'list-item', role: 'group', 'aria-label': noun },
       fieldGrid(...fields),
+      canReorder && button('Move up', moveUp, 'move-up'),
       remove,
     );
     add.before(item);
-    add.disabled = readers.add(read).size >= most;
+    add.disabled = readers.set(item, read).size >= most;
     return item;
   };
   const add = button(
@@ -229,7 +243,8 @@ export function listInput({ noun, most, values, edit }) {
   );
   const element = h('div', { class: 'list' }, add);
   for (const value of values) addRow(value);
-  return { element, read: () => [...readers].map((read) => read()) };
+  const read = () => [...element.children].flatMap((item) => readers.get(item) ?? []).map((each) => each());
+  return { element, read };
 }
 
 /**

@@ -117,7 +117,7 @@ function describeChange(board, { kind, value, voidedEvent }) {
 function confirmVoid(board, event) {
   confirmDialog({
     title: 'Void this event?',
-    consequence: `The scores of ${event.user.name} become what they would be without “${describeChange(board, event)}”${inStage(event.stage)} of ${describeTime(event.at)}, in every window and period.`,
+    consequence: `The scores of ${event.user.name} become what they would be without “${describeChange(board, event)}”${inStage(event.stage)} of ${describeTime(event.at)}, in every window and period that is not final.`,
     submit: 'Void event',
     async action() {
       await request(VOID, { board: board.id, id: event.id });

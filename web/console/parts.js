@@ -3,7 +3,10 @@ import { drawAvatar } from '../shared/avatar.js';
 import { fill, h } from '../shared/dom.js';
 import { link } from './route.js';
 
-/** @typedef {import('../shared/dom.js').Child} Child */
+/**
+ * @typedef {import('../shared/dom.js').Child} Child
+ * @typedef {'' | 'good' | 'warn' | 'bad' | 'accent'} Tone
+ */
 
 const TOAST_MS = 5000;
 const PAUSE_MS = 200;
@@ -101,7 +104,7 @@ export function enable(element, isEnabled) {
 
 /**
  * @param {string} text
- * @param {'' | 'good' | 'warn' | 'bad'} [tone]
+ * @param {Tone} [tone]
  */
 export function badge(text, tone = '') {
   return h('span', { class: `badge ${tone}` }, text);

@@ -1,16 +1,18 @@
 // The rows of a live ranking. Each keeps its element, so a click or the focus survives an update.
 import { arrange } from '../shared/arrange.js';
 import { assign, h, setText } from '../shared/dom.js';
+import { movementAmong } from '../shared/format.js';
 import { avatarOf, table } from './parts.js';
 import { link } from './route.js';
-import { boardFormatter, describeTime, formatNumber } from './words.js';
+import { boardFormatter, describePrize, describeTime, formatNumber } from './words.js';
 
 /**
  * @param {import('./client.js').Board} board
- * @param {{ stage?: string, totals?: string, by?: string }} choice `totals` is the attribute whose segments
- *   are ranked. Without it, users are.
+ * @param {{ window: string, stage?: string, totals?: string, by?: string }} choice `totals` is the attribute whose
+ *   segments are ranked. Without it, users are.
  */
-export function rankingTable(board, { stage, totals, by }) {
+export function rankingTable(board, { window, stage, totals, by }) {
+  const history = board.windows.find(({ key }) => key === window)?.history;
   /** @type {[string, string][]} */
   const details = totals ? [['Members', 'number']] : board.tiebreakers.map(({ name }) => [name, 'number']);
   const countsStages = !!board.stages && !stage && !totals;
@@ -29,13 +31,14 @@ export function rankingTable(board, { stage, totals, by }) {
   function newRow(user) {
     const [rank, avatar, name] = [h('span', { class: 'rank' }), avatarOf(user), h('bdi')];
     const href = !totals && board.access.manageScores && link('user', { id: user.id, board: board.id });
+    const [movement, prize] = [h('span', { role: 'img' }), h('span', { class: 'badge accent prize' })];
     const element = grid.row([
       rank,
-      h('a', { class: 'person', href }, avatar, name),
+      h('div', { class: 'row standing' }, h('a', { class: 'person', href }, avatar, name), movement, prize),
       '',
       ...details.map(() => ''),
     ]);
-    return { element, rank, avatar, name };
+    return { element, rank, avatar, name, movement, prize };
   }
 
   /** @param {any[]} nodes Entries or segment entries. */
@@ -45,6 +48,7 @@ export function rankingTable(board, { stage, totals, by }) {
       board,
       nodes.map((node) => node.exactScore),
     );
+    const movementOf = movementAmong(nodes, history?.top);
     rows = new Map();
     for (const node of nodes) {
       const user = node.user ?? { id: node.value, name: node.value };
@@ -55,6 +59,9 @@ export function rankingTable(board, { stage, totals, by }) {
       [...row.element.cells].slice(2).forEach((cell, index) => setText(cell, texts[index]));
       setText(assign(row.rank, { 'data-rank': node.rank }), node.rank.toLocaleString());
       setText(row.name, user.name);
+      drawMovement(row.movement, movementOf(node));
+      const prize = node.prize == null ? '' : describePrize(node.prize);
+      setText(assign(row.prize, { title: `Prize: ${prize}`, hidden: !prize }), prize);
       avatarOf(user, row.avatar);
       rows.set(user.id, row);
     }
@@ -66,4 +73,17 @@ export function rankingTable(board, { stage, totals, by }) {
   }
 
   return { element: grid.element, draw };
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {import('../shared/format.js').Movement} [movement]
+ */
+function drawMovement(element, movement) {
+  element.hidden = !movement;
+  if (!movement) return;
+  const { way, count } = movement;
+  const label = `${count ? `${way} ${count.toLocaleString()}` : way} since the last snapshot`;
+  assign(element, { class: `movement ${way}`, title: label, 'aria-label': label });
+  setText(element, count ? count.toLocaleString() : way);
 }

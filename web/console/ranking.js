@@ -1,27 +1,32 @@
 // Watches one ranking of a board, a page at a time.
 import { fill, h, setText } from '../shared/dom.js';
+import { isUnbounded } from '../shared/format.js';
 import { isRefusal } from '../shared/socket.js';
 import { live } from './client.js';
 import { badge, button, emptyState, enable, row } from './parts.js';
+import { periodActions } from './period-actions.js';
 import { rankingTable } from './ranking-table.js';
 import { remember } from './route.js';
 import { scopePicker } from './scope-picker.js';
-import { describeCountsFrom, describeOverall, describePeriod, describeStagesNeeded } from './words.js';
+import { describeCountsFrom, describeOverall, describePeriod, describeStagesNeeded, hasPeriods } from './words.js';
 
 const PAGE_SIZE = 25;
 /** A live query of segments has no offset, so it reaches only as far as one page of the API. */
 const MOST_SEGMENTS = 1000;
 
-const ENTRIES = `subscription ($board: ID, $scope: RankingScope, $first: Int, $offset: Int) {
+const ENTRIES = `subscription ($board: ID, $scope: RankingScope, $first: Int, $offset: Int, $moves: Boolean!) {
   top(board: $board, scope: $scope, first: $first, offset: $offset) {
-    nodes { rank exactScore tiebreaks stageCount achievedAt user { id name metadata } }
-    totalCount period { startsAt endsAt }
+    nodes {
+      rank exactScore tiebreaks stageCount achievedAt prize previousRank @include(if: $moves)
+      user { id name metadata }
+    }
+    totalCount isFinal period { startsAt endsAt }
   }
 }`;
 const TOTALS = `subscription ($board: ID, $scope: RankingScope, $first: Int, $attribute: String!, $by: Measure!) {
   top: topSegments(board: $board, scope: $scope, first: $first, attribute: $attribute, by: $by) {
     nodes { rank exactScore value memberCount }
-    totalCount period { startsAt endsAt }
+    totalCount isFinal period { startsAt endsAt }
   }
 }`;
 
@@ -62,10 +67,11 @@ export function rankingTab(board, params, signal) {
   const status = h('span', { role: 'status' });
   const overall = h('p', { class: 'muted' }, board.stages && explainOverall(board.stages));
   const reach = h('p', { class: 'note' });
+  const actions = periodActions(board);
   const results = h('div');
   const count = h('span', { class: 'muted' });
 
-  /** @type {(text: string, tone?: 'good' | 'warn') => void} */
+  /** @type {(text: string, tone?: import('./parts.js').Tone) => void} */
   const setStatus = (text, tone) =>
     void (status.textContent !== text && fill(status, !!text && badge(text, tone)));
 
@@ -78,6 +84,7 @@ export function rankingTab(board, params, signal) {
     fill(period);
     fill(reach);
     fill(count);
+    actions.hide();
     setStatus('');
   }
 
@@ -89,12 +96,13 @@ export function rankingTab(board, params, signal) {
     if (signal.aborted) return;
     const choice = picker.read();
     const { window, stage, attribute, value, totals } = choice;
-    const periodic = board.windows.find(({ key, every, cron }) => key === window && (every || cron));
+    const rules = board.windows.find(({ key }) => key === window) ?? board.windows[0];
+    const periodic = hasPeriods(rules);
     periodsAgo = periodic ? ago : 0;
     offset = from;
     periods.hidden = !periodic;
     overall.hidden = !board.stages || !!stage;
-    enable(earlier, periodsAgo < (periodic?.keepPeriods ?? Infinity));
+    enable(earlier, periodsAgo < (rules.keepPeriods ?? Infinity));
     enable(later, periodsAgo > 0);
     enable(previous, offset > 0);
     remember({ board: board.id, ...choice, ago: String(periodsAgo || ''), offset: String(offset || '') });
@@ -108,12 +116,12 @@ export function rankingTab(board, params, signal) {
     showOnly(undefined);
 
     const table = rankingTable(board, choice);
-    const countsFrom = board.windows.find(({ key }) => key === window)?.countsFrom;
+    const { countsFrom } = rules;
     const segment = value && { attribute, value };
     const scope = { window, periodsAgo: periodsAgo || undefined, stage, segment };
     const paging = totals
       ? { attribute: totals, by: choice.by ? 'AVERAGE' : 'SUM', first: offset + PAGE_SIZE }
-      : { first: PAGE_SIZE, offset };
+      : { first: PAGE_SIZE, offset, moves: !!rules.history };
     live(watching.signal, {
       query: totals ? TOTALS : ENTRIES,
       variables: { board: board.id, scope, ...paging },
@@ -125,7 +133,11 @@ export function rankingTab(board, params, signal) {
           fill(results, emptyState('No scores here yet', 'They appear as soon as they are written.'));
         else if (table.element.parentNode !== results) fill(results, table.element);
         table.draw(nodes);
-        setStatus(periodsAgo ? 'Ended' : 'Live', periodsAgo ? undefined : 'good');
+        if (top.isFinal) setStatus('Final', 'accent');
+        else setStatus(periodsAgo ? 'Ended' : 'Live', periodsAgo ? undefined : 'good');
+        actions.show({ window: rules, period: top.period, isPast: periodsAgo > 0, isFinal: top.isFinal });
+        const isFirstSeason = top.period && isUnbounded(top.period.startsAt);
+        enable(earlier, !isFirstSeason && periodsAgo < (rules.keepPeriods ?? Infinity));
         setText(period, top.period ? describePeriod(top.period, board.timeZone) : '');
         const isPartial = countsFrom && !(Date.parse(top.period?.startsAt) > Date.parse(countsFrom));
         setText(reach, isPartial ? describeCountsFrom(countsFrom) : '');
@@ -152,6 +164,7 @@ export function rankingTab(board, params, signal) {
     'section',
     { class: 'panel stack' },
     h('div', { class: 'toolbar' }, ...picker.fields, periods, h('div', { class: 'row end' }, period, status)),
+    actions.element,
     overall,
     reach,
     results,

@@ -11,8 +11,8 @@ import { refresh } from './route.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
- * @typedef {import('./consequences.js').Change} Change
- * @typedef {import('./consequences.js').Consequence} Consequence
+ * @typedef {import('./consequence.js').Change} Change
+ * @typedef {import('./consequence.js').Consequence} Consequence
  * @typedef {Record<string, any>} Settings
  */
 
@@ -24,8 +24,13 @@ const USAGE =
 const HEADINGS = {
   effect: 'What changes',
   refusal: 'What the board will no longer take',
+  final: 'What becomes final',
   loss: 'What is given up',
 };
+/** The server's refusal to move a window that has final periods. It quotes the key as Rust does. */
+const HAS_FINAL_PERIODS = /the window "(.*)" [a-z ]+, and it has final periods\./s;
+/** @type {Record<string, string>} */
+const ESCAPES = { 0: '\0', n: '\n', r: '\r', t: '\t' };
 
 /**
  * Whether the board may have results. With `keepEvents`, they can lie in ended periods alone.
@@ -49,11 +54,13 @@ function namesRules(settings) {
 export async function saveSettings(board, present, settings) {
   const [before, after] = /** @type {Board[]} */ ([present, { ...present, ...settings }]);
   const lacksEvents = !!(before.keepEvents || after.keepEvents) || board.windows.some((own) => own.countsFrom);
-  const change = { before, after, lacksEvents };
+  const change = { before, after, lacksEvents, finalWindows: [] };
   // Only a board without results can turn stages on or off, so there is nothing to agree to.
   if (!before.stages !== !after.stages) return send(board, settings, []);
-  const needsReview = namesRules(settings) ? await isInUse(board) : consequencesOf(change).length > 0;
-  if (needsReview) return review(board, settings, change);
+  const consequences = consequencesOf(change);
+  const needsReview = namesRules(settings) ? await isInUse(board) : consequences.length > 0;
+  // Even on an empty board, final periods would refuse an import of its history.
+  if (needsReview || consequences.some(({ kind }) => kind === 'final')) return review(board, settings, change);
   await send(board, settings, []).catch((error) => reviewLoss(error, board, settings, change));
 }
 
@@ -64,7 +71,7 @@ export async function saveSettings(board, present, settings) {
  */
 async function review(board, settings, change) {
   const consequences = consequencesOf(change);
-  const danger = consequences.some(({ kind }) => kind === 'loss');
+  const [erases, finalises] = ['loss', 'final'].map((wanted) => consequences.some(({ kind }) => kind === wanted));
   const changesRules = namesRules(settings);
   const replacesRebuild = changesRules && isUnderWay((await readRebuild(board.id)).rebuild);
   const action = async () => {
@@ -72,11 +79,13 @@ async function review(board, settings, change) {
     const dropWindows = consequences.flatMap(({ dropsWindow }) => dropsWindow ?? []);
     await send(board, settings, dropWindows).catch((error) => reviewLoss(error, board, settings, change));
   };
+  const otherTitle = erases ? 'Erase older events?' : 'Make the ranking final?';
+  const otherSubmit = finalises ? 'Save and make final' : 'Change rules';
   formDialog(
     {
-      title: changesRules ? 'Change the rules?' : 'Erase older events?',
-      submit: danger ? 'Save and erase' : 'Change rules',
-      danger,
+      title: changesRules ? 'Change the rules?' : otherTitle,
+      submit: erases ? 'Save and erase' : otherSubmit,
+      danger: erases || finalises,
       action,
     },
     changesRules && h('p', {}, describeMethod(change)),
@@ -86,8 +95,8 @@ async function review(board, settings, change) {
 }
 
 /**
- * Only the server knows that a board which now keeps every event once did not. It refuses to lose a window's
- * results unasked, and then the admin is asked again.
+ * Only the server knows which windows have final periods, and that a board which now keeps every event once did
+ * not. It refuses to lose a window's results unasked, and then the admin is asked again.
  * @param {unknown} error
  * @param {Board} board
  * @param {Settings} settings
@@ -95,8 +104,18 @@ async function review(board, settings, change) {
  */
 function reviewLoss(error, board, settings, change) {
   const wantsConsent = error instanceof ApiError && error.original.endsWith('name it in dropWindows.');
-  if (!wantsConsent || change.lacksEvents) throw error;
-  return review(board, settings, { ...change, lacksEvents: true });
+  if (!wantsConsent) throw error;
+  const key = keyOfFinalWindow(error.original);
+  if (key === undefined ? change.lacksEvents : change.finalWindows.includes(key)) throw error;
+  const learnt = key === undefined ? { lacksEvents: true } : { finalWindows: [...change.finalWindows, key] };
+  return review(board, settings, { ...change, ...learnt });
+}
+
+/** @param {string} refusal */
+function keyOfFinalWindow(refusal) {
+  return HAS_FINAL_PERIODS.exec(refusal)?.[1].replace(/\\(?:u\{(\w+)\}|(.))/g, (_, hex, letter) =>
+    hex ? String.fromCodePoint(parseInt(hex, 16)) : (ESCAPES[letter] ?? letter),
+  );
 }
 
 /** @param {Change} change */
@@ -114,7 +133,7 @@ function listOf(consequences) {
   const [{ kind }] = consequences;
   return h(
     'section',
-    { class: `consequences${kind === 'loss' ? ' problem' : ''}`, 'aria-label': HEADINGS[kind] },
+    { class: `consequences${kind === 'loss' || kind === 'final' ? ' problem' : ''}`, 'aria-label': HEADINGS[kind] },
     h('h3', {}, HEADINGS[kind]),
     h('ul', {}, ...consequences.map(({ text }) => h('li', {}, text))),
   );

@@ -2,7 +2,7 @@
 import { ApiError } from '../shared/api.js';
 import { h } from '../shared/dom.js';
 import { sameJson } from '../shared/json.js';
-import { loadBoard, request } from './client.js';
+import { loadBoard, newIdempotencyKey, request } from './client.js';
 import { formDialog } from './dialog.js';
 import { announceEdit, field, fieldGrid, scoreInput, select, timeInput } from './fields.js';
 import { toast } from './parts.js';
@@ -34,7 +34,7 @@ const APPLY = `mutation ($change: ScoreChange!, $key: String) {
   applyScores(changes: [$change], idempotencyKey: $key) { exactScore changed user { name } }
 }`;
 const PERIOD = `query ($board: ID, $scope: RankingScope) {
-  top(board: $board, scope: $scope, first: 1) { period { endsAt } }
+  top(board: $board, scope: $scope, first: 1) { period { startsAt endsAt } }
 }`;
 
 /**
@@ -118,7 +118,10 @@ function valueHint(board) {
 async function lastMinuteOfPastPeriod(board, { window, ago }) {
   if (!ago) return null;
   const { top } = await request(PERIOD, { board: board.id, scope: { window, periodsAgo: Number(ago) } });
-  return new Date(Date.parse(top.period.endsAt) - 60_000).toISOString();
+  const { startsAt, endsAt } = top.period;
+  const lastMinute = Date.parse(endsAt) - 60_000;
+  // A season may be shorter than that.
+  return lastMinute > Date.parse(startsAt) ? new Date(lastMinute).toISOString() : startsAt;
 }
 
 /**
@@ -137,12 +140,11 @@ async function checkTiebreakers(board) {
  * @param {() => Promise<Change>} readChange
  */
 function saver(board, readChange) {
-  const newKey = () => `console-${crypto.getRandomValues(new BigUint64Array(2)).join('-')}`;
-  let key = newKey();
+  let key = newIdempotencyKey();
   /** @param {unknown} error */
   const explainEditedRetry = (error) => {
     if (!(error instanceof ApiError && error.code === 'IDEMPOTENCY_CONFLICT')) throw error;
-    key = newKey();
+    key = newIdempotencyKey();
     throw new Error(
       'Your earlier try was saved after all, as you had typed it then. ' +
         'Press Save score to write this one too, or Cancel and void the other under Activity.',

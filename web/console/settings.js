@@ -127,12 +127,12 @@ function dangerZone(board) {
     'Danger zone',
     item(
       'Clear',
-      'Removes every score and event, and keeps the settings.',
+      'Removes every score, event, final ranking and snapshot, and keeps the settings and webhooks.',
       'clearBoard(id: $id) { id }',
       refresh,
     ),
     id !== 'default' &&
-      item('Delete', 'Removes the board with its scores and events.', 'deleteBoard(id: $id)', () =>
+      item('Delete', 'Removes the board with all its results and webhooks.', 'deleteBoard(id: $id)', () =>
         go('boards'),
       ),
   );

@@ -1,5 +1,5 @@
 // Offers the users, boards, segments and stages that exist, so that a slip of the hand does not make a new one.
-import { request, session } from './client.js';
+import { request, session, WINDOW_NAME_FIELDS } from './client.js';
 import { suggest, typed } from './fields.js';
 import { afterPause } from './parts.js';
 
@@ -12,7 +12,7 @@ const SEGMENTS = `query ($board: ID, $attribute: String!, $scope: RankingScope) 
 }`;
 const STAGES = 'query ($board: ID) { scoreEvents(board: $board, last: 200) { nodes { stage } } }';
 const BOARDS = `{ boards(first: 1000) {
-  nodes { id title metadata segmentBy windows { key every cron rolling halfLife } access { manageScores } }
+  nodes { id title metadata segmentBy windows { ${WINDOW_NAME_FIELDS} } access { manageScores } }
 } }`;
 
 /** @returns {Promise<Board[]>} The first thousand, with just enough to name their rankings and show scores. */

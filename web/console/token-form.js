@@ -1,7 +1,7 @@
 // Creates a token, and shows its secret the one time that it can be shown.
 import { fill, h } from '../shared/dom.js';
 import { createToken, findBoard, findUser } from './client.js';
-import { doubts, form, openDialog } from './dialog.js';
+import { doubts } from './dialog.js';
 import {
   commaList,
   durationInput,
@@ -13,8 +13,7 @@ import {
   suggest,
   typed,
 } from './fields.js';
-import { button, copyBox } from './parts.js';
-import { refresh } from './route.js';
+import { secretDialog } from './secret-dialog.js';
 import { doubtAboutSegment, listBoards, suggestAttribute, suggestUsers } from './suggestions.js';
 import { ROLES } from './words.js';
 
@@ -22,21 +21,15 @@ import { ROLES } from './words.js';
 
 export function newTokenDialog() {
   const grant = grantForm();
-  openDialog('New token', ({ close, reopen }) => {
-    const content = h('div');
-    const action = async () => {
-      const secret = copyBox('Secret', await createToken(await grant.read()));
-      const advice = h('p', {}, 'Copy it now. It is not stored, so it cannot be shown again.');
-      const done = h('div', { class: 'row end' }, button('Done', close, 'primary'));
-      fill(content, h('div', { class: 'stack' }, advice, secret.element, done));
-      reopen();
-      // A second press of Enter then copies the secret, where on Done it would throw it away.
-      secret.copy.focus();
-      refresh();
-    };
-    const options = { submit: 'Create token', action, onFailure: reopen, cancel: button('Cancel', close) };
-    return fill(content, form(options, ...grant.fields));
-  });
+  secretDialog(
+    {
+      title: 'New token',
+      submit: 'Create token',
+      advice: 'Copy it now. It is not stored, so it cannot be shown again.',
+      create: async () => createToken(await grant.read()),
+    },
+    ...grant.fields,
+  );
 }
 
 /**

@@ -24,7 +24,9 @@ export async function toggleHidden({ id, name, hidden }) {
 export function confirmErase({ id, name }) {
   confirmDialog({
     title: `Erase ${name}?`,
-    consequence: 'Their name, metadata, scores and events go from every board, and their tokens end.',
+    consequence:
+      'Their name, metadata, scores and events go from every board, and their tokens end. Final rankings keep ' +
+      'their place, as “Erased user”.',
     submit: 'Erase user',
     id,
     async action() {
@@ -42,7 +44,7 @@ export function confirmErase({ id, name }) {
 export function confirmRemoveScore({ id, name }, board) {
   confirmDialog({
     title: `Remove ${name} from ${boardName(board)}?`,
-    consequence: 'Their scores go from every window and period of this board.',
+    consequence: 'Their scores go from every window and period of this board that is not final.',
     submit: 'Remove scores',
     async action() {
       await request('mutation ($id: ID!, $board: ID) { removeScore(userId: $id, board: $board) }', {

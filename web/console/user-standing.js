@@ -2,10 +2,10 @@
 import { fill, h, setText } from '../shared/dom.js';
 import { sameJson } from '../shared/json.js';
 import { isRefusal } from '../shared/socket.js';
-import { scoreChart } from './chart.js';
 import { live, request, USER_FIELDS } from './client.js';
 import { afterPause } from './parts.js';
 import { refresh } from './route.js';
+import { scoreChart } from './score-chart.js';
 import { describeTiebreaks, describeWindow, formatScore } from './words.js';
 
 /**

@@ -5,6 +5,7 @@ import { findUser, loadBoard, session } from './client.js';
 import { field, select } from './fields.js';
 import { ledgerPanel } from './ledger.js';
 import { avatarOf, button, pageHeader, row } from './parts.js';
+import { rankCharts } from './rank-chart.js';
 import { go, link, refresh, remember } from './route.js';
 import { scoreDialog } from './score-dialog.js';
 import { listBoards } from './suggestions.js';
@@ -12,6 +13,7 @@ import { confirmErase, confirmRemoveScore, confirmRevokeTokens, toggleHidden } f
 import { likeliestBoard } from './user-boards.js';
 import { editUserDialog } from './user-form.js';
 import { userPlaces } from './user-places.js';
+import { finalResultsPanel } from './user-results.js';
 import { userStanding } from './user-standing.js';
 import { userBadges } from './users.js';
 import { boardName } from './words.js';
@@ -23,8 +25,10 @@ export async function userView({ id = '', board: boardId, places: reach }, signa
   const boards = readable.filter((board) => board.access.manageScores);
   const board = await loadBoard(boardId ?? (await likeliestBoard(id, boards)));
   if (!signal.aborted) remember({ id, board: board.id, places: reach });
-  const [standing, places, ledger] = await Promise.all([
+  const [standing, ranks, results, places, ledger] = await Promise.all([
     userStanding(board, user, signal),
+    rankCharts(board, user),
+    finalResultsPanel(board, user),
     userPlaces(user, readable, reach === 'board' ? board.id : undefined),
     ledgerPanel(board, id),
   ]);
@@ -41,9 +45,9 @@ export async function userView({ id = '', board: boardId, places: reach }, signa
     takesWrites(board) && button('Adjust score', () => scoreDialog(board, user), 'primary'),
   );
   const toolbar = h('div', { class: 'toolbar' }, field('Board', boardChoice), actions);
-  const onBoard = h('section', { class: 'panel stack' }, toolbar, ...standing);
+  const onBoard = h('section', { class: 'panel stack' }, toolbar, ...standing, ...ranks);
   const placesPanel = h('section', { class: 'panel stack' }, placesHeader(id, board.id, reach), ...places);
-  const panels = h('div', { class: 'stack' }, onBoard, placesPanel, ledger);
+  const panels = h('div', { class: 'stack' }, onBoard, results, placesPanel, ledger);
   return { title: user.name, content: [userHeader(user), panels] };
 }
 

@@ -1,5 +1,5 @@
 // Settings and times, as a person would say them.
-import { placesUsed, scoreFormatter } from '../shared/format.js';
+import { isUnbounded, placesUsed, prizeLabel, scoreFormatter } from '../shared/format.js';
 import { isTime } from './score-text.js';
 
 /** @typedef {import('./client.js').Score | string} Score Text is a plain decimal. */
@@ -74,11 +74,30 @@ export function describeDuration(duration) {
 }
 
 /** @param {import('./client.js').BoardWindow} window */
-export function describeWindow({ every, cron, rolling, halfLife }) {
-  if (every) return CALENDAR_UNITS[every];
+export function describeWindow({ every, times, cron, manual, rolling, halfLife }) {
+  if (every) return times && times > 1 ? `Every ${counted(times, every.toLowerCase())}` : CALENDAR_UNITS[every];
+  if (manual) return 'Seasons';
   if (cron) return `Resets at ${cron}`;
   if (rolling) return `Last ${describeDuration(rolling)}`;
   return halfLife ? `Half-life of ${describeDuration(halfLife)}` : 'All time';
+}
+
+/** @param {import('./client.js').BoardWindow} window */
+export function hasPeriods({ every, cron, manual }) {
+  return !!(every || cron || manual);
+}
+
+/** @param {import('./client.js').BoardWindow} window */
+export function isAllTime(window) {
+  return !hasPeriods(window) && !window.rolling && !window.halfLife;
+}
+
+/**
+ * As a widget shows it, or else as JSON.
+ * @param {unknown} prize
+ */
+export function describePrize(prize) {
+  return prizeLabel(prize) || JSON.stringify(prize);
 }
 
 /** @param {import('./client.js').StageRules} rules */
@@ -198,17 +217,21 @@ export function describeTime(time) {
 }
 
 /**
- * @param {{ startsAt: string, endsAt: string }} period
+ * @param {import('./client.js').Period} period
  * @param {string} timeZone The board's, in which its periods start on the hour or the day.
  */
 export function describePeriod({ startsAt, endsAt }, timeZone) {
+  if (isUnbounded(startsAt) && isUnbounded(endsAt)) return 'First season';
   const [start, end] = [Date.parse(startsAt), Date.parse(endsAt)];
   const clock = new Intl.DateTimeFormat('en-GB', { timeZone, timeStyle: 'short' });
-  const wholeDays = [start, end].every((time) => clock.format(time) === '00:00');
+  const isMidnight = (/** @type {string} */ time) => !isUnbounded(time) && clock.format(new Date(time)) === '00:00';
+  const wholeDays = isMidnight(startsAt) && isMidnight(endsAt);
   const format = new Intl.DateTimeFormat(undefined, {
     timeZone,
     dateStyle: 'medium',
     timeStyle: wholeDays ? undefined : 'short',
   });
+  if (isUnbounded(startsAt)) return `Until ${format.format(end)} (${timeZone})`;
+  if (isUnbounded(endsAt)) return `Since ${format.format(start)} (${timeZone})`;
   return `${format.formatRange(start, wholeDays ? end - 1 : end)} (${timeZone})`;
 }

@@ -116,3 +116,38 @@ export function timeSpan(milliseconds, locale) {
     )
     .join(' ');
 }
+
+/**
+ * A first season starts in 1900, and one that is open ends in 9999. Neither is a date to show or count down to.
+ * @param {string} time A period's start or end.
+ */
+export function isUnbounded(time) {
+  return /^(1900|9999)-/.test(time);
+}
+
+/**
+ * Text or a number as it is, and an object by its `label` or `text`. Any other prize has no label.
+ * @param {any} prize
+ * @returns {string | undefined}
+ */
+export function prizeLabel(prize) {
+  const labels = [prize, prize?.label, prize?.text];
+  return labels.find((label) => ['string', 'number'].includes(typeof label))?.toString();
+}
+
+/**
+ * Makes the function that says how a row has moved since the last snapshot, if it has.
+ * @param {{ previousRank?: number | null }[]} rows All that are on show.
+ * @param {number} [placesKept] How many places a snapshot holds. Below them, nobody is known to be new.
+ * @returns {(row: { rank: number, previousRank?: number | null }) => Movement | undefined}
+ * @typedef {{ way: 'up' | 'down' | 'new', count: number }} Movement
+ */
+export function movementAmong(rows, placesKept = 0) {
+  // Before a period's first snapshot nobody has a previous rank, and that makes nobody new.
+  const hasSnapshot = rows.some((row) => row.previousRank);
+  return ({ rank, previousRank }) => {
+    if (!previousRank) return hasSnapshot && rank <= placesKept ? { way: 'new', count: 0 } : undefined;
+    const count = Math.abs(previousRank - rank);
+    return count ? { way: rank < previousRank ? 'up' : 'down', count } : undefined;
+  };
+}

@@ -1,7 +1,7 @@
 // Everything in a widget around its rows: heading, time left, notices and footer.
 import { assign, fill, h, setText } from '../shared/dom.js';
-import { timeSpan } from '../shared/format.js';
-import { rowCount, segmentOf, windowOf } from './feed.js';
+import { isUnbounded, timeSpan } from '../shared/format.js';
+import { rowCount, segmentOf } from './feed.js';
 import { periodDates } from './period.js';
 import { RowList } from './rows.js';
 import { wordsFor } from './words.js';
@@ -86,11 +86,12 @@ export class Card {
     const say = this.#say;
     const rows = standings?.rows ?? [];
 
-    assign(this.element, { 'data-state': state });
+    assign(this.element, { 'data-state': state, 'data-final': standings?.isFinal });
     assign(this.#table, { hidden: !rows.length });
     COLUMNS.forEach((word, index) => setText(this.#columns[index], say(word)));
     setText(this.#count, standings?.count ? say('ranked', { count: standings.count }) : '');
-    setText(this.#status, STATUS[state] ? say(STATUS[state]) : '');
+    const status = standings?.isFinal && state !== 'offline' ? 'final' : STATUS[state];
+    setText(this.#status, status ? say(status) : '');
     this.#drawHeader();
     this.#drawNotice();
     this.#rows.draw(rows, options, say, moved);
@@ -101,12 +102,13 @@ export class Card {
   tick() {
     const { board, standings } = this.#view;
     const until = (/** @type {string | null | undefined} */ time) =>
-      time ? Date.parse(time) - Date.now() : Infinity;
+      time && !isUnbounded(time) ? Date.parse(time) - Date.now() : Infinity;
     const opens = until(board?.opensAt);
     const left = Math.min(until(standings?.period?.endsAt), until(board?.closesAt));
     const { locale } = this.#options;
     let text = '';
-    if (opens > 0 && opens < Infinity) text = this.#say('opensIn', { time: timeSpan(opens, locale) });
+    if (standings?.isFinal) text = this.#say('final');
+    else if (opens > 0 && opens < Infinity) text = this.#say('opensIn', { time: timeSpan(opens, locale) });
     else if (left <= 0) text = this.#say('ended');
     else if (left < Infinity) text = this.#say('timeLeft', { time: timeSpan(left, locale) });
     setText(this.#countdown, text);
@@ -124,7 +126,7 @@ export class Card {
     const scope = [
       options.stage && this.#say('stage', { id: options.stage }),
       options.window && this.#say('window', { key: options.window }),
-      pastPeriod && periodDates(pastPeriod, windowOf(board, options)?.every, board?.timeZone, options.locale),
+      pastPeriod && periodDates(pastPeriod, board, options, this.#say),
       options.totals
         ? this.#say(options.by === 'average' ? 'averages' : 'totals', { attribute: options.totals })
         : segmentOf(options)?.value,

@@ -19,7 +19,7 @@ const RANKING_ATTRIBUTES = [
   'by',
   'zeros',
 ];
-const FEED_ATTRIBUTES = [...RANKING_ATTRIBUTES, 'token', 'rows', 'highlight', 'neighbours'];
+const FEED_ATTRIBUTES = [...RANKING_ATTRIBUTES, 'token', 'rows', 'highlight', 'neighbours', 'movement', 'prizes'];
 const DISPLAY_ATTRIBUTES = [
   'heading',
   'avatars',

@@ -4,7 +4,13 @@ import { watch } from '../shared/socket.js';
 /**
  * @typedef {Record<string, string | undefined>} Options A widget's attributes.
  * @typedef {{ startsAt: string, endsAt: string }} Period
- * @typedef {{ nodes: any[], totalCount: number, period: Period | null }} Page
+ * @typedef {{ nodes: any[], totalCount: number, period: Period | null, isFinal: boolean }} Page
+ * @typedef {object} BoardWindow
+ * @property {string} key
+ * @property {string | null} every
+ * @property {string | null} from
+ * @property {string | null} halfLife
+ * @property {{ top: number } | null} history
  * @typedef {object} Board
  * @property {string | null} title
  * @property {any} metadata
@@ -14,7 +20,7 @@ import { watch } from '../shared/socket.js';
  * @property {string} ties
  * @property {number} decimals
  * @property {string} timeZone
- * @property {{ key: string, every: string | null, halfLife: string | null }[]} windows
+ * @property {BoardWindow[]} windows
  * @typedef {object} Results
  * @property {Board | null} [board]
  * @property {Page} [top] The leaders; when users' zeros are left out, those above zero.
@@ -24,19 +30,25 @@ import { watch } from '../shared/socket.js';
  */
 
 const MOST_ROWS = 1000;
-const ENTRIES = 'nodes{rank exactScore tiebreaks user{id name metadata}}';
-const SUMMARY = 'totalCount period{startsAt endsAt}';
+const SUMMARY = 'totalCount isFinal period{startsAt endsAt}';
 const SCOPE = '$board:ID,$scope:RankingScope';
 const BOARD_QUERY = `subscription($board:ID){board(id:$board){
-  title metadata opensAt closesAt order ties decimals timeZone windows{key every halfLife}}}`;
-const TOP_QUERY = `subscription(${SCOPE},$first:Int){top(board:$board,scope:$scope,first:$first){${ENTRIES} ${SUMMARY}}}`;
-const RANGE_QUERY = `subscription(${SCOPE},$first:Int,$min:Score,$max:Score){
-  scoreRange(board:$board,scope:$scope,first:$first,min:$min,max:$max){${ENTRIES} ${SUMMARY}}}`;
+  title metadata opensAt closesAt order ties decimals timeZone windows{key every from halfLife history{top}}}}`;
 const TOTALS_QUERY = `subscription(${SCOPE},$first:Int,$attribute:String!,$by:Measure!){
   topSegments(board:$board,scope:$scope,first:$first,attribute:$attribute,by:$by){
     nodes{rank exactScore value memberCount} ${SUMMARY}}}`;
-const AROUND_QUERY = `subscription(${SCOPE},$userId:ID!,$radius:Int){
-  around(board:$board,scope:$scope,userId:$userId,radius:$radius){${ENTRIES}}}`;
+
+/** @param {string} extras The fields of an entry that only some widgets need. */
+function entryQueries(extras) {
+  const entries = `nodes{rank exactScore tiebreaks ${extras} user{id name metadata}}`;
+  return {
+    top: `subscription(${SCOPE},$first:Int){top(board:$board,scope:$scope,first:$first){${entries} ${SUMMARY}}}`,
+    range: `subscription(${SCOPE},$first:Int,$min:Score,$max:Score){
+      scoreRange(board:$board,scope:$scope,first:$first,min:$min,max:$max){${entries} ${SUMMARY}}}`,
+    around: `subscription(${SCOPE},$userId:ID!,$radius:Int){
+      around(board:$board,scope:$scope,userId:$userId,radius:$radius){${entries}}}`,
+  };
+}
 
 /**
  * @param {string | undefined} text
@@ -100,16 +112,20 @@ export function openFeed(server, options, report) {
   const first = rowCount(options);
   /** @type {Map<keyof Results, () => void>} */
   const stops = new Map();
-  /** @type {number | undefined} */
-  let rangeDecimals;
+  /** What each was last started with. */
+  const started = new Map();
 
   /**
+   * Leaves a query alone that is already running.
    * @param {keyof Results} name
    * @param {string} query
    * @param {object} variables
    * @param {(result: any) => void} [onResult]
    */
   function start(name, query, variables, onResult) {
+    const request = query + JSON.stringify(variables);
+    if (started.get(name) === request) return;
+    started.set(name, request);
     stops.get(name)?.();
     const stop = watch(server, options.token ?? '', {
       query,
@@ -125,20 +141,30 @@ export function openFeed(server, options, report) {
   }
 
   /**
-   * Zeros can lead, or stand between gains and losses, so each side of them is asked for. The bounds are
-   * the smallest scores that the board can hold.
-   * @param {Board | null} found
+   * Called again with each version of the board, which decides what is worth asking for.
+   * @param {Board | null} [found] Undefined until it has come.
    */
-  function startRanges(found) {
-    const decimals = found?.decimals ?? 0;
-    if (decimals === rangeDecimals) return;
-    rangeDecimals = decimals;
-    const least = (10 ** -decimals).toFixed(decimals);
-    start('top', RANGE_QUERY, { scope, first, min: least });
-    start('negative', RANGE_QUERY, { scope, first, max: `-${least}` });
+  function startEntries(found) {
+    const isWhole = !scope.stage && !scope.segment;
+    const hasMovement = isWhole && options.movement !== 'hide' && windowOf(found, options)?.history;
+    const hasPrizes = isWhole && options.prizes === 'show';
+    const queries = entryQueries(`${hasMovement ? 'previousRank' : ''} ${hasPrizes ? 'prize' : ''}`);
+    if (!hidesZeros(options)) start('top', queries.top, { scope, first });
+    else if (found !== undefined) {
+      // Zeros can lead, or stand between gains and losses, so each side of them is asked for. The bounds are
+      // the smallest scores that the board can hold.
+      const decimals = found?.decimals ?? 0;
+      const least = (10 ** -decimals).toFixed(decimals);
+      start('top', queries.range, { scope, first, min: least });
+      start('negative', queries.range, { scope, first, max: `-${least}` });
+    }
+    if (highlight) {
+      // One more than is shown, to tell whether the pinned rows join the top: shared ranks cannot.
+      start('around', queries.around, { scope, userId: highlight, radius: neighbourCount(options) + 1 });
+    }
   }
 
-  start('board', BOARD_QUERY, {}, hidesZeros(options) && !totals ? startRanges : undefined);
+  start('board', BOARD_QUERY, {}, totals ? undefined : startEntries);
   if (totals) {
     start('top', TOTALS_QUERY, {
       scope,
@@ -147,10 +173,6 @@ export function openFeed(server, options, report) {
       attribute: totals,
       by: options.by === 'average' ? 'AVERAGE' : 'SUM',
     });
-  } else if (!hidesZeros(options)) start('top', TOP_QUERY, { scope, first });
-  if (highlight && !totals) {
-    // One more than is shown, to tell whether the pinned rows join the top: shared ranks cannot.
-    start('around', AROUND_QUERY, { scope, userId: highlight, radius: neighbourCount(options) + 1 });
-  }
+  } else startEntries();
   return () => stops.forEach((stop) => stop());
 }

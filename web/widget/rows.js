@@ -2,7 +2,7 @@
 import { arrange } from '../shared/arrange.js';
 import { drawAvatar } from '../shared/avatar.js';
 import { assign, h, setText } from '../shared/dom.js';
-import { numberFormat, scoreFormatter, unitSuffix } from '../shared/format.js';
+import { numberFormat, prizeLabel, scoreFormatter, unitSuffix } from '../shared/format.js';
 
 /** @typedef {import("./standings.js").Row} Row */
 
@@ -16,6 +16,8 @@ class RowView {
   avatar = h('span', { part: 'avatar', 'aria-hidden': 'true' });
   name = h('bdi', { part: 'name' });
   detail = h('bdi', { part: 'detail' });
+  prize = h('bdi', { part: 'prize' });
+  movement = h('span', { part: 'movement', role: 'img' });
   move = h('span', { part: 'move', 'aria-hidden': 'true' });
   // The number keeps its own direction, or -14 would read 14- beside right-to-left text.
   number = h('bdi');
@@ -25,7 +27,15 @@ class RowView {
     'div',
     { role: 'row' },
     h('span', { class: 'place', role: 'cell' }, this.rank),
-    h('span', { class: 'who', role: 'rowheader' }, this.avatar, this.name, this.detail, this.move),
+    h(
+      'span',
+      { class: 'who', role: 'rowheader' },
+      this.avatar,
+      h('span', { class: 'lines' }, this.name, this.prize),
+      this.detail,
+      this.movement,
+      this.move,
+    ),
     this.score,
   );
   /** @type {Row | undefined} */
@@ -85,6 +95,12 @@ export class RowList {
       setText(view.rank, counts.format(row.rank));
       setText(view.name, row.name);
       setText(view.detail, row.members ? say('members', { count: row.members }) : '');
+      const prize = row.prize == null ? '' : prizeLabel(row.prize) || say('prize');
+      setText(assign(view.prize, { title: prize }), prize);
+      const { way, count = 0 } = row.movement ?? {};
+      const movement = way ? say(way, { count }) : '';
+      assign(view.movement, { class: way, title: movement, 'aria-label': movement });
+      setText(view.movement, count ? counts.format(count) : movement);
       setText(view.number, formatScore(row.score));
       setText(view.unit, unitSuffix(options));
       drawAvatar(

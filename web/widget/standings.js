@@ -1,4 +1,5 @@
 // The rows that a widget's live queries add up to.
+import { movementAmong } from '../shared/format.js';
 import { hidesZeros, neighbourCount, rowCount, windowOf } from './feed.js';
 
 /**
@@ -11,12 +12,16 @@ import { hidesZeros, neighbourCount, rowCount, windowOf } from './feed.js';
  * @property {number[]} [tiebreaks]
  * @property {unknown} [avatar]
  * @property {number} [members]
+ * @property {unknown} [prize]
+ * @property {number | null} [previousRank]
+ * @property {import("../shared/format.js").Movement} [movement] Since the last snapshot.
  * @property {boolean} [pinned] Shown below the top, for being near the highlighted user.
  * @property {boolean} [gap] Whether rows are left out above this one.
  * @typedef {object} Standings
  * @property {Row[]} rows
  * @property {number} count How many are ranked, shown or not.
  * @property {import("./feed.js").Period | null} period
+ * @property {boolean} isFinal
  * @property {boolean} outOfStep Whether rows were dropped because one result is older than another.
  */
 
@@ -60,9 +65,12 @@ export function standingsOf({ board, top, negative, around }, options) {
     }
   }
 
+  const movementOf = movementAmong(rows, windowOf(board, options)?.history?.top);
+  for (const row of rows) row.movement = movementOf(row);
+
   const zeros = rowsIn(top).filter((row) => !isWanted(row)).length;
   const count = top.totalCount - zeros + (negative?.totalCount ?? 0);
-  return { rows, count, period: top.period, outOfStep };
+  return { rows, count, period: top.period, isFinal: top.isFinal, outOfStep };
 }
 
 /**
@@ -70,11 +78,11 @@ export function standingsOf({ board, top, negative, around }, options) {
  * @returns {Row[]}
  */
 function rowsIn(page) {
-  return (page?.nodes ?? []).map(({ rank, exactScore, tiebreaks, user, value, memberCount }) => {
+  return (page?.nodes ?? []).map(({ exactScore, user, value, memberCount, ...place }) => {
     const who = user
       ? { id: user.id, name: user.name, avatar: user.metadata?.avatar }
       : { id: value, name: value };
-    return { ...who, rank, score: exactScore, tiebreaks, members: memberCount };
+    return { ...who, ...place, score: exactScore, members: memberCount };
   });
 }
 

@@ -63,7 +63,7 @@ export const STYLES = `
   --height: var(--rankwire-row-height, 2.875em);
 }
 [part=header], [part=footer], [part~=row], .who, [part=status] { display: flex; align-items: center; gap: .65em; }
-[part=heading], [part=name] { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+[part=heading], [part=name], [part=prize] { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 [part=header], [part=footer] { flex-wrap: wrap; row-gap: .3em; }
 [part=header] { min-height: 1.65em; padding: .6em .65em .75em; }
 .titles, .who { flex: 1; min-width: 0; }
@@ -73,6 +73,7 @@ export const STYLES = `
 [part=scope], [part=detail], [part=footer], [part=countdown] { color: var(--muted); font-size: .8125em; overflow-wrap: anywhere; }
 [part=scope]::first-letter { text-transform: uppercase; }
 [part=countdown] { padding: .3em .75em; border: 1px solid var(--border); border-radius: 2em; font-weight: 500; }
+[data-final] [part=countdown] { border-color: var(--accent); color: var(--accent); }
 
 [part=rows] { position: relative; isolation: isolate; transition: opacity .3s; }
 [data-state=offline] [part=rows] { opacity: .55; }
@@ -123,17 +124,23 @@ img { width: 2em; height: 2em; object-fit: cover; }
 [part=name] { font-weight: 500; }
 [part=detail] { flex: 0 999 auto; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 [part=score] { font-weight: 650; white-space: nowrap; }
-[part=move] {
+.lines { display: grid; justify-items: start; min-width: 0; }
+.lines > * { max-width: 100%; }
+[part=prize], [part=movement] { color: var(--accent); font-size: .75em; font-weight: 600; }
+[part=movement] { display: flex; align-items: center; gap: .3em; flex: none; }
+[part=movement].up { color: var(--up); }
+[part=movement].down { color: var(--down); }
+[part=movement]:not(:empty) + [part=move], [part=movement].new::before { display: none; }
+[part=move], [part=movement]::before {
+  content: "";
   flex: none;
   width: .625em;
   height: .5em;
-  margin-inline: -.2em;
   background: var(--up);
   clip-path: polygon(50% 0, 100% 100%, 0 100%);
-  opacity: 0;
-  transition: opacity .4s;
 }
-[part=move].down { background: var(--down); transform: scaleY(-1); }
+[part=move] { margin-inline: -.2em; opacity: 0; transition: opacity .4s; }
+[part=move].down, .down::before { background: var(--down); transform: scaleY(-1); }
 [part=move].shown { opacity: 1; }
 .tight [part=avatar], .tight [part=detail] { display: none; }
 .stacked [part~=row] {
@@ -159,6 +166,7 @@ b { color: var(--text); font-size: 1.1em; font-weight: 600; }
 .spacer { flex: 1; }
 [part=status] { gap: .45em; }
 [part=status]::before { content: ""; flex: none; width: .55em; height: .55em; border-radius: 50%; background: var(--up); }
+[data-final] [part=status]::before { background: var(--accent); }
 [data-state=loading] [part=status]::before { background: var(--muted); }
 [data-state=offline] [part=status]::before { background: #e8a013; animation: pulse .7s infinite alternate; }
 .unseen { position: absolute; overflow: hidden; width: 1px; height: 1px; clip-path: inset(50%); white-space: nowrap; }
@@ -167,5 +175,5 @@ b { color: var(--text); font-size: 1.1em; font-weight: 600; }
 @container (width < 22em) { [part=card] { font-size: .875em; } }
 @keyframes pulse { to { opacity: .4; } }
 @media (prefers-reduced-motion: reduce) { *, ::before { animation: none !important; transition: none !important; } }
-@media (forced-colors: active) { [part~=highlight] { outline: 1px solid; } [part=move] { forced-color-adjust: none; } }
+@media (forced-colors: active) { [part~=highlight] { outline: 1px solid; } [part=move], [part=movement]::before { forced-color-adjust: none; } }
 `;

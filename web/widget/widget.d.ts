@@ -39,6 +39,10 @@ export interface RankwireAttributes {
   neighbours?: Count;
   /** Whether scores of 0 get a row. */
   zeros?: 'show' | 'hide';
+  /** Whether rows show how they have moved since the last snapshot, in a window that has `history`. */
+  movement?: 'show' | 'hide';
+  /** Whether rows show what their place wins. */
+  prizes?: 'show' | 'hide';
   theme?: 'light' | 'dark';
   /** Replaces the title. Empty hides the header. */
   heading?: string;
@@ -76,6 +80,13 @@ export interface RankwireWords {
   /** May hold `{time}`. */
   timeLeft?: string;
   ended?: string;
+  final?: string;
+  /** May hold `{date}`. */
+  until?: string;
+  up?: Counted;
+  down?: Counted;
+  new?: string;
+  prize?: string;
   members?: Counted;
   ranked?: Counted;
   loading?: string;
