@@ -115,7 +115,7 @@ test('a writer ends a season and makes it final, and the winner’s page has the
   await hasTexts(page.locator('.prize:visible'), [HOSTILE]);
   await offers(page, []);
   await press(page, 'Add score');
-  await fillIn(page, { User: 'zoe', Value: '9' });
+  await fillIn(page, { 'User id': 'zoe', Value: '9' });
   await press(page, 'Save score');
   await alerts(page, /is final, so nothing was written. Final results never change/);
   await press(page, 'Cancel');

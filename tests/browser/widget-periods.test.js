@@ -1,7 +1,7 @@
 // The widget's movement, prizes, seasons and final rankings.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { becomes, hasTexts, HOSTILE, setAttributes, showsRows, testInBoth, useWorld } from './support.js';
+import { becomes, hasTexts, HOSTILE, setAttributes, showsRows, useWorld } from './support.js';
 
 const world = useWorld();
 
@@ -11,7 +11,7 @@ function moves(page, expected) {
   return becomes(() => page.locator('[part=movement]').evaluateAll(read), expected);
 }
 
-testInBoth('rows show their movement once the window has history and a snapshot', async (t) => {
+test('rows show their movement once the window has history and a snapshot', async (t) => {
   const board = await world.board({ mia: 5, zoe: 3, ida: 2 });
   const page = await world.openWidget(t, board, `words='{"down": "{count} runter"}'`);
   await showsRows(page, ['1 mia 5', '2 zoe 3', '3 ida 2']);
