@@ -179,7 +179,7 @@ impl Clock {
     pub fn reach(&self, committed: Time) {
         let now = self.unless_manual(self.believed());
         let later = |reached| Some(not_before(reached, now).max(not_before(committed, now)));
-        let _ = self.reached.fetch_update(Relaxed, Relaxed, later);
+        let _ = self.reached.try_update(Relaxed, Relaxed, later);
     }
 }
 

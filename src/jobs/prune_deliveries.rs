@@ -12,11 +12,11 @@ const KEEP_FOR: Micros = 30 * DAY;
 
 pub async fn step(run: &Run<'_>, board: &str, webhook: Seq) -> Result<Next> {
     let transaction = run.begin().await?;
-    let sql = transaction.sql();
+    let (sql, now) = (transaction.sql(), run.now());
     let board = run.board_by_id(&sql, board).await?;
     let (has_more, then) = match board.as_ref().and_then(|board| board.webhook(webhook)) {
         Some(webhook) => {
-            (sql.prune_deliveries(webhook, KEEP, run.now() - KEEP_FOR).await?, Next::RunAt(run.now() + EVERY))
+            (sql.prune_deliveries(webhook, KEEP, now - KEEP_FOR).await?, Next::RunAt(now + EVERY))
         }
         None => (sql.purge_deliveries(webhook).await?, Next::Done),
     };

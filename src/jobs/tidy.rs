@@ -20,14 +20,14 @@ pub async fn last_tidied(store: &Store) -> Result<Time> {
 }
 
 pub async fn step(run: &Run<'_>) -> Result<Next> {
-    let transaction = run.begin().await?;
-    let mut more = transaction.sql().delete_receipts(run.now() - KEEP_RECEIPTS).await?;
-    more |= transaction.sql().delete_credentials(run.now()).await?;
+    let (transaction, now) = (run.begin().await?, run.now());
+    let mut more = transaction.sql().delete_receipts(now - KEEP_RECEIPTS).await?;
+    more |= transaction.sql().delete_credentials(now).await?;
     run.commit(transaction, Writes::default()).await?;
     for lane in Lanes::ALL.iter() {
         more |= prune_lane(run, lane).await?;
     }
-    Ok(if more { Next::Step } else { Next::RunAt(run.now() + EVERY) })
+    Ok(if more { Next::Step } else { Next::RunAt(now + EVERY) })
 }
 
 /// Says whether there may be more.

@@ -14,6 +14,8 @@ fn meaning(field: &str, argument: &str) -> Option<&'static str> {
         }
         "id" if field.to_ascii_lowercase().ends_with("board") => "The board's id.",
         "id" if field.ends_with("Token") => "The token's id.",
+        "id" if field.contains("Webhook") => "The webhook's id.",
+        "id" if field.ends_with("Delivery") => "The delivery's id.",
         "id" | "userId" => "The user's id.",
         "userIds" => "Up to 1,000. Those who have no entry are left out.",
         "ids" => "The ids of up to 1,000 events.",
@@ -28,6 +30,9 @@ fn meaning(field: &str, argument: &str) -> Option<&'static str> {
         "hidden" => "False shows the user again.",
         "search" => "The start of a name or of one of its words, or a whole id.",
         "options" => "The user, tiebreaks, metadata, time, ref, segments and stage.",
+        "idempotencyKey" if matches!(field, "endPeriod" | "claimPrize") => {
+            "Makes a retry safe: for seven days, the same key changes nothing and gives the first answer."
+        }
         "idempotencyKey" => {
             "Makes a retry safe: for seven days, the same key writes nothing and gives the first scores."
         }

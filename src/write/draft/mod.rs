@@ -125,7 +125,7 @@ pub struct Draft<'a> {
     /// The ids whose rows in final rankings have changed, each with the board's incarnation. Not undone.
     pub changed_in_past: Vec<(Seq, String)>,
     edits_boards: bool,
-    /// Whether any operation was accepted.
+    /// Whether there is anything to commit.
     has_work: bool,
     /// Not undone, so an operation adds to it only once it can't be refused.
     pub writes: Writes,
@@ -205,6 +205,12 @@ impl<'a> Draft<'a> {
             }
         }
         Effects::default()
+    }
+
+    /// Moves the lanes' heads even if every operation is refused. A batch that read them earlier then has to run
+    /// again, at a later time.
+    pub fn commit_regardless(&mut self) {
+        self.has_work = true;
     }
 
     /// The error for the operation to return. Its client never sees it.

@@ -8,7 +8,7 @@ use crate::model::access::caller::Caller;
 use crate::model::access::token::Role;
 use crate::model::board::lane::Lanes;
 use crate::model::digest::fingerprint;
-use crate::model::error::{Code, Result, require};
+use crate::model::error::{Code, Error, Result, require};
 use crate::model::limits::{self, at_most, check_id};
 use crate::model::scoring::change::{Change, Outcome};
 use crate::model::scoring::event::{Event, EventKind, Removed};
@@ -107,6 +107,11 @@ impl Operation for ApplyScores {
         let mut updates = Vec::with_capacity(count);
         for (index, change) in self.changes.iter().enumerate() {
             let applied = draft.apply_change(sql, &self.caller, change).await;
+            // If the clock refuses a retry, a first try that is still on its way must not get through either.
+            let is_too_late = |error: &Error| matches!(error.code, Code::PeriodFinal | Code::BoardClosed);
+            if self.key.is_some() && applied.as_ref().is_err_and(is_too_late) {
+                draft.commit_regardless();
+            }
             let (user, outcome) = applied.map_err(|error| error.in_change(index, count))?;
             updates.push(ScoreUpdate::new(change, user, outcome, false));
         }

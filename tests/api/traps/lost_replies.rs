@@ -98,3 +98,23 @@ async fn a_change_whose_reply_from_redis_is_lost_counts_once() {
 
     assert_eq!(app.page_once_available("top").await.rows, ["1 mia 11"]);
 }
+
+/// A node whose clock is behind stands for a first try that has been held up.
+#[tokio::test]
+async fn once_a_retry_is_too_late_its_first_try_is_too() {
+    let stores = Stores::shared().await.at(MONDAY_NOON);
+    let (slow, prompt) = (stores.start().await, stores.clone().at(MONDAY_NOON).start().await);
+    slow.create_board("cup", r#"closesAt: "2026-03-02T12:00:10Z""#).await;
+    slow.configure(r#"closesAt: "2026-03-02T12:00:19Z", windows: [{key: "all", finalAfter: "PT1S"}]"#).await;
+    let (slow_writer, prompt_writer) =
+        (slow.granted("role: WRITER").await, prompt.granted("role: WRITER").await);
+
+    prompt.stores.set_clock("2026-03-02T12:00:10Z");
+    for writer in [&prompt_writer, &slow_writer] {
+        assert_eq!(writer.increment("mia", 1).on("cup").key("a").refused().await, "BOARD_CLOSED");
+    }
+    prompt.stores.set_clock("2026-03-02T12:00:20Z");
+    for admin in [&prompt, &slow] {
+        assert_eq!(admin.increment("mia", 1).key("b").refused().await, "PERIOD_FINAL");
+    }
+}
