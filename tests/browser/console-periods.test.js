@@ -163,6 +163,10 @@ test('a snapshot gives movement and a chart of rank, and a reader is offered no 
   await offers(reader, []);
   await hasTexts(reader.locator('.tabs a'), ['Ranking', 'Embed']);
 
+  await reader.getByRole('link', { name: 'Embed' }).click();
+  await fillIn(reader, { Movement: 'Leave out' });
+  await reader.getByRole('group', { name: 'On your page' }).getByText('movement="hide"').waitFor();
+
   await world.mutate(board, 'takeSnapshot(board: $board)');
   await page.getByRole('link', { name: 'zoe' }).click();
   const chart = page.getByRole('img', { name: 'Rank from 2 to 1 over 2 snapshots' });

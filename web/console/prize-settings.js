@@ -1,5 +1,5 @@
 // The fields of a window's prizes.
-import { h } from '../shared/dom.js';
+import { assign, h } from '../shared/dom.js';
 import { parseJson } from '../shared/json.js';
 import { field, input, listInput, select } from './fields.js';
 
@@ -33,7 +33,7 @@ function editPrize(prize) {
     value.setCustomValidity(readPrize(value.value) === undefined ? 'Give some text, or valid JSON.' : '');
 
   return {
-    fields: [field('For', cutoff), field('Up to', limit), field('Prize', value)],
+    fields: [field('For', cutoff), field('Up to', limit), assign(field('Prize', value), { class: 'field whole-row' })],
     read: () => ({
       upToRank: isPercent() ? null : limit.valueAsNumber,
       topPercent: isPercent() ? limit.valueAsNumber : null,

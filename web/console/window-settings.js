@@ -42,7 +42,7 @@ function editWindow(window = { key: '' }) {
   const rolling = durationInput(window.rolling ?? 'P7D', { required: true });
   const halfLife = durationInput(window.halfLife ?? 'P1D', { required: true });
   const keep = input(window.keepPeriods, { type: 'number', min: 0, max: 10_000, placeholder: 'All' });
-  const finalAfter = durationInput(window.finalAfter, { placeholder: 'Never' });
+  const finalAfter = durationInput(window.finalAfter, { placeholder: 'Off' });
   const history = historySettings(window.history);
   const prizes = prizeSettings(window.prizes ?? []);
   const isCalendar = () => kind.value in CALENDAR_UNITS;
@@ -57,7 +57,7 @@ function editWindow(window = { key: '' }) {
   const finalField = field('Final after', finalAfter.element, finalHint);
   const showExtras = () => {
     for (const [name, extra] of Object.entries(extras)) extra.hidden = kind.value !== name;
-    for (const each of length.fields) each.hidden = !isCalendar();
+    length.timesField.hidden = length.fromField.hidden = !isCalendar();
     keepField.hidden = !isCalendar() && !['cron', 'manual'].includes(kind.value);
     finalField.hidden = ['rolling', 'halfLife'].includes(kind.value);
     finalHint.textContent = kind.value ? 'From a period’s end. Past ones too.' : 'From when the board closes.';
@@ -82,11 +82,12 @@ function editWindow(window = { key: '' }) {
     fields: [
       field('Key', key),
       field('Kind', kind),
-      ...length.fields,
+      length.timesField,
       ...Object.values(extras),
       keepField,
       finalField,
-      ...history.fields,
+      length.fromField,
+      history.element,
       prizes.element,
       window.countsFrom && h('p', { class: 'note' }, describeCountsFrom(window.countsFrom)),
     ],
@@ -105,10 +106,8 @@ function periodLength(window) {
   times.oninput = requireFrom;
   requireFrom();
   return {
-    fields: [
-      field('Units a period', times, 'Such as 2 for two weeks.'),
-      field('Counted from', from.element, 'A period’s start, in your zone.'),
-    ],
+    timesField: field('Units a period', times, 'Such as 2 for two weeks.'),
+    fromField: field('Counted from', from.element, 'The start of any one period, in your zone. Empty follows the calendar.'),
     read: () => ({ times: from.read() ? times.valueAsNumber || 1 : null, from: from.read() }),
   };
 }
@@ -136,7 +135,7 @@ function historySettings(history) {
     top: top.valueAsNumber,
   });
   return {
-    fields: [field('Snapshots', rhythm), cronField, ...sizeFields],
+    element: h('div', { class: 'whole-row' }, fieldGrid(field('Snapshots', rhythm), cronField, ...sizeFields)),
     read: () => (rhythm.value ? readHistory() : null),
   };
 }
