@@ -15,8 +15,10 @@ pub const HOUR: Micros = 60 * MINUTE;
 pub const DAY: Micros = 24 * HOUR;
 const YEAR: Micros = 365 * DAY;
 
-/// About the years 1900 to 4000, which leaves room to step a period or a duration either way.
-const SUPPORTED: std::ops::Range<Time> = -70 * YEAR..2030 * YEAR;
+/// The start of the year 1900.
+pub const EARLIEST: Time = -2_208_988_800 * SECOND;
+/// Up to about the year 4000, which leaves room to step a period or a duration either way.
+const SUPPORTED: std::ops::Range<Time> = EARLIEST..2030 * YEAR;
 
 pub fn parse_time(text: &str) -> Result<Time> {
     let instant: Timestamp = text.parse().map_err(|_| {
@@ -30,7 +32,7 @@ pub fn parse_time(text: &str) -> Result<Time> {
 
 pub fn supported(instant: Timestamp) -> Result<Time> {
     let time = instant.as_microsecond();
-    require!(SUPPORTED.contains(&time), BadUserInput, "{instant} is not between the years 1901 and 3997.");
+    require!(SUPPORTED.contains(&time), BadUserInput, "{instant} is not between the years 1900 and 3997.");
     Ok(time)
 }
 

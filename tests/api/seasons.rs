@@ -35,6 +35,10 @@ async fn a_season_ends_between_two_writes_on_any_node_even_while_the_clock_stand
         assert_eq!(season(&app, 1).await, ["1 bob 2"]);
         assert_eq!(season(&app, 2).await, ["1 cat 3", "2 ann 1"]);
     }
+    assert_eq!(
+        app.top_in(&format!(r#"window: "season", at: {}"#, ended["startsAt"])).await,
+        season(&app, 2).await
+    );
     assert_eq!(app.refused_page(r#"top(scope: {window: "season", periodsAgo: 3})"#).await, "NOT_FOUND");
     assert_eq!(app.refused_mutation(r#"endPeriod(window: "all") { endsAt }"#).await, "BAD_USER_INPUT");
     assert_eq!(app.increment("ann", 1).key("first").refused().await, "IDEMPOTENCY_CONFLICT");

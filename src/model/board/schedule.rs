@@ -10,13 +10,13 @@ use parking_lot::Mutex;
 
 use super::window::{CalendarUnit, WindowKind};
 use crate::model::error::{Result, error, require};
-use crate::model::time::{DAY, HOUR, SECOND, Time, timestamp};
+use crate::model::time::{DAY, EARLIEST, HOUR, SECOND, Time, timestamp};
 
 /// Over a year of hours.
 const REMEMBERED_PERIODS: usize = 10_000;
 
-/// The start of 1900 and of 9999. Any time that a write can have lies in one season.
-const ALL_SEASONS: Period = Period { start: -2_208_988_800 * SECOND, end: 253_370_764_800 * SECOND };
+/// Up to the start of 9999. Any time that a write can have lies in one season.
+const ALL_SEASONS: Period = Period { start: EARLIEST, end: 253_370_764_800 * SECOND };
 
 /// Includes its start, and not its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

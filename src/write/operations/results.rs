@@ -1,8 +1,6 @@
 //! The two changes that a final result can have: the claim of its prize, and the erasure of its user.
 
-use std::sync::Arc;
-
-use crate::catalog::{Catalog, KnownBoard, named};
+use crate::catalog::{Catalog, named};
 use crate::model::Seq;
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
@@ -88,14 +86,13 @@ impl Writer {
         check_id("The board id", board_id)?;
         key.map_or(Ok(()), |key| check_id("The idempotency key", key))?;
         let (user_id, slot) = parse_result_id(result_id)?;
-        let (user_id, missing) =
-            (&*user_id, || error!(NotFound, "The board {board_id:?} has no such result."));
-        let find_board = |known: Option<Arc<KnownBoard>>| async move {
-            self.auth.authorize(caller, Action::UseResults(named(board_id, known.as_ref()), user_id)).await?;
-            let board = known.ok_or_else(|| no_such_board(board_id))?.board.clone();
-            board.holds_final(slot).then_some(board).ok_or_else(missing)
-        };
-        let board = self.catalog.with_board(board_id, find_board).await?;
+        // The period may have become final on another node a moment ago.
+        self.catalog.refresh_promptly().await?;
+        let (user_id, known) = (&*user_id, self.catalog.board(board_id));
+        self.auth.authorize(caller, Action::UseResults(named(board_id, known.as_ref()), user_id)).await?;
+        let board = &known.ok_or_else(|| no_such_board(board_id))?.board;
+        let missing = || error!(NotFound, "The board {board_id:?} has no such result.");
+        board.holds_final(slot).ok_or_else(missing)?;
         let read = async || {
             self.store.reads().results([(user_id, slot)].into_iter()).await?.pop().ok_or_else(missing)
         };
@@ -117,6 +114,6 @@ impl Writer {
             );
             claimed = earlier;
         }
-        claimed.shown(&board).ok_or_else(missing)
+        claimed.shown(board).ok_or_else(missing)
     }
 }

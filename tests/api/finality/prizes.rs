@@ -91,3 +91,23 @@ async fn results_come_newest_first_and_keep_periods_spares_unclaimed_prizes() {
     assert_eq!(results(&app, r#"userId: "ann""#).await, rest);
     assert_eq!(app.ask(&claim(&rest[0]["id"], "k")).await["prize"], json!({ "gems": 100 }));
 }
+
+#[tokio::test]
+#[ignore = "needs a SQL server"]
+async fn a_node_that_has_lost_sql_does_not_deny_a_result_that_it_has_not_heard_of() {
+    let direct = Stores::shared().await.at(MONDAY_NOON);
+    let mut proxied = direct.clone();
+    let link = Proxy::intercept(&mut proxied.database_url);
+    let (healthy, cut_off) = (direct.start().await, proxied.start().await);
+    healthy.configure(&daily(PRIZES)).await;
+    healthy.increment("ann", 1).await;
+    healthy.travel_to(TUESDAY).await;
+    cut_off.top().await;
+
+    link.cut();
+    finalize(&healthy, MONDAY).await;
+    let claim = claim(&results(&healthy, r#"userId: "ann""#).await[0]["id"], "k");
+    assert_eq!(cut_off.refusal(&claim).await.code, "UNAVAILABLE");
+    link.mend();
+    assert_eq!(cut_off.ask_once_available(&claim, json!({})).await["prize"], json!({ "gems": 100 }));
+}
