@@ -82,7 +82,8 @@ test('a user’s chart keeps up with their tiles, which show their region’s ra
   await world.add(board, `ana-${board}`, 60, { tiebreaks: [3] });
 
   await hasTexts(tile, ['All time', '100', 'deals: 3', 'Rank 1 · top 50%', 'Rank 1 in east']);
-  assert.equal(await page.locator('.plot').getAttribute('aria-label'), 'Score from 40 to 100 over 2 events');
+  // A reading that overlaps the write can have the new score and not yet its event. The next has both.
+  await page.getByRole('img', { name: 'Score from 40 to 100 over 2 events' }).waitFor();
 });
 
 test('a user’s chart ends on their present score after a write to an ended period', async (t) => {

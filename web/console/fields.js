@@ -218,8 +218,9 @@ export function listInput({ noun, most, values, canReorder, edit }) {
       announceEdit(element);
     });
     const moveUp = () => {
-      // Moving the other row leaves this one the focus.
+      // Moving the other row leaves this one the focus, except at the top, where it has no such button.
       if (item.previousElementSibling) item.after(item.previousElementSibling);
+      if (!item.previousElementSibling) item.querySelector('input')?.focus();
       announceEdit(element);
     };
     const item = h(

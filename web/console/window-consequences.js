@@ -177,7 +177,8 @@ function* ofFinality(old, window, { before, after }) {
   if (!isAllTime(window)) {
     const rule = `Each period of ${name} becomes final ${delay} it ends.`;
     if (wait > oldWait) yield effect(`${rule} What is final stays so.`);
-    if (wait < oldWait) yield finality(`${rule} Past periods that ended that long ago become final at once. ${noChange}`);
+    const past = 'Past periods that ended that long ago become final at once.';
+    if (wait < oldWait) yield finality(`${rule} ${past} ${noChange}`);
   } else if (wait !== oldWait || after.closesAt !== before.closesAt) {
     const rule = `The ranking of ${name} becomes final ${delay} the board closes`;
     if (!after.closesAt) yield effect(`${rule}. It has no closing time.`);

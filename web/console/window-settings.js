@@ -107,7 +107,7 @@ function periodLength(window) {
   requireFrom();
   return {
     timesField: field('Units a period', times, 'Such as 2 for two weeks.'),
-    fromField: field('Counted from', from.element, 'The start of any one period, in your zone. Empty follows the calendar.'),
+    fromField: field('Counted from', from.element, 'Any period’s start, in your zone. Empty follows the calendar.'),
     read: () => ({ times: from.read() ? times.valueAsNumber || 1 : null, from: from.read() }),
   };
 }
