@@ -17,6 +17,8 @@ use crate::{Server, Settings};
 const CREATE: &str =
     "mutation($id: ID!, $settings: BoardSettings!) { createBoard(id: $id, settings: $settings) { id } }";
 const APPLY: &str = "mutation($changes: [ScoreChange!]!) { applyScores(changes: $changes) { changed } }";
+/// So that places show movement from the start, and not only after the first minute.
+const FIRST_SNAPSHOT: &str = r#"mutation { takeSnapshot(board: "arcade") }"#;
 const BEAT: Duration = Duration::from_millis(225);
 
 #[derive(clap::Args)]
@@ -79,6 +81,7 @@ async fn perform(server: &Server) -> anyhow::Result<()> {
         client.call::<IgnoredAny>(CREATE, json!({ "id": board.id, "settings": board.settings() })).await?;
         apply(&client, board.history()).await?;
     }
+    client.call::<IgnoredAny>(FIRST_SNAPSHOT, json!({})).await?;
     print_guide(&url, server.admin_key());
 
     for (beat, board) in (0..).zip(BOARDS.iter().cycle()) {

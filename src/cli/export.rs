@@ -1,43 +1,31 @@
-//! `rankwire export`: writes a ranking to standard output.
-//!
-//! Entries are fetched in order of user id, where no write can move one, so each user comes once. They
-//! are then sorted on disk, and ranked by the board's tie rule.
+//! `rankwire export`: reads the whole of a ranking, and then writes it to standard output.
 
+mod columns;
+mod entries;
 mod entry;
 mod output;
+mod ranker;
+mod ranking;
 mod sort;
 mod totals;
 
 use std::io::ErrorKind;
 
-use anyhow::{anyhow, bail};
+use anyhow::{anyhow, ensure};
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use self::entry::{Entry, Ranker};
+use self::entries::Entries;
 use self::output::Output;
-use self::sort::Sorter;
-use self::totals::Measure;
-use super::client::board::Board;
+use self::ranking::Ranking;
+use self::totals::{Measure, Total};
+use super::client::board::{Board, Window};
 use super::client::{Client, Connection, Failure, PageInfo};
 use super::import::date::Dates;
 use super::import::stage;
-use super::progress::{self, count};
-use crate::model::limits;
-
-const ENTRIES: &str =
-    "query($board: ID!, $scope: RankingScope, $after: String, $attributes: Boolean!, $metadata: Boolean!) {
-  entriesByUser(board: $board, scope: $scope, first: 1000, after: $after) {
-    nodes {
-      sortKey exactScore tiebreaks achievedAt stageCount
-      metadata @include(if: $metadata) segments @include(if: $attributes) { attribute value }
-      user { id name metadata @include(if: $metadata) attributes @include(if: $attributes) { name values } }
-    }
-    totalCount period { startsAt } pageInfo { hasNextPage endCursor }
-  }
-}";
+use super::progress;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -71,6 +59,10 @@ pub struct Args {
     #[arg(long, value_name = "COUNT", conflicts_with = "at")]
     periods_ago: Option<u32>,
 
+    /// Fail, and write nothing, unless the ranking is final
+    #[arg(long)]
+    require_final: bool,
+
     /// Rank within one stage [default: the overall ranking]
     #[arg(long, value_name = "ID")]
     stage: Option<String>,
@@ -98,41 +90,82 @@ pub struct Args {
     connection: Connection,
 }
 
+enum Rows<'a> {
+    Entries(Box<Entries>),
+    Totals { attribute: &'a str, totals: Vec<Total> },
+}
+
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let client = args.connection.open()?;
     let board = Board::fetch(&client, &args.board).await?;
     stage::check_flag(&board, args.stage.as_deref())?;
-    let segment = args.segment.map(|(attribute, value)| json!({ "attribute": attribute, "value": value }));
-    let mut dates = Dates::new(None, TimeZone::get(&board.time_zone)?);
-    let at = args
-        .at
-        .map(|text| dates.read(&text).map_err(|cause| anyhow!("--at {text:?} {cause}")))
-        .transpose()?;
-    let scope = json!({
-        "window": args.window, "at": at, "periodsAgo": args.periods_ago, "segment": segment, "stage": args.stage,
-    });
-    let mut variables = json!({ "board": board.id, "scope": scope });
-    let output = Output::new(args.format, args.bom);
+    let zone = TimeZone::get(&board.time_zone)?;
+    let mut ranking = Ranking::find(&client, variables(&args, &zone)?).await?;
+    let window = board.window(args.window.as_deref()).ok_or_else(|| new_rules(&board))?;
+    ensure!(
+        ranking.is_final || !args.require_final,
+        "nothing was written, because {}",
+        ranking.why_not_final(&board, window, &zone)?
+    );
 
-    let written = if let Some(attribute) = &args.totals {
-        variables["attribute"] = attribute.as_str().into();
-        variables["by"] = json!(args.by.unwrap_or(Measure::Sum));
-        let totals = under_same_rules(&client, &board, totals::fetch(&client, variables)).await?;
-        totals::write(&totals, attribute, output)
-    } else {
-        variables["metadata"] = (args.format == Format::Jsonl).into();
-        variables["attributes"] = (args.format == Format::Jsonl || !board.segment_by.is_empty()).into();
-        let mut sorter = Sorter::default();
-        let reading =
-            each_node(&client, ENTRIES, variables, |entry: Entry| sorter.push(&entry.sort_key, &entry));
-        under_same_rules(&client, &board, reading).await?;
-        write_entries(sorter, &board, args.stage.as_deref(), output)
+    let mut rows = under_same_rules(&client, &board, read(&client, &args, &board, window, &ranking)).await;
+    // If it became final meanwhile, its cursor has expired, or its pages are from before the last corrections.
+    if !ranking.is_final
+        && ranking.could_become_final(&board, window)
+        && let Ok(latest) = Ranking::find(&client, ranking.variables.clone()).await
+        && latest.is_final
+    {
+        ranking = latest;
+        rows = under_same_rules(&client, &board, read(&client, &args, &board, window, &ranking)).await;
+    }
+    let rows = rows?;
+    if !ranking.is_final && ranking.could_become_final(&board, window) {
+        eprintln!("Note: {}.", ranking.why_not_final(&board, window, &zone)?);
+    }
+
+    let output = Output::new(args.format, args.bom);
+    let written = match rows {
+        Rows::Entries(entries) => entries.write(&board, output),
+        Rows::Totals { attribute, totals } => totals::write(&totals, attribute, output),
     };
     match written {
         // The reader, such as `head`, has all that it wants.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => Ok(written?),
     }
+}
+
+/// The ranking that the flags name, as the variables of a query.
+fn variables(args: &Args, zone: &TimeZone) -> anyhow::Result<Value> {
+    let segment =
+        args.segment.as_ref().map(|(attribute, value)| json!({ "attribute": attribute, "value": value }));
+    let mut dates = Dates::new(None, zone.clone());
+    let at = args.at.as_ref().map(|text| dates.read(text).map_err(|cause| anyhow!("--at {text:?} {cause}")));
+    let scope = json!({
+        "window": args.window, "at": at.transpose()?, "periodsAgo": args.periods_ago,
+        "segment": segment, "stage": args.stage,
+    });
+    let mut variables = json!({ "board": args.board, "scope": scope });
+    if let Some(attribute) = &args.totals {
+        variables["attribute"] = attribute.as_str().into();
+        variables["by"] = json!(args.by.unwrap_or(Measure::Sum));
+    }
+    Ok(variables)
+}
+
+async fn read<'a>(
+    client: &Client,
+    args: &'a Args,
+    board: &Board,
+    window: &Window,
+    ranking: &Ranking,
+) -> anyhow::Result<Rows<'a>> {
+    Ok(match &args.totals {
+        Some(attribute) => {
+            Rows::Totals { attribute, totals: totals::fetch(client, ranking.variables.clone()).await? }
+        }
+        None => Rows::Entries(Box::new(Entries::fetch(client, args, board, window, ranking).await?)),
+    })
 }
 
 /// Fails if the rules changed during `reading`. A cursor expires if that happens between pages, but a change
@@ -151,37 +184,16 @@ async fn under_same_rules<T>(
         },
     };
     if has_expired || !Board::fetch(client, &board.id).await?.has_same_rules(board) {
-        bail!(
-            "board {:?} got new rules or was cleared while it was read, so nothing was written. Run the export again",
-            board.id
-        );
+        return Err(new_rules(board));
     }
     outcome
 }
 
-fn write_entries(
-    sorter: Sorter,
-    board: &Board,
-    stage: Option<&str>,
-    mut output: Output,
-) -> std::io::Result<()> {
-    output.header(&entry::headers(board, stage))?;
-    let mut ranker = Ranker::new(board.ties);
-    let mut cut_short = 0;
-    sorter.drain(|sort_key, entry: Entry| {
-        cut_short += u64::from(entry.may_lack_segments(board));
-        let rank = ranker.next(entry.ranked_result(sort_key));
-        output.row(|| entry.cells(rank, board, stage), || entry.line(rank, board, stage))
-    })?;
-    if cut_short > 0 {
-        eprintln!(
-            "Note: {} may have earned in more than the {} segments shown. --segment and \
-             --totals count them all.",
-            count(cut_short, "user"),
-            limits::SEGMENTS
-        );
-    }
-    output.finish()
+fn new_rules(board: &Board) -> anyhow::Error {
+    anyhow!(
+        "board {:?} got new rules or was cleared while it was read, so nothing was written. Run the export again",
+        board.id
+    )
 }
 
 #[derive(Deserialize)]
@@ -189,14 +201,7 @@ fn write_entries(
 struct Page<T> {
     nodes: Vec<T>,
     total_count: u64,
-    period: Option<Period>,
     page_info: PageInfo,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Period {
-    starts_at: String,
 }
 
 /// Visits the nodes of every page of a ranking, and returns its size as of the last page.
@@ -215,10 +220,5 @@ async fn each_node<T: DeserializeOwned>(
 
         let Some(cursor) = page.page_info.next() else { return Ok(page.total_count) };
         variables["after"] = cursor.into();
-        // Stay in the first page's period, even if it ends meanwhile.
-        if let Some(period) = page.period {
-            variables["scope"]["at"] = period.starts_at.into();
-            variables["scope"]["periodsAgo"] = Value::Null;
-        }
     }
 }

@@ -9,6 +9,7 @@ mod columns;
 mod convention;
 mod csv_file;
 pub(super) mod date;
+mod final_periods;
 mod journal;
 mod json_file;
 mod number;
@@ -108,6 +109,9 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
     if args.dry_run {
         if !args.again {
             send::check_is_new(&client, &board, &plan).await?;
+        }
+        if board.may_have_final_periods() {
+            final_periods::check(&client, &plan).await?;
         }
         println!("Checked {} for board {:?}. Nothing was written.", count(plan.rows(), "row"), board.id);
         return Ok(());

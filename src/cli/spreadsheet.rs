@@ -15,6 +15,7 @@ pub const REF: &str = "ref";
 pub const STAGE: &str = "stage";
 /// In the export of an overall ranking, in place of `stage`.
 pub const STAGE_COUNT: &str = "stage_count";
+pub const PRIZE: &str = "prize";
 pub const TIEBREAK_PREFIX: &str = "tiebreak:";
 pub const ATTRIBUTE_PREFIX: &str = "attribute:";
 
@@ -30,15 +31,15 @@ pub fn same_header(one: &str, other: &str) -> bool {
     one == other || (letters(one).next().is_some() && letters(one).eq(letters(other)))
 }
 
-/// The headers of a board's tiebreakers and of its attributes. A name that another column has too gets
-/// its kind in front, as in `tiebreak:rank`.
-pub fn extra_headers(
-    tiebreakers: &[&str],
-    attributes: &[&str],
-    has_stages: bool,
-) -> (Vec<String>, Vec<String>) {
-    let of_stages: &[&str] = if has_stages { &[STAGE, STAGE_COUNT] } else { &[] };
-    let all = [&[RANK, USER_ID, NAME, SCORE, AT, ACHIEVED_AT], of_stages, tiebreakers, attributes].concat();
+/// The headers that a board with stages keeps for itself.
+pub fn stage_headers(has_stages: bool) -> &'static [&'static str] {
+    if has_stages { &[STAGE, STAGE_COUNT] } else { &[] }
+}
+
+/// The headers of a board's tiebreakers and of its attributes. A name that another column has too, or that
+/// is `taken`, gets its kind in front, as in `tiebreak:rank`.
+pub fn extra_headers(tiebreakers: &[&str], attributes: &[&str], taken: &[&str]) -> (Vec<String>, Vec<String>) {
+    let all = [&[RANK, USER_ID, NAME, SCORE, AT, ACHIEVED_AT], taken, tiebreakers, attributes].concat();
     let headers = |prefix: &str, names: &[&str]| {
         let header = |name: &&str| match all.iter().filter(|other| same_header(name, other)).count() {
             1 => name.to_string(),
@@ -105,10 +106,10 @@ mod tests {
 
     #[test]
     fn a_name_that_two_columns_share_gets_its_kind() {
-        let (tiebreaks, attributes) = extra_headers(&["time", "Rank", "team"], &["team", "stage"], false);
+        let (tiebreaks, attributes) = extra_headers(&["time", "Rank", "team"], &["team", "stage"], &[]);
         assert_eq!(tiebreaks, ["time", "tiebreak:Rank", "tiebreak:team"]);
         assert_eq!(attributes, ["attribute:team", "stage"]);
-        assert_eq!(extra_headers(&[], &["Stage"], true).1, ["attribute:Stage"]);
+        assert_eq!(extra_headers(&[], &["Stage"], stage_headers(true)).1, ["attribute:Stage"]);
     }
 
     proptest::proptest! {

@@ -3,20 +3,22 @@
 use anyhow::Context;
 use async_graphql::InputType;
 use indexmap::IndexSet;
+use jiff::Timestamp;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
 
 use super::Client;
 use crate::cli::progress::count;
+use crate::model::board::prizes::{Cutoff, Prize};
 use crate::model::board::{SortOrder, Ties, Transfers};
 
 const BOARD: &str = "query($id: ID!) {
   board(id: $id) {
-    id generation order ties decimals timeZone segmentBy transfers metadata
+    id generation order ties decimals timeZone segmentBy transfers metadata closesAt
     tiebreakers { name }
     stages { ids }
-    windows { key rolling halfLife keepPeriods }
+    windows { key rolling halfLife keepPeriods finalAfter every cron manual prizes { upToRank topPercent value } }
   }
 }";
 
@@ -37,6 +39,7 @@ pub struct Board {
     pub transfers: Transfers,
     pub tiebreakers: Vec<Tiebreaker>,
     pub stages: Option<Stages>,
+    pub closes_at: Option<Timestamp>,
     metadata: serde_json::Value,
     windows: Vec<Window>,
 }
@@ -60,17 +63,57 @@ pub struct Tiebreaker {
 
 #[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "camelCase")]
-struct Window {
-    key: String,
+pub struct Window {
+    pub key: String,
     rolling: Option<String>,
     half_life: Option<String>,
     keep_periods: Option<u32>,
+    pub final_after: Option<String>,
+    every: Option<String>,
+    cron: Option<String>,
+    manual: bool,
+    prizes: Vec<PrizeRule>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+struct PrizeRule {
+    up_to_rank: Option<u32>,
+    top_percent: Option<f64>,
+    value: serde_json::Value,
+}
+
+impl Window {
+    pub fn is_rolling_or_trending(&self) -> bool {
+        self.rolling.is_some() || self.half_life.is_some()
+    }
+
+    fn resets(&self) -> bool {
+        self.every.is_some() || self.cron.is_some() || self.manual
+    }
+
+    pub fn prizes(&self) -> Vec<Prize> {
+        let prize = |rule: &PrizeRule| {
+            let cutoff = rule.up_to_rank.map(Cutoff::Rank).or(rule.top_percent.map(Cutoff::TopPercent))?;
+            Some(Prize { cutoff, value: rule.value.to_string() })
+        };
+        self.prizes.iter().filter_map(prize).collect()
+    }
 }
 
 impl Board {
     pub async fn fetch(client: &Client, id: &str) -> anyhow::Result<Self> {
         let board: Option<Self> = client.call(BOARD, json!({ "id": id })).await?;
         board.with_context(|| format!("there is no board {id:?}. Check the id, or create it in the console"))
+    }
+
+    /// The window with this key, or else the first.
+    pub fn window(&self, key: Option<&str>) -> Option<&Window> {
+        self.windows.iter().find(|window| key.is_none_or(|key| key == window.key))
+    }
+
+    pub fn may_have_final_periods(&self) -> bool {
+        self.closes_at.is_some() || self.windows.iter().any(Window::resets)
     }
 
     /// Whether entries that were read under one could be written out under the other.
@@ -117,7 +160,7 @@ impl Board {
 
     /// The setting because of which it takes only increments, if it has one.
     pub fn increments_only_setting(&self) -> Option<&'static str> {
-        if self.is_trending() || self.windows.iter().any(|window| window.rolling.is_some()) {
+        if self.windows.iter().any(Window::is_rolling_or_trending) {
             Some("a rolling or trending window")
         } else if self.transfers == Transfers::Stay {
             Some("transfers: STAY")

@@ -35,7 +35,20 @@ pub static BOARDS: [DemoBoard; 4] = [
         settings: || {
             json!({
                 "title": "Asteroid Alley",
-                "windows": [{ "key": "weekly", "every": "WEEK" }, { "key": "all" }],
+                "windows": [
+                    {
+                        "key": "weekly",
+                        "every": "WEEK",
+                        // A snapshot a minute, so that a visitor sees a chart of ranks grow.
+                        "history": { "cron": "* * * * *" },
+                        "prizes": [
+                            { "upToRank": 1, "value": "500 gems" },
+                            { "upToRank": 3, "value": "200 gems" },
+                            { "topPercent": 25, "value": "50 gems" },
+                        ],
+                    },
+                    { "key": "all" },
+                ],
             })
         },
         members: &[

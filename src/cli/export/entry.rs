@@ -1,14 +1,13 @@
-//! An exported entry: its rank, its CSV cells and its JSON line.
+//! An exported entry: its CSV cells and its JSON line.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::columns::Columns;
 use super::output::JsonNumber;
-use crate::cli::client::board::Board;
-use crate::cli::spreadsheet::{self, ACHIEVED_AT, NAME, RANK, SCORE, STAGE, STAGE_COUNT, USER_ID, guard};
+use crate::cli::spreadsheet::guard;
 use crate::cli::value_list::Written;
-use crate::model::board::{Ties, Transfers};
 use crate::model::limits;
 
 /// The end of a `sortKey`, which tells when its result was reached.
@@ -20,14 +19,19 @@ const REACHED_DIGITS: usize = 32;
 pub struct Entry {
     #[serde(default, skip_serializing)]
     pub sort_key: String,
+    /// From the server in a final ranking, and otherwise from the `Ranker`. So is `prize`.
+    #[serde(default)]
+    pub rank: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prize: Option<Box<RawValue>>,
     exact_score: String,
-    tiebreaks: Vec<Box<RawValue>>,
+    pub tiebreaks: Vec<Box<RawValue>>,
     achieved_at: String,
     /// Only in the overall ranking of a board with stages.
     #[serde(skip_serializing_if = "Option::is_none")]
-    stage_count: Option<u64>,
+    pub stage_count: Option<u64>,
     metadata: Option<Box<RawValue>>,
-    segments: Option<Vec<Segment>>,
+    pub segments: Option<Vec<Segment>>,
     user: User,
 }
 
@@ -46,14 +50,14 @@ struct Attribute {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Segment {
-    attribute: String,
+pub struct Segment {
+    pub attribute: String,
     value: String,
 }
 
 #[derive(Serialize)]
 pub struct Line<'a> {
-    rank: u64,
+    rank: u32,
     user_id: &'a str,
     name: &'a str,
     score: JsonNumber<'a>,
@@ -65,21 +69,10 @@ pub struct Line<'a> {
     stage: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stage_count: Option<u64>,
+    /// Left out where nobody wins any, and null for an entry that wins none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prize: Option<Option<&'a RawValue>>,
     achieved_at: &'a str,
-}
-
-pub fn headers(board: &Board, stage: Option<&str>) -> Vec<String> {
-    let tiebreakers: Vec<&str> = board.tiebreakers.iter().map(|column| column.name.as_str()).collect();
-    let attributes: Vec<&str> = board.segment_by.iter().map(String::as_str).collect();
-    let (tiebreaks, attributes) =
-        spreadsheet::extra_headers(&tiebreakers, &attributes, board.stages.is_some());
-    let mut headers =
-        [[RANK, USER_ID, NAME, SCORE].map(String::from).to_vec(), tiebreaks, attributes].concat();
-    if board.stages.is_some() {
-        headers.push(if stage.is_some() { STAGE } else { STAGE_COUNT }.into());
-    }
-    headers.push(ACHIEVED_AT.into());
-    headers
 }
 
 impl Entry {
@@ -98,43 +91,51 @@ impl Entry {
     }
 
     /// Numbers need no guard: a spreadsheet reads -5 as a number.
-    pub fn cells(&self, rank: u64, board: &Board, stage: Option<&str>) -> Vec<String> {
-        let attributes = self.attributes(board);
-        let mut cells = vec![rank.to_string(), guard(&self.user.id), guard(&self.user.name)];
+    pub fn cells(&self, columns: &Columns) -> Vec<String> {
+        let attributes = self.attributes(columns);
+        let mut cells = vec![self.rank.to_string(), guard(&self.user.id), guard(&self.user.name)];
         cells.extend(self.result());
-        for name in &board.segment_by {
+        for name in &columns.attributes {
             cells.push(guard(&attributes.get(name.as_str()).map(Written::to_cell).unwrap_or_default()));
         }
-        cells.extend(stage.map(guard));
+        cells.extend(columns.stage.as_deref().map(guard));
         cells.extend(self.stage_count.map(|count| count.to_string()));
+        cells.extend(columns.has_prize.then(|| guard(&self.prize_text())));
         cells.push(self.achieved_at.clone());
         cells
     }
 
-    pub fn line<'a>(&'a self, rank: u64, board: &Board, stage: Option<&'a str>) -> Line<'a> {
+    /// A string without its quotes, and any other value as JSON.
+    fn prize_text(&self) -> String {
+        let json = self.prize.as_deref().map_or("", RawValue::get);
+        serde_json::from_str(json).unwrap_or_else(|_| json.to_owned())
+    }
+
+    pub fn line<'a>(&'a self, columns: &'a Columns) -> Line<'a> {
         Line {
-            rank,
+            rank: self.rank,
             user_id: &self.user.id,
             name: &self.user.name,
             score: JsonNumber(&self.exact_score),
             tiebreaks: &self.tiebreaks,
-            attributes: self.attributes(board),
+            attributes: self.attributes(columns),
             metadata: self.metadata.as_deref(),
             user_metadata: self.user.metadata.as_deref(),
-            stage,
+            stage: columns.stage.as_deref(),
             stage_count: self.stage_count,
+            prize: columns.has_prize.then_some(self.prize.as_deref()),
             achieved_at: &self.achieved_at,
         }
     }
 
     /// Those that the board ranks by are the entry's own, since its user may have moved after its period ended.
-    fn attributes(&self, board: &Board) -> IndexMap<&str, Written<'_>> {
+    fn attributes(&self, columns: &Columns) -> IndexMap<&str, Written<'_>> {
         let mut attributes: IndexMap<&str, Vec<&str>> = IndexMap::new();
         for segment in self.segments.iter().flatten() {
             attributes.entry(&segment.attribute).or_default().push(&segment.value);
         }
         for Attribute { name, values } in self.user.attributes.iter().flatten() {
-            if !board.segment_by.contains(name) {
+            if !columns.attributes.contains(name) {
                 attributes.insert(name, values.iter().map(String::as_str).collect());
             } else if let Some(own) = attributes.get_mut(name.as_str()) {
                 // In the user's order, since the first is their `Attribute.value`.
@@ -144,34 +145,8 @@ impl Entry {
         attributes.into_iter().map(|(name, values)| (name, Written::new(values))).collect()
     }
 
-    /// Whether it may have earned in more segments than the API lists.
-    pub fn may_lack_segments(&self, board: &Board) -> bool {
-        let listed = self.segments.as_ref().map_or(0, Vec::len);
-        board.transfers == Transfers::Stay && listed >= limits::SEGMENTS
-    }
-}
-
-/// Ranks results that arrive best first.
-pub struct Ranker {
-    ties: Ties,
-    position: u64,
-    rank: u64,
-    previous: Vec<String>,
-}
-
-impl Ranker {
-    pub fn new(ties: Ties) -> Self {
-        Self { ties, position: 0, rank: 0, previous: Vec::new() }
-    }
-
-    pub fn next(&mut self, result: Vec<String>) -> u64 {
-        self.position += 1;
-        self.rank = match (self.ties, result == self.previous) {
-            (Ties::Shared | Ties::Dense, true) => self.rank,
-            (Ties::Dense, false) => self.rank + 1,
-            _ => self.position,
-        };
-        self.previous = result;
-        self.rank
+    /// Whether it has as many segments as the API lists. On a STAY board it may then have earned in more.
+    pub fn lists_most_segments(&self) -> bool {
+        self.segments.as_ref().map_or(0, Vec::len) >= limits::SEGMENTS
     }
 }

@@ -14,7 +14,7 @@ const TOTALS: &str =
     "query($board: ID!, $attribute: String!, $scope: RankingScope, $by: Measure, $after: String) {
   topSegments(board: $board, attribute: $attribute, scope: $scope, by: $by, first: 1000, after: $after) {
     nodes { rank value exactScore memberCount }
-    totalCount period { startsAt } pageInfo { hasNextPage endCursor }
+    totalCount pageInfo { hasNextPage endCursor }
   }
 }";
 const ATTEMPTS: usize = 10;

@@ -7,7 +7,7 @@ use super::options::Options;
 use super::record::list;
 use crate::cli::client::board::Board;
 use crate::cli::spreadsheet::{
-    self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, RANK, REF, SCORE, STAGE, STAGE_COUNT, TIEBREAK_PREFIX,
+    self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, PRIZE, RANK, REF, SCORE, STAGE, STAGE_COUNT, TIEBREAK_PREFIX,
     USER_ID, same_header,
 };
 
@@ -67,6 +67,11 @@ impl Field {
     }
 }
 
+/// Whether an export has this header for what the server works out. JSON gives a prize one for each of its keys.
+fn follows_from_scores(header: &str) -> bool {
+    header == RANK || header.split('.').next() == Some(PRIZE)
+}
+
 pub struct Finder {
     fields: Vec<Field>,
     /// The source's headers, and whether each was ever read.
@@ -84,8 +89,8 @@ impl Finder {
         let attributes: IndexSet<&str> =
             board.segment_by.iter().chain(&options.attribute).map(String::as_str).collect();
         let attributes = Vec::from_iter(attributes);
-        let (tiebreak_headers, attribute_headers) =
-            spreadsheet::extra_headers(&tiebreakers, &attributes, board.stages.is_some());
+        let taken = spreadsheet::stage_headers(board.stages.is_some());
+        let (tiebreak_headers, attribute_headers) = spreadsheet::extra_headers(&tiebreakers, &attributes, taken);
 
         let mut names = vec![USER_ID, SCORE, NAME, AT, REF];
         names.extend(board.stages.is_some().then_some(STAGE));
@@ -203,7 +208,7 @@ impl Finder {
                 "Note: this is an overall ranking. Each score is imported as one result, without its stages."
             );
         }
-        let unused = self.seen.iter().filter(|(header, is_used)| !**is_used && *header != RANK);
+        let unused = self.seen.iter().filter(|(header, is_used)| !**is_used && !follows_from_scores(header));
         let unused = list(unused.map(|(header, _)| header));
         if !unused.is_empty() {
             eprintln!("Note: not importing {unused}. --column and --attribute bring a column in.");

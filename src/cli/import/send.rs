@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
 
+use super::final_periods;
 use super::journal::{Journal, Place};
 use super::plan::{Batch, Plan};
 use crate::cli::client::board::Board;
@@ -228,14 +229,18 @@ impl Sender<'_> {
                     "another version of these increments was already imported. To add these too, pass --again"
                 ))
             }
-            "BAD_USER_INPUT" | "OUT_OF_RANGE" | "LIMIT_EXCEEDED" => {
+            code @ ("BAD_USER_INPUT" | "OUT_OF_RANGE" | "LIMIT_EXCEEDED" | "PERIOD_FINAL") => {
                 let unit = self.plan.unit;
                 let rows = match error.extensions.index.and_then(|index| lines.get(index)) {
                     Some(line) => format!("{unit} {line}"),
                     None => format!("{unit}s {} to {}", lines[0], lines[lines.len() - 1]),
                 };
+                let refusal = match code {
+                    "PERIOD_FINAL" => final_periods::refusal(&rows),
+                    _ => format!("the server refused {rows}"),
+                };
                 self.record(self.done, false)?;
-                Ok(anyhow::Error::from(failure).context(format!("the server refused {rows}")))
+                Ok(anyhow::Error::from(failure).context(refusal))
             }
             _ => Ok(failure.into()),
         }
