@@ -39,6 +39,8 @@ test('the demo shows four public boards that move, at the addresses it prints', 
   }
   assert.deepEqual(boards.arcade.windows.map(({ every }) => every), ['WEEK', null]);
   assert.deepEqual(boards.sales.metadata, { format: 'money', currency: 'USD' });
+  const [leader] = (await anyone.query('{ top(board: "arcade") { nodes { prize previousRank } } }')).top.nodes;
+  assert.ok(leader.prize && leader.previousRank);
   assert.ok(boards.trending.windows[0].halfLife);
   const level = await anyone.query('{ top(board: "levels", scope: { window: "all", stage: "caves" }) { totalCount } }');
   assert.ok(level.top.totalCount > 0);

@@ -1,12 +1,13 @@
 //! The ranking that an export reads: which period it is of, and whether that is final.
 
 use jiff::tz::TimeZone;
-use jiff::{Span, SpanRelativeTo, Timestamp};
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::cli::client::board::{Board, Window};
 use crate::cli::client::{Client, Failure};
+use crate::model::time::parse_duration;
 
 const OF_ENTRIES: &str = "query($board: ID!, $scope: RankingScope) {
   top(board: $board, scope: $scope, first: 1) { isFinal period { startsAt endsAt } }
@@ -38,7 +39,7 @@ impl Ranking {
     pub async fn find(client: &Client, mut variables: Value) -> Result<Self, Failure> {
         let query = if variables.get("attribute").is_some() { OF_TOTALS } else { OF_ENTRIES };
         let found: Self = client.call(query, &variables).await?;
-        if let Some(period) = &found.period {
+        if let Some(period) = &found.period && variables["scope"]["at"].is_null() {
             variables["scope"]["at"] = period.starts_at.to_string().into();
             variables["scope"]["periodsAgo"] = Value::Null;
         }
@@ -67,7 +68,7 @@ impl Ranking {
                 format!("it ended at {}, and can change until `finalize` is called", local(end))
             }
             (Some(end), Some(wait)) => {
-                let wait = wait.parse::<Span>()?.to_duration(SpanRelativeTo::days_are_24_hours())?;
+                let wait = SignedDuration::from_micros(parse_duration(wait)?);
                 match end.checked_add(wait)? {
                     due if due > now => format!("it takes corrections until {}", local(due)),
                     _ => "the server is still storing its results. Try again shortly".to_owned(),
