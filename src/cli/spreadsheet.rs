@@ -38,7 +38,11 @@ pub fn stage_headers(has_stages: bool) -> &'static [&'static str] {
 
 /// The headers of a board's tiebreakers and of its attributes. A name that another column has too, or that
 /// is `taken`, gets its kind in front, as in `tiebreak:rank`.
-pub fn extra_headers(tiebreakers: &[&str], attributes: &[&str], taken: &[&str]) -> (Vec<String>, Vec<String>) {
+pub fn extra_headers(
+    tiebreakers: &[&str],
+    attributes: &[&str],
+    taken: &[&str],
+) -> (Vec<String>, Vec<String>) {
     let all = [&[RANK, USER_ID, NAME, SCORE, AT, ACHIEVED_AT], taken, tiebreakers, attributes].concat();
     let headers = |prefix: &str, names: &[&str]| {
         let header = |name: &&str| match all.iter().filter(|other| same_header(name, other)).count() {

@@ -32,7 +32,8 @@ impl<'a> Ranker<'a> {
         self.previous = Some((place, result));
 
         let prize = prize_number(self.prizes, self.ties, place, self.entry_count);
-        entry.prize = prize.map(|number| RawValue::from_string(self.prizes[number].value.clone())).transpose()?;
+        entry.prize =
+            prize.map(|number| RawValue::from_string(self.prizes[number].value.clone())).transpose()?;
         entry.rank = place.rank(self.ties);
         Ok(())
     }

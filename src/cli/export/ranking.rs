@@ -39,7 +39,9 @@ impl Ranking {
     pub async fn find(client: &Client, mut variables: Value) -> Result<Self, Failure> {
         let query = if variables.get("attribute").is_some() { OF_TOTALS } else { OF_ENTRIES };
         let found: Self = client.call(query, &variables).await?;
-        if let Some(period) = &found.period && variables["scope"]["at"].is_null() {
+        if let Some(period) = &found.period
+            && variables["scope"]["at"].is_null()
+        {
             variables["scope"]["at"] = period.starts_at.to_string().into();
             variables["scope"]["periodsAgo"] = Value::Null;
         }
@@ -54,7 +56,8 @@ impl Ranking {
 
     /// For a ranking that is not final: a sentence that says so, and what it is waiting for.
     pub fn why_not_final(&self, board: &Board, window: &Window, zone: &TimeZone) -> anyhow::Result<String> {
-        let local = |time: Timestamp| time.to_zoned(zone.clone()).strftime("%Y-%m-%d %H:%M %Z").to_string();
+        let local =
+            |time: Timestamp| time.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%d %H:%M %Z").to_string();
         let now = Timestamp::now();
         let end = self.period.as_ref().map(|period| period.ends_at).or(board.closes_at);
         let reason = match (end, &window.final_after) {

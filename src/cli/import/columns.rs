@@ -7,8 +7,8 @@ use super::options::Options;
 use super::record::list;
 use crate::cli::client::board::Board;
 use crate::cli::spreadsheet::{
-    self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, PRIZE, RANK, REF, SCORE, STAGE, STAGE_COUNT, TIEBREAK_PREFIX,
-    USER_ID, same_header,
+    self, ACHIEVED_AT, AT, ATTRIBUTE_PREFIX, NAME, PRIZE, RANK, REF, SCORE, STAGE, STAGE_COUNT,
+    TIEBREAK_PREFIX, USER_ID, same_header,
 };
 
 /// Bounds the memory for JSON objects that each have other keys.
@@ -90,7 +90,8 @@ impl Finder {
             board.segment_by.iter().chain(&options.attribute).map(String::as_str).collect();
         let attributes = Vec::from_iter(attributes);
         let taken = spreadsheet::stage_headers(board.stages.is_some());
-        let (tiebreak_headers, attribute_headers) = spreadsheet::extra_headers(&tiebreakers, &attributes, taken);
+        let (tiebreak_headers, attribute_headers) =
+            spreadsheet::extra_headers(&tiebreakers, &attributes, taken);
 
         let mut names = vec![USER_ID, SCORE, NAME, AT, REF];
         names.extend(board.stages.is_some().then_some(STAGE));
