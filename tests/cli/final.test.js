@@ -123,7 +123,7 @@ test('a row in a final period stops an import or its dry run, and the mended fil
   await finalize(board);
   const june = Array.from({ length: 1001 }, () => 'ann,1,2025-06-10');
   const add = (lastDate, ...flags) => board.import(file(['user_id,score,at', ...june, `ann,1,${lastDate}`]), '--operator', 'increment', ...flags);
-  const refusal = /line 1003 would change a period that is final.*PERIOD_FINAL/s;
+  const refusal = /line 1003 would change a final ranking.*PERIOD_FINAL/s;
 
   await fails(add('2025-05-31', '--dry-run'), refusal);
   assert.deepEqual(await board.scores({ window: 'all' }), []);
@@ -139,7 +139,7 @@ test('a file with refs can be imported again after a period is final, unless it 
   await finalize(board);
   for (const flags of [['--dry-run'], []]) {
     await succeeds(add(['d1,ann,5,2025-05-10', 'd2,ann,2,2025-06-10'], ...flags));
-    await fails(add(['d2,ann,2,2025-06-10', 'd1,ann,6,2025-05-10'], ...flags), /line 3 would change a period that is final/);
+    await fails(add(['d2,ann,2,2025-06-10', 'd1,ann,6,2025-05-10'], ...flags), /line 3 would change a final ranking/);
   }
   assert.deepEqual(await board.scores({ window: 'all' }), ['ann=7']);
 });

@@ -60,6 +60,7 @@ pub async fn check(client: &Client, plan: &Plan) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// The server's "nothing was written" follows this, and is true only of the batch.
 pub fn refusal(row: &str) -> String {
-    format!("{row} would change a period that is final. Take it out of the file, or give it a later date")
+    format!("{row} would change a final ranking, so its batch is refused")
 }
