@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { freePort, output } from '../../tests/support/process.js';
@@ -110,7 +110,10 @@ export class Baseline extends Stack {
   }
 
   async setUp() {
-    if (!existsSync(join(BASELINE, 'node_modules'))) await output('npm', ['ci'], { cwd: BASELINE });
+    const changedAt = (file) => statSync(join(BASELINE, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
+      await output('npm', ['ci'], { cwd: BASELINE });
+    }
     await this.startStores();
     const port = await freePort();
     const env = {
