@@ -29,6 +29,12 @@ test('a private board and a missing one look the same, whatever else is wrong wi
     'mutation { incrementScore(board: "ID", userId: "mia", by: 0.00001) { score } }',
     'mutation { addUser(board: "ID", name: "mia") { id } }',
     'mutation { voidScoreEvents(board: "ID", ids: ["1"]) { id } }',
+    '{ finalResults(board: "ID", userId: "mia") { nodes { id } } }',
+    '{ rankHistory(board: "ID", userId: "mia", window: "unknown") { rank } }',
+    '{ webhooks(board: "ID") { nodes { id } } }',
+    'mutation { endPeriod(board: "ID", window: "unknown") { endsAt } }',
+    'mutation { finalize(board: "ID", scope: { window: "unknown" }) }',
+    'mutation { takeSnapshot(board: "ID", window: "unknown") }',
     'mutation { createBoard(id: "ID") { id } }',
     'mutation { deleteBoard(id: "ID") }',
     'subscription { board(id: "ID") { id } }',
@@ -92,6 +98,21 @@ test('a write does not tell a player limited to segments their rank on the whole
   const data = await eastPlayer.query('mutation { incrementScore(board: "sales", userId: "mia", by: 0) { score rank windows { rank } } }');
 
   assert.deepEqual(data.incrementScore, { score: 1, rank: null, windows: [{ rank: null }] });
+});
+
+test('a player limited to segments cannot learn their overall rank from final results, prizes or history', async () => {
+  const windows = [{ key: 'season', manual: true, prizes: [{ upToRank: 10, value: 1 }], history: {} }];
+  await createBoard(server, 'cup', { ...settings, windows }, SCORES);
+  await server.query('mutation { takeSnapshot(board: "cup") endPeriod(board: "cup") { endsAt } finalize(board: "cup", scope: { periodsAgo: 1 }) }');
+  const grant = { role: 'PLAYER', userId: 'mia', boards: ['cup'] };
+  const [limited, unlimited] = [await signIn(server, { ...grant, segments: [region('east')] }), await signIn(server, grant)];
+  const results = '{ finalResults(board: "cup", userId: "mia") { nodes { id } } }';
+  const [{ id }] = (await server.query(results)).finalResults.nodes;
+
+  for (const query of [results, '{ rankHistory(board: "cup", userId: "mia") { rank } }', `mutation { claimPrize(board: "cup", resultId: "${id}") { rank } }`]) {
+    await expectCode('FORBIDDEN', limited, query);
+    await expectCode('OK', unlimited, query);
+  }
 });
 
 const PRIVATE_FIELDS = '{ top(board: "open") { nodes { score user { id hidden attributes { value } } } } }';

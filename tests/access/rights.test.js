@@ -1,16 +1,23 @@
 // Every root field, tried by every role. A field without a row fails the first test.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { once } from 'node:events';
+import http from 'node:http';
+import { after, test } from 'node:test';
 import { buildClientSchema, getIntrospectionQuery, getNamedType, isLeafType } from 'graphql';
 import { codeOf, createBoard, serve, setScores, signIn } from '../clients/fixtures.js';
 import { RawSocket, messageCode } from '../clients/raw-socket.js';
 
-const server = await serve();
+const receiver = http.createServer((request, response) => response.end()).listen(0, '127.0.0.1');
+await once(receiver, 'listening');
+after(() => receiver.close());
+
+const server = await serve({ 'webhook-hosts': '127.0.0.1' });
 const schema = buildClientSchema(await server.query(getIntrospectionQuery()));
 const TYPES = { query: schema.getQueryType(), mutation: schema.getMutationType(), subscription: schema.getSubscriptionType() };
 
 // The tokens with `boards` name `home`. `away` is private too, and `open` is public.
-const settings = { segmentBy: ['team'], players: { operators: ['INCREMENT', 'SET', 'BEST'] } };
+const windows = [{ key: 'season', manual: true, prizes: [{ upToRank: 1000, value: 1 }], history: {} }];
+const settings = { windows, segmentBy: ['team'], players: { operators: ['INCREMENT', 'SET', 'BEST'] } };
 for (const [id, visibility] of Object.entries({ home: 'PRIVATE', away: 'PRIVATE', open: 'PUBLIC' })) {
   await createBoard(server, id, { ...settings, visibility }, { mia: 1, zoe: 2 });
 }
@@ -56,6 +63,33 @@ async function spareEvent(board) {
   return `ids: ["${scoreEvents.nodes[0].id}"]`;
 }
 
+/** Ends a season in which both users have a score, and gives the scope that names it. */
+async function endedSeason(board) {
+  await setScores(server, board, { mia: 1, zoe: 2 });
+  await server.query(`mutation { endPeriod(board: "${board}") { endsAt } }`);
+  return 'scope: { periodsAgo: 1 }';
+}
+
+const unclaimedPrize = (userId) => async (board) => {
+  const newest = async () => {
+    const { finalResults } = await server.query(`{ finalResults(board: "${board}", userId: "${userId}", unclaimed: true) { nodes { id } } }`);
+    return finalResults.nodes[0];
+  };
+  if (!(await newest())) await server.query(`mutation { finalize(board: "${board}", ${await endedSeason(board)}) }`);
+  return `resultId: "${(await newest()).id}"`;
+};
+
+// On `home`, where the scoped writer may do all that a writer can.
+const WEBHOOK = `webhook: { board: "home", url: "http://127.0.0.1:${receiver.address().port}/", events: [PERIOD_FINAL] }`;
+
+async function spareWebhook() {
+  const { createWebhook } = await server.query(`mutation { createWebhook(${WEBHOOK}) { webhook { id } } }`);
+  return createWebhook.webhook.id;
+}
+
+const webhook = await spareWebhook();
+const { testWebhook: delivery } = await server.query(`mutation { testWebhook(id: "${webhook}") { id } }`);
+
 const READS = {
   rank: read('userId: "zoe"'),
   top: read(),
@@ -74,6 +108,7 @@ const TABLE = {
     ...READS,
     entriesByUser: run(),
     scoresOf: run('userId: "mia"'),
+    placesOf: [['userId: "zoe"', EVERYONE], ...read('userId: "zoe"')],
     previewScore: Object.entries({ open: UNSCOPED, home: WRITERS, away: UNSCOPED }).map(([board, who]) => [`change: ${change(board, 'mia')}`, who]),
     boards: [['', EVERYONE]],
     user: [['id: "mia"', ['player', ...WRITERS]], ['id: "zoe"', WRITERS], ['id: "nobody"', WRITERS]],
@@ -81,6 +116,10 @@ const TABLE = {
     tokens: [['', ADMINS]],
     viewer: [['', EVERYONE]],
     access: [['', EVERYONE]],
+    finalResults: [...own('userId: "mia"'), ...run('userId: "zoe"')],
+    rankHistory: read('userId: "zoe"'),
+    webhooks: [['', ADMINS], ['board: "home"', ADMINS]],
+    webhookDeliveries: [[`webhookId: "${webhook}"`, ADMINS]],
   },
   mutation: {
     addUser: run(() => `name: "${unique()}"`),
@@ -117,6 +156,16 @@ const TABLE = {
     ],
     revokeToken: [[async () => `id: "${(await signIn(server, { role: 'READER' })).tokenId}"`, ADMINS]],
     revokePlayerTokens: [['userId: "zoe"', ADMINS]],
+    endPeriod: run(),
+    finalize: run(endedSeason),
+    claimPrize: [...own(unclaimedPrize('mia')), ...run(unclaimedPrize('zoe'))],
+    takeSnapshot: run(),
+    createWebhook: [[WEBHOOK, ADMINS]],
+    deleteWebhook: [[async () => `id: "${await spareWebhook()}"`, ADMINS]],
+    enableWebhook: [[`id: "${webhook}"`, ADMINS]],
+    replaceWebhookSecret: [[`id: "${webhook}"`, ADMINS]],
+    testWebhook: [[`id: "${webhook}"`, ADMINS]],
+    resendDelivery: [[`id: "${delivery.id}"`, ADMINS]],
   },
 };
 
@@ -176,6 +225,17 @@ test('`boards` lists only those that the caller may read, in full pages', async 
   assert.ok((await listed(CALLERS.writer, 100)).nodes.some(({ id }) => id === 'away'));
   for (const name of ['reader', 'player', 'scopedWriter']) assert.deepEqual(await listed(CALLERS[name], 2), only('home', 'open'), name);
   for (const name of ['anonymous', 'readerOfNothing']) assert.deepEqual(await listed(CALLERS[name], 1), only('open'), name);
+});
+
+test('`placesOf` lists places only on boards that the caller may read', async () => {
+  const userId = await spareUser('home');
+  for (const board of ['away', 'open']) await setScores(server, board, { [userId]: 1 });
+
+  for (const [name, caller] of Object.entries(CALLERS).reverse()) {
+    const { placesOf } = await caller.query(`{ placesOf(userId: "${userId}") { nodes { board } } }`);
+    const readable = Object.entries({ away: UNSCOPED, home: READERS, open: EVERYONE }).filter(([, who]) => who.includes(name));
+    assert.deepEqual(placesOf.nodes, readable.map(([board]) => ({ board })), name);
+  }
 });
 
 test('`access` tells each caller what the table above lets them do', async () => {
