@@ -33,7 +33,8 @@ const FRAMEWORKS = {
   'React 18': { jsxImportSource: 'react', name: '@types/react', installedAs: '@types/react-18' },
   'React 19': { jsxImportSource: 'react', name: '@types/react' },
   Preact: { jsxImportSource: 'preact', name: 'preact' },
-  Solid: { jsxImportSource: 'solid-js', name: 'solid-js', prefix: 'attr:' },
+  'Solid 1': { jsxImportSource: 'solid-js', name: 'solid-js', installedAs: 'solid-js-1', prefix: 'attr:' },
+  'Solid 2': { jsxImportSource: '@solidjs/web', name: '@solidjs/web' },
   Vue: { jsxImportSource: 'vue', name: 'vue' },
 };
 
@@ -48,8 +49,9 @@ for (const [framework, { jsxImportSource, name, installedAs = name, prefix = '' 
 )) {
   test(`in ${framework}, tsc accepts a good use of the widget and finds each mistake`, async () => {
     const project = tempDir('types');
-    mkdirSync(path.join(project, 'node_modules/@types'), { recursive: true });
-    symlinkSync(path.join(NODE_MODULES, installedAs), path.join(project, 'node_modules', name));
+    const link = path.join(project, 'node_modules', name);
+    mkdirSync(path.dirname(link), { recursive: true });
+    symlinkSync(path.join(NODE_MODULES, installedAs), link);
     const compilerOptions = {
       strict: true,
       noEmit: true,

@@ -100,7 +100,7 @@ type StateListener = (event: CustomEvent<RankwireStateDetail>) => void;
 /** What a framework allows on any element. Looked up this way, it is no error if the framework is absent. */
 type Common<Elements> = Elements['section' & keyof Elements];
 
-/** Solid sets a property of a custom element, which this one ignores, unless the name begins with `attr:`. */
+/** Solid 1 sets a property of a custom element, which this one ignores, unless the name begins with `attr:`. */
 type SolidAttributes = { [Name in keyof RankwireAttributes as `attr:${Name}`]: RankwireAttributes[Name] };
 
 declare global {
@@ -140,6 +140,15 @@ declare module 'solid-js/jsx-runtime' {
   namespace JSX {
     interface IntrinsicElements {
       'rankwire-board': Common<IntrinsicElements> & SolidAttributes & { 'on:rankwire-state'?: StateListener };
+    }
+  }
+}
+
+// Solid 2
+declare module '@solidjs/web/jsx-runtime' {
+  namespace JSX {
+    interface IntrinsicElements {
+      'rankwire-board': Common<IntrinsicElements> & RankwireAttributes;
     }
   }
 }
