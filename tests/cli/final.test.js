@@ -66,10 +66,9 @@ test('a final ranking is exported by the rules that it had, with the places of e
   await server.query('mutation { removeUser(id: "gone") }');
 
   await eventually(async () => {
-    const { stdout, stderr } = await succeeds(board.run(['export', ...MAY]));
-    assert.match(stderr, /keeps the tiebreakers that it had.*numbered/);
+    const { stdout } = await succeeds(board.run(['export', ...MAY]));
     assert.deepEqual(withoutTimes(stdout.replace(/erased-\w+/, 'nobody')), [
-      'rank,user_id,name,score,tiebreak_1,team,region,prize',
+      'rank,user_id,name,score,wins,team,region,prize',
       '1,ann,ann,9.5,2,,east,cup',
       '1,bob,bob,9.5,2,,west,cup',
       '2,nobody,Erased user,1,0,,west,',

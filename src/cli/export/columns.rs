@@ -1,11 +1,12 @@
 //! Which columns an export has.
 //!
-//! A final ranking keeps the rules that it had, and the API tells only the board's present ones. So the
-//! entries themselves have the last word.
+//! A final ranking keeps the rules that it had, which may no longer be the board's. So the ranking and its
+//! entries have the last word.
 
 use indexmap::IndexSet;
 
 use super::entry::Entry;
+use super::ranking::Ranking;
 use crate::cli::client::board::Board;
 use crate::cli::spreadsheet::{self, ACHIEVED_AT, NAME, PRIZE, RANK, SCORE, STAGE, STAGE_COUNT, USER_ID};
 
@@ -20,9 +21,9 @@ pub struct Columns {
 }
 
 impl Columns {
-    pub fn new(board: &Board, stage: Option<String>, has_prize: bool) -> Self {
+    pub fn new(board: &Board, ranking: &Ranking, stage: Option<String>, has_prize: bool) -> Self {
         Self {
-            tiebreakers: board.tiebreakers.iter().map(|column| column.name.clone()).collect(),
+            tiebreakers: ranking.tiebreakers.clone(),
             attributes: board.segment_by.iter().cloned().collect(),
             has_stage_count: board.stages.is_some() && stage.is_none(),
             stage,
@@ -32,10 +33,6 @@ impl Columns {
 
     /// Makes room for all that an entry of a final ranking holds.
     pub fn fit(&mut self, entry: &Entry) {
-        if entry.tiebreaks.len() != self.tiebreakers.len() {
-            self.tiebreakers =
-                (1..=entry.tiebreaks.len()).map(|number| format!("tiebreak_{number}")).collect();
-        }
         self.attributes.extend(entry.segments.iter().flatten().map(|segment| segment.attribute.clone()));
         self.has_stage_count = entry.stage_count.is_some();
         self.has_prize |= entry.prize.is_some();

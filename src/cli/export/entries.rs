@@ -53,7 +53,7 @@ impl Entries {
     ) -> anyhow::Result<Self> {
         let is_whole = args.segment.is_none() && args.stage.is_none();
         let prizes = if is_whole { window.prizes() } else { Vec::new() };
-        let columns = Columns::new(board, args.stage.clone(), !prizes.is_empty());
+        let columns = Columns::new(board, ranking, args.stage.clone(), !prizes.is_empty());
         let is_final = ranking.is_final;
         let mut entries = Self { sorter: Sorter::default(), count: 0, columns, prizes, is_final };
 
@@ -74,9 +74,6 @@ impl Entries {
 
     pub fn write(self, board: &Board, mut output: Output) -> std::io::Result<()> {
         let Self { sorter, count: entry_count, columns, prizes, is_final } = self;
-        if is_final && !columns.tiebreakers.is_empty() && matches!(output, Output::Csv { .. }) {
-            note_tiebreak_headers(board, &columns);
-        }
         output.header(&columns.headers())?;
         let mut ranker = Ranker::new(board.ties, &prizes, entry_count);
         let may_be_stay = is_final || board.transfers == Transfers::Stay;
@@ -98,14 +95,4 @@ impl Entries {
         }
         output.finish()
     }
-}
-
-/// Nothing tells whether a tiebreaker has since been replaced by another, so even names that fit get a note.
-fn note_tiebreak_headers(board: &Board, columns: &Columns) {
-    let naming = if columns.tiebreakers.len() == board.tiebreakers.len() {
-        "Their columns are named after the board's present ones"
-    } else {
-        "The board now has others, so their columns are numbered"
-    };
-    eprintln!("Note: a final ranking keeps the tiebreakers that it had. {naming}.");
 }

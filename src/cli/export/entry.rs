@@ -25,7 +25,7 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prize: Option<Box<RawValue>>,
     exact_score: String,
-    pub tiebreaks: Vec<Box<RawValue>>,
+    tiebreaks: Vec<Box<RawValue>>,
     achieved_at: String,
     /// Only in the overall ranking of a board with stages.
     #[serde(skip_serializing_if = "Option::is_none")]

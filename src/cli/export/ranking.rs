@@ -10,7 +10,7 @@ use crate::cli::client::{Client, Failure};
 use crate::model::time::parse_duration;
 
 const OF_ENTRIES: &str = "query($board: ID!, $scope: RankingScope) {
-  top(board: $board, scope: $scope, first: 1) { isFinal period { startsAt endsAt } }
+  top(board: $board, scope: $scope, first: 1) { isFinal tiebreakers period { startsAt endsAt } }
 }";
 const OF_TOTALS: &str = "query($board: ID!, $attribute: String!, $scope: RankingScope, $by: Measure) {
   topSegments(board: $board, attribute: $attribute, scope: $scope, by: $by, first: 1) {
@@ -22,6 +22,8 @@ const OF_TOTALS: &str = "query($board: ID!, $attribute: String!, $scope: Ranking
 #[serde(rename_all = "camelCase")]
 pub struct Ranking {
     pub is_final: bool,
+    #[serde(default)]
+    pub tiebreakers: Vec<String>,
     period: Option<Period>,
     /// Those of a query for it. They name its period outright, so they still mean it if it ends meanwhile.
     #[serde(skip)]

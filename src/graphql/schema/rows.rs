@@ -119,6 +119,8 @@ rendered! {
         totalCount: "Int!" [shared, brief] = page.total,
         /// Null in a window that never resets.
         period: "Period" [shared, brief] = page.view.period.map(Period).as_ref(),
+        /// The names of its entries' `tiebreaks`. In a final ranking they may no longer be the board's.
+        tiebreakers: "[String!]!" [shared, brief] = List(page.view.board().tiebreakers.iter().map(|column| column.name.as_str())),
         /// A final ranking's ranks, scores, segments and prizes never change. A write whose time lies in it is
         /// PERIOD_FINAL, whole, unless it repeats a key or a ref with nothing new. Voiding, removing, hiding and new
         /// rules change the other rankings and leave it alone. Users who were hidden then are not in it. One who is
