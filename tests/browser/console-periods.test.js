@@ -130,6 +130,17 @@ test('a writer ends a season and makes it final, and the winner’s page has the
   await prize.getByText(/^Claimed /).waitFor();
 });
 
+test('a final ranking is shown with the tiebreakers that it had', async (t) => {
+  const board = await world.board({}, { windows: [{ key: 'season', manual: true }], tiebreakers: [{ name: 'wins' }] });
+  await world.mutate(board, 'setScore(board: $board, userId: "tia", score: 5, options: { tiebreaks: [2], user: { name: "tia" } }) { score }');
+  await world.mutate(board, 'endPeriod(board: $board) { endsAt } finalize(board: $board, scope: { periodsAgo: 1 })');
+  await world.mutate(board, 'updateBoard(id: $board, settings: { tiebreakers: [] }) { id }');
+
+  const page = await world.openConsole(t, `ranking?board=${board}&ago=1`);
+
+  await hasTexts(page.getByRole('table', { name: 'Ranking' }).locator('th'), ['Rank', 'User', 'Score', 'wins', 'Reached']);
+});
+
 test('agreeing to end a season that a colleague has ended meanwhile does not end the next', async (t) => {
   const board = await world.board({ mia: 5 }, { windows: [{ key: 'season', manual: true }] });
   const page = await world.openConsole(t, `ranking?board=${board}`);

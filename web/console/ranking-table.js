@@ -10,11 +10,12 @@ import { boardFormatter, describePrize, describeTime, formatNumber } from './wor
  * @param {import('./client.js').Board} board
  * @param {{ window: string, stage?: string, totals?: string, by?: string }} choice `totals` is the attribute whose
  *   segments are ranked. Without it, users are.
+ * @param {string[]} tiebreakers Their names. A final ranking keeps its own, whatever the board has now.
  */
-export function rankingTable(board, { window, stage, totals, by }) {
+export function rankingTable(board, { window, stage, totals, by }, tiebreakers) {
   const history = board.windows.find(({ key }) => key === window)?.history;
   /** @type {[string, string][]} */
-  const details = totals ? [['Members', 'number']] : board.tiebreakers.map(({ name }) => [name, 'number']);
+  const details = totals ? [['Members', 'number']] : tiebreakers.map((name) => [name, 'number']);
   const countsStages = !!board.stages && !stage && !totals;
   if (countsStages) details.push(['Stages', 'number']);
   if (!totals) details.push(['Reached', 'number wide muted']);
@@ -72,7 +73,7 @@ export function rankingTable(board, { window, stage, totals, by }) {
     );
   }
 
-  return { element: grid.element, draw };
+  return { element: grid.element, tiebreakers, draw };
 }
 
 /**

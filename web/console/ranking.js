@@ -20,7 +20,7 @@ const ENTRIES = `subscription ($board: ID, $scope: RankingScope, $first: Int, $o
       rank exactScore tiebreaks stageCount achievedAt prize previousRank @include(if: $moves)
       user { id name metadata }
     }
-    totalCount isFinal period { startsAt endsAt }
+    tiebreakers totalCount isFinal period { startsAt endsAt }
   }
 }`;
 const TOTALS = `subscription ($board: ID, $scope: RankingScope, $first: Int, $attribute: String!, $by: Measure!) {
@@ -115,7 +115,7 @@ export function rankingTab(board, params, signal) {
     if (attribute && !value) return showOnly(emptyState(`Choose a ${attribute}`, 'Type one under Segment.'));
     showOnly(undefined);
 
-    const table = rankingTable(board, choice);
+    let table = rankingTable(board, choice, []);
     const { countsFrom } = rules;
     const segment = value && { attribute, value };
     const scope = { window, periodsAgo: periodsAgo || undefined, stage, segment };
@@ -129,6 +129,8 @@ export function rankingTab(board, params, signal) {
         results.style.minHeight = '';
         const nodes = top.nodes.slice(totals ? offset : 0);
         if (!nodes.length && offset > 0) return show(periodsAgo, lastPageOffset(top.totalCount));
+        const { tiebreakers = [] } = top;
+        if (String(tiebreakers) !== String(table.tiebreakers)) table = rankingTable(board, choice, tiebreakers);
         if (!nodes.length)
           fill(results, emptyState('No scores here yet', 'They appear as soon as they are written.'));
         else if (table.element.parentNode !== results) fill(results, table.element);

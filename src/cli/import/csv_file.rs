@@ -11,7 +11,7 @@ use super::table::{Line, Table};
 use crate::cli::progress;
 use crate::cli::spreadsheet::{SCORE, USER_ID, same_header};
 
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header may be, below a title or a report's details.
 const HEADER_SEARCH_ROWS: usize = 50;
 

@@ -33,12 +33,13 @@ impl History<'_> {
         }
         let removal = self.removals().next();
         for (slot, writes) in self.writes_by_slot(removal)? {
-            if !replayed.entries.contains_key(&slot) {
-                let entry = self.fold(Start::Nothing, &writes, slot, None);
-                let entry = entry.map_err(|error| error.about("decimals or windows"))?;
-                replayed.entries.insert(slot, entry.filter(|entry| !self.has_faded(slot, entry)));
-                replayed.expiries.extend(self.expiries(slot, &writes));
+            if replayed.entries.contains_key(&slot) {
+                continue;
             }
+            let entry = self.fold(Start::Nothing, &writes, slot, None);
+            let entry = entry.map_err(|error| error.about("decimals or windows"))?;
+            replayed.entries.insert(slot, entry.filter(|entry| !self.has_faded(slot, entry)));
+            replayed.expiries.extend(self.expiries(slot, &writes));
         }
 
         for (slot, entry) in &mut replayed.entries {
