@@ -11,7 +11,7 @@ use crate::jobs::{self, Jobs};
 use crate::model::access::avatar::AvatarHost;
 use crate::model::board::lane::Lanes;
 use crate::model::webhook::address::AllowedHosts;
-use crate::read::{Directory, History, Ledger, Rankings, Scores};
+use crate::read::{Directory, History, Ledger, Rankings, Scores, Seats};
 use crate::store::{Commit, Store, Tenancy};
 use crate::sync::{CatchUp, Follower, Loader, Publisher, follow_namespace};
 use crate::tasks::Tasks;
@@ -106,6 +106,7 @@ impl Services {
             clock: clock.clone(),
             loader: Loader::new(catch_up.clone()),
             catch_up,
+            seats: Seats::new(&catalog),
             history: History::new(store.clone(), catalog.clone()),
         });
         let directory = Arc::new(Directory::new(store.clone(), catalog.clone(), auth.clone(), clock.clone()));

@@ -6,6 +6,7 @@
 mod entries;
 mod jobs;
 mod lanes;
+mod leagues;
 mod ledger;
 mod names;
 mod periods;
@@ -40,6 +41,7 @@ impl MigrationTrait for Migration {
         entries::change_keys(&tables).await?;
         ledger::extend(&tables).await?;
         periods::create(&tables).await?;
+        leagues::create(&tables).await?;
         names::index_again(&tables).await?;
         tables.add_column("rankwire_credentials", ColumnDef::new("expires").big_integer()).await?;
         tables.create_index("rankwire_credentials", "by_expiry", &["expires"]).await?;
@@ -87,8 +89,9 @@ async fn change_users(tables: &Tables<'_>) -> Result<(), DbErr> {
 /// Some hosts publish every table that lacks row-level security. With it and no policy, only the tables'
 /// owner sees their rows.
 async fn enable_row_security(tables: &Tables<'_>) -> Result<(), DbErr> {
-    const NAMES: &str = "boards commits credentials deliveries entries events expiries home jobs journal lanes \
-        memberships mentions migrations moves name_parts ranks receipts refs results snapshots totals users";
+    const NAMES: &str = "attempts boards commits credentials deliveries entries events expiries home jobs journal lanes \
+        memberships mentions migrations moves name_parts outcomes players ranks receipts refs results seats \
+        snapshots tiers totals users";
     if tables.backend() == DbBackend::Postgres {
         for name in NAMES.split_whitespace() {
             tables.run(&format!("ALTER TABLE rankwire_{name} ENABLE ROW LEVEL SECURITY")).await?;

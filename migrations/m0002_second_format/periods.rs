@@ -23,7 +23,7 @@ async fn create_results(tables: &Tables<'_>) -> Result<(), DbErr> {
     {
         table.col(number(name));
     }
-    for name in ["score_high", "final_rank", "prize", "claimed_at"] {
+    for name in ["score_high", "group_no", "zone", "final_rank", "prize", "claimed_at"] {
         table.col(ColumnDef::new(name).big_integer());
     }
     for name in ["tiebreaks", "metadata", "segments", "claim_key"] {

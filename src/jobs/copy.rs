@@ -12,9 +12,11 @@ use tokio::sync::{SemaphorePermit, mpsc};
 use tokio::time::timeout;
 
 use super::Run;
+use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::error::{Error, Result};
 use crate::model::job::WindowId;
+use crate::model::league::Seat;
 use crate::model::ranking::{Group, Place, RankingId, SortKeys};
 use crate::model::scoring::entry::{Entry, Slot};
 use crate::model::time::Time;
@@ -31,13 +33,6 @@ pub struct Source<'a> {
     pub window: u8,
     pub now: Time,
     _turn: SemaphorePermit<'a>,
-}
-
-/// An entry's place in the whole ranking, among so many.
-#[derive(Clone, Copy)]
-pub struct Standing {
-    pub place: Place,
-    pub entries: u32,
 }
 
 impl<'a> Source<'a> {
@@ -69,38 +64,49 @@ impl<'a> Source<'a> {
             && entry.shown(&self.board, slot, self.now).is_some()
     }
 
-    /// By user id.
-    async fn places(&self, slot: Slot) -> Result<Vec<Place>> {
-        let mut keys = SortKeys::new(RankingId { slot, group: Group::Everyone }.layout(&self.board));
-        let mut scan = PeriodScan::new(slot, false);
-        while let Some(page) = scan.next(&self.snapshot.sql(), ROWS_AT_ONCE).await? {
-            let ranked = page.iter().filter(|scanned| self.is_ranked(slot, &scanned.entry));
-            ranked.for_each(|scanned| keys.push(&self.board, &scanned.entry));
-        }
-        self.meanwhile(tokio::task::spawn_blocking(|| keys.into_places())).await?.map_err(Error::internal)
+    pub fn slot(&self, period: Time) -> Slot {
+        Slot::new(self.board.incarnation(), self.window, period)
     }
 
-    /// Stores what `keep` makes of each entry of a period, and says how many hold a rank in its whole ranking.
+    /// The place of each ranked entry of a period, by user id. With a league's id, also the seat of each.
+    pub async fn places(&self, period: Time, league: Option<Seq>) -> Result<(Vec<Place>, Vec<Option<Seat>>)> {
+        let (slot, sql, mut seats) = (self.slot(period), self.snapshot.sql(), Vec::new());
+        let mut keys = SortKeys::new(RankingId { slot, group: Group::Everyone }.layout(&self.board));
+        let mut scan = PeriodScan::new(&self.board, slot, false);
+        while let Some(mut page) = scan.next(&sql, ROWS_AT_ONCE).await? {
+            page.retain(|scanned| self.is_ranked(slot, &scanned.entry));
+            page.iter().for_each(|scanned| keys.push(&self.board, &scanned.entry));
+            if let Some(league) = league {
+                let found =
+                    sql.seats(page.iter().map(|scanned| (scanned.user_id.as_str(), league, period))).await?;
+                seats.extend(
+                    page.into_iter().map(|scanned| found.get(&(scanned.user_id, league, period)).copied()),
+                );
+            }
+        }
+        let sorting = tokio::task::spawn_blocking(|| keys.into_places());
+        Ok((self.meanwhile(sorting).await?.map_err(Error::internal)?, seats))
+    }
+
+    /// Stores what `keep` makes of each entry of a period. A ranked one comes with its number among the `places`.
     pub async fn copy(
         &self,
         period: Time,
         with_parts: bool,
-        mut keep: impl FnMut(ScannedEntry, Option<Standing>, &mut Writes) -> bool,
-    ) -> Result<u32> {
-        let slot = Slot::new(self.board.incarnation(), self.window, period);
-        let mut places = self.places(slot).await?.into_iter();
-        let entries = places.len() as u32;
-
+        mut keep: impl FnMut(ScannedEntry, Option<usize>, &mut Writes) -> bool,
+    ) -> Result<()> {
+        let (slot, mut numbers) = (self.slot(period), 0..);
         let (pages, mut ready) = mpsc::channel(1);
         let reading = async move {
-            let (mut scan, mut writes, mut rows) = (PeriodScan::new(slot, with_parts), Writes::default(), 0);
+            let (mut scan, mut writes, mut rows) =
+                (PeriodScan::new(&self.board, slot, with_parts), Writes::default(), 0);
             while let Some(page) = scan.next(&self.snapshot.sql(), ROWS_AT_ONCE).await? {
                 for scanned in page {
                     let is_ranked = self.is_ranked(Slot { part: scanned.part, ..slot }, &scanned.entry);
-                    let place = is_ranked.then(|| places.next().expect("a snapshot reads the same twice"));
+                    let number = if is_ranked { numbers.next() } else { None };
                     // A row for each of its segments may come with it.
                     let weight = 1 + scanned.entry.segments.len();
-                    if keep(scanned, place.map(|place| Standing { place, entries }), &mut writes) {
+                    if keep(scanned, number, &mut writes) {
                         rows += weight;
                     }
                     if rows >= ROWS_AT_ONCE {
@@ -120,6 +126,6 @@ impl<'a> Source<'a> {
             }
             Ok(())
         };
-        try_join(reading, storing).await.map(|_| entries)
+        try_join(reading, storing).await.map(drop)
     }
 }

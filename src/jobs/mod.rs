@@ -44,6 +44,7 @@ async fn step(run: &mut Run<'_>) -> Result<Next> {
         Job::Tidy => tidy::step(run).await,
         Job::PurgeBoard { board } => purge_board::entries_step(run, board).await,
         Job::PurgeLedger { generation } => purge_board::ledger_step(run, generation).await,
+        Job::PurgeLeague { league } => purge_board::league_step(run, league).await,
         Job::Rebuild { board, progress } => rebuild::step(run, board, progress).await,
         Job::PruneEvents { board } => prune_events::step(run, board).await,
         Job::PrunePeriods { board } => prune_periods::step(run, board).await,

@@ -13,6 +13,9 @@ pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
     for window in board.window_numbers().filter(|window| board.window(*window).keep_periods.is_some()) {
         let oldest = board.oldest_kept(window, now);
         more = more || transaction.sql().delete_periods(incarnation, window, oldest).await?;
+        if let Some(league) = &board.record(window).league {
+            more = more || transaction.sql().delete_seats(league.id, oldest).await?;
+        }
         for archive in &board.record(window).archives {
             more = more
                 || transaction.sql().delete_final_periods(archive.id, oldest, now - KEEP_RECEIPTS).await?;

@@ -18,3 +18,10 @@ pub async fn ledger_step(run: &Run<'_>, generation: Seq) -> Result<Next> {
     run.commit(transaction, Writes::default()).await?;
     Ok(if more { Next::Step } else { Next::Done })
 }
+
+pub async fn league_step(run: &Run<'_>, league: Seq) -> Result<Next> {
+    let transaction = run.begin().await?;
+    let more = transaction.sql().purge_league(league).await?;
+    run.commit(transaction, Writes::default()).await?;
+    Ok(if more { Next::Step } else { Next::Done })
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::copy::{Source, Standing};
+use super::copy::Source;
 use super::{Jobs, Next, Run};
 use crate::model::Seq;
 use crate::model::access::caller::Caller;
@@ -50,8 +50,10 @@ pub async fn step(run: &Run<'_>, window: WindowId, series: Seq, id: Seq) -> Resu
         return Ok(Next::Done);
     };
     let slot = Slot::at(&board, source.window, now)?;
-    let keep = |ScannedEntry { user_id, entry, .. }, standing: Option<Standing>, writes: &mut Writes| {
-        let place = standing.map(|own| own.place).filter(|place| (place.position as usize) < history.top);
+    let (places, _) = source.places(slot.period, None).await?;
+    let keep = |ScannedEntry { user_id, entry, .. }, number: Option<usize>, writes: &mut Writes| {
+        let place =
+            number.map(|number| places[number]).filter(|place| (place.position as usize) < history.top);
         let Some((place, score)) = place.zip(entry.shown(&board, slot, now)) else { return false };
         writes.add_rank(id, user_id, place.rank(board.ties), board.decimal(score));
         true

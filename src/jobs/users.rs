@@ -7,10 +7,12 @@
 use std::sync::Arc;
 
 use super::{Jobs, Next, Run};
+use crate::catalog::KnownBoard;
 use crate::model::access::caller::Caller;
 use crate::model::board::lane::Lanes;
-use crate::model::error::Result;
+use crate::model::error::{Result, error};
 use crate::model::job::Job;
+use crate::model::ranking::Scope;
 use crate::model::scoring::entry::Slot;
 use crate::model::user::User;
 use crate::store::Writes;
@@ -70,6 +72,25 @@ async fn outlast_copies(run: &Run<'_>, user_id: &str, lanes: Lanes) -> Result<()
     Ok(())
 }
 
+/// Until a league's ended period is final, the outcomes of the user's group rest on the user's entry.
+async fn settle_leagues(run: &Run<'_>, user_id: &str) -> Result<()> {
+    let (jobs, leagues) = (run.jobs, run.jobs.store.reads().leagues_of(user_id).await?);
+    let unsettled = |known: &Arc<KnownBoard>| {
+        known.board.league().filter(|(_, league)| leagues.contains(league))?;
+        let slot = known.board.unsettled_period(jobs.clock.now())?;
+        let window = Some(known.board.window(slot.window).key.clone());
+        Some((known.board.id.clone(), Scope { window, at: Some(slot.period), ..Scope::default() }))
+    };
+    while !leagues.is_empty() {
+        jobs.catalog.refresh().await?;
+        let Some((board, scope)) = jobs.catalog.boards().values().find_map(unsettled) else { break };
+        // By the writer's clock it may not quite have ended. That is no failure of this job.
+        let finalizing = jobs.finalize(&Caller::the_node(), board, scope).await;
+        finalizing.map_err(|cause| error!(Unavailable, "{cause}"))?;
+    }
+    Ok(())
+}
+
 /// `lanes` are those that the user had, until the copies in them have been waited for.
 pub async fn erase_step(
     run: &mut Run<'_>,
@@ -82,6 +103,7 @@ pub async fn erase_step(
         return run.save().await;
     }
     if let Some(lanes) = lanes {
+        settle_leagues(run, &user_id).await?;
         outlast_copies(run, &user_id, Lanes::from_stored(lanes)).await?;
     }
     run.job = Job::EraseUser { user_id: user_id.clone(), after: Some(Slot::LAST), lanes: None };

@@ -14,6 +14,8 @@ pub enum Code {
     OutOfRange,
     BoardClosed,
     PeriodFinal,
+    BoardFull,
+    NoAttemptsLeft,
     IdempotencyConflict,
     CursorExpired,
     Unauthenticated,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::board::record::Snapshots;
+use crate::model::board::window::Window;
 use crate::model::digest::fingerprint;
 use crate::model::scoring::entry::Slot;
 use crate::model::time::Time;
@@ -17,6 +18,7 @@ pub enum Job {
     Tidy,
     PurgeBoard { board: Seq },
     PurgeLedger { generation: Seq },
+    PurgeLeague { league: Seq },
     Rebuild { board: Seq, progress: RebuildProgress },
     PruneEvents { board: Seq },
     PrunePeriods { board: Seq },
@@ -93,6 +95,7 @@ impl Job {
             | Self::PrunePeriods { board }
             | Self::Timetable { board } => board.to_string(),
             Self::Snapshot { id, .. }
+            | Self::PurgeLeague { league: id }
             | Self::PruneSnapshots { series: id, .. }
             | Self::PruneDeliveries { webhook: id, .. } => id.to_string(),
             Self::Finalize { window, period, .. } => format!("{}.{period}", fingerprint(window)),
@@ -115,7 +118,8 @@ impl Job {
         for window in board.window_numbers().filter(|window| board.window(*window).half_life().is_some()) {
             jobs.push(Self::DropFaded { board: incarnation, window, after: None });
         }
-        if board.windows.iter().any(|window| window.final_after.is_some() || window.history.is_some()) {
+        let is_timed = |window: &Window| window.final_after.is_some() || window.history.is_some();
+        if board.windows.iter().any(is_timed) || board.league().is_some() {
             jobs.push(Self::Timetable { board: incarnation });
         }
         jobs
@@ -134,6 +138,11 @@ impl Job {
                     history.filter(|(_, kept)| kept.series == series).map_or(0, |(rules, _)| rules.keep);
                 jobs.push(Self::PruneSnapshots { series, keep });
             }
+        }
+        if let Some((_, league)) = old.league()
+            && new.and_then(Board::league).is_none_or(|(_, kept)| kept != league)
+        {
+            jobs.push(Self::PurgeLeague { league });
         }
         if new.is_none() {
             jobs.extend(old.settings.webhooks.iter().map(|webhook| Self::pruning_of(old, webhook.id)));

@@ -29,6 +29,10 @@ pub const PERIODS: usize = 10_000;
 pub const TIMES: usize = 1_000;
 /// Of one window.
 pub const PRIZES: usize = 100;
+pub const TIERS: usize = 50;
+pub const LEAGUE_PRIZES: usize = 200;
+/// The most for `maxEntries`. A batch with a newcomer counts the entries.
+pub const CAPPED_ENTRIES: usize = 100_000;
 pub const SNAPSHOT_RANKS: usize = 1_000_000;
 /// Of one board.
 pub const WEBHOOKS: usize = 20;

@@ -5,6 +5,7 @@ pub mod board;
 pub mod digest;
 pub mod error;
 pub mod job;
+pub mod league;
 pub mod limits;
 pub mod ranking;
 pub mod scoring;

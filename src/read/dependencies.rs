@@ -21,6 +21,8 @@ pub struct Dependencies {
     rankings: Vec<Dependency>,
     /// The first end of a period among those read.
     pub until: Option<Time>,
+    /// It shows that a user has no league group yet, which any write may change.
+    is_waiting: bool,
     /// Its scores shrink as time passes.
     pub decays: bool,
     pub read_at: Time,
@@ -42,7 +44,12 @@ struct Dependency {
 impl Dependencies {
     /// Whether it names any ranking, by which the result could be checked.
     pub fn is_complete(&self) -> bool {
-        !self.rankings.is_empty()
+        !self.rankings.is_empty() && !self.is_waiting
+    }
+
+    pub(super) fn note_waiting(&mut self, view: &View) {
+        self.is_waiting = true;
+        self.note_board(&view.known.board, view.window()..view.window() + 1, view.now);
     }
 
     pub(super) fn note_board(&mut self, board: &Board, windows: std::ops::Range<u8>, now: Time) {
@@ -103,7 +110,8 @@ impl Rankings {
             ranking.state.stamp.load(SeqCst) > ranking.version.load(SeqCst)
                 && !self.notices.has_movements(&ranking.view.board().id)
         };
-        if rankings.iter().any(is_known_stale)
+        if dependencies.is_waiting
+            || rankings.iter().any(is_known_stale)
             || until.is_some_and(|end| !(*read_at..end).contains(&self.clock.now()))
         {
             return false;

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use parking_lot::Mutex;
 use quick_cache::sync::Cache;
-use tokio::sync::watch;
 
 use super::Page;
+use super::user_cache::UserCache;
 use crate::catalog::{Catalog, named};
 use crate::coalesce::BatchLoader;
 use crate::model::Seq;
@@ -21,7 +20,6 @@ use crate::model::ranking::result::RankPoint;
 use crate::model::time::Time;
 use crate::store::Store;
 
-const REMEMBERED_RANKS: usize = 100_000;
 const REMEMBERED_PERIODS: usize = 10_000;
 
 /// A snapshot and a user.
@@ -32,10 +30,7 @@ pub struct History {
     catalog: Arc<Catalog>,
     /// A period's last snapshot, by the window's last of all and the period's start.
     last_of_period: Cache<(Seq, Time), Option<Seq>>,
-    /// A snapshot never changes, except by an erasure.
-    ranks: Cache<RankKey, Option<u32>>,
-    /// Every erasure is one of these.
-    revocations: Mutex<watch::Receiver<()>>,
+    ranks: UserCache<RankKey, Option<u32>>,
     look_ups: BatchLoader<RankKey, u32>,
 }
 
@@ -43,8 +38,7 @@ impl History {
     pub fn new(store: Arc<Store>, catalog: Arc<Catalog>) -> Self {
         Self {
             last_of_period: Cache::new(REMEMBERED_PERIODS),
-            ranks: Cache::new(REMEMBERED_RANKS),
-            revocations: Mutex::new(catalog.revocations()),
+            ranks: UserCache::new(&catalog),
             look_ups: BatchLoader::default(),
             store,
             catalog,
@@ -54,12 +48,9 @@ impl History {
     pub(super) async fn previous_ranks(&self, page: &Page) -> Result<BTreeMap<String, u32>> {
         let mut found = BTreeMap::new();
         let Some(snapshot) = self.last_snapshot(page).await? else { return Ok(found) };
-        if self.revocations.lock().borrow_and_update().has_changed() {
-            self.ranks.clear();
-        }
-        let mut missing = Vec::new();
+        let (known, mut missing) = (self.ranks.current(), Vec::new());
         for key in page.rows().map(|ranked| (snapshot, ranked.row.id.to_owned())) {
-            match self.ranks.get(&key) {
+            match known.get(&key) {
                 Some(rank) => found.extend(rank.map(|rank| (key.1, rank))),
                 None => missing.push(key),
             }
@@ -77,7 +68,7 @@ impl History {
         for key in missing {
             let rank = loaded.get(&key).copied();
             found.extend(rank.map(|rank| (key.1.clone(), rank)));
-            self.ranks.insert(key, rank);
+            known.insert(key, rank);
         }
         Ok(found)
     }

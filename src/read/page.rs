@@ -6,6 +6,7 @@ use super::ReadContext;
 use super::view::View;
 use crate::index::Found;
 use crate::model::board::prizes::prize_number;
+use crate::model::league::Zone;
 use crate::model::ranking::row::Row;
 use crate::model::ranking::{Place, Segment};
 use crate::model::scoring::decay;
@@ -50,9 +51,20 @@ impl<'a> Ranked<'a> {
 
     /// As JSON.
     pub fn prize(&self) -> Option<&'a str> {
-        let prizes = &self.view.board().window(self.view.ranking.slot.window).prizes;
-        let number = prize_number(prizes, self.view.layout.ties, self.place, self.size);
-        number.filter(|_| self.view.is_whole()).map(|number| prizes[number].value.as_str())
+        let (board, slot) = (self.view.board(), self.view.ranking.slot);
+        let prizes = match self.view.league_group() {
+            Some((league, group)) => &league.tier(group.tier)?.prizes,
+            None if self.view.is_whole() && board.league_in(slot).is_none() => {
+                &board.window(slot.window).prizes
+            }
+            None => return None,
+        };
+        prize_number(prizes, board.ties, self.place, self.size).map(|number| prizes[number].value.as_str())
+    }
+
+    pub fn zone(&self) -> Option<Zone> {
+        let (league, group) = self.view.league_group()?;
+        league.zone(group.tier, self.view.layout.ties, self.place, self.size)
     }
 
     pub fn score(&self) -> Decimal {

@@ -23,7 +23,7 @@ impl Rankings {
         queries: impl Fn(&View) -> Result<Vec<Query>>,
     ) -> Result<(View, Vec<Found>)> {
         let attempt = |known| async {
-            let view = self.view(&context.caller, board, known, scope)?;
+            let view = self.view(&context.caller, board, known, scope).await?;
             let found = self.query(context, &view, queries(&view)?).await?;
             Ok((view, found))
         };
@@ -149,7 +149,7 @@ impl Rankings {
         context.caller.rights.check(Action::RunBoard(board))?;
         let size = paging.size()?;
         let attempt = |known| async move {
-            let view = self.view(&context.caller, board, known, scope)?;
+            let view = self.view(&context.caller, board, known, scope).await?;
             let after = paging
                 .after
                 .as_deref()

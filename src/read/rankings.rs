@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::view::View;
-use super::{Dependencies, History};
+use super::{Dependencies, History, Seats};
 use crate::catalog::{Catalog, KnownBoard, Notices, Watch, named};
 use crate::clock::Clock;
 use crate::index::{Found, Index, Query, Read};
@@ -16,8 +16,9 @@ use crate::model::access::Action;
 use crate::model::access::caller::Caller;
 use crate::model::board::{Visibility, no_such_board};
 use crate::model::error::Result;
+use crate::model::league::LeagueGroup;
 use crate::model::limits::check_id;
-use crate::model::ranking::Scope;
+use crate::model::ranking::{Group, Scope};
 use crate::store::Store;
 use crate::sync::{CatchUp, LOAD_PATIENCE, Loader, PUBLISHED_WITHIN, board_changed, still_loading};
 
@@ -66,6 +67,7 @@ pub struct Rankings {
     pub catch_up: Arc<CatchUp>,
     pub loader: Arc<Loader>,
     pub history: History,
+    pub seats: Seats,
 }
 
 impl Rankings {
@@ -75,7 +77,7 @@ impl Rankings {
     }
 
     /// Finds the ranking, if the caller may read it.
-    pub(super) fn view(
+    pub(super) async fn view(
         &self,
         caller: &Caller,
         board_id: &str,
@@ -90,7 +92,11 @@ impl Rankings {
         })?;
         let (known, now) = (known.ok_or_else(|| no_such_board(board_id))?, self.clock.now());
         let (ranking, period) = scope.resolve(&known.board, now)?;
-        Ok(View::new(known, ranking, period, now))
+        let view = View::new(known, ranking, period, now);
+        match &scope.group_of {
+            Some(user_id) => Box::pin(self.group_of(view, user_id)).await,
+            None => Ok(view),
+        }
     }
 
     pub(super) async fn query(
@@ -99,6 +105,10 @@ impl Rankings {
         view: &View,
         queries: Vec<Query>,
     ) -> Result<Vec<Found>> {
+        if matches!(view.ranking.group, Group::League { group: LeagueGroup::NONE, .. }) {
+            context.dependencies.iter().for_each(|dependencies| dependencies.lock().note_waiting(view));
+            return Ok(vec![Found::default(); queries.len()]);
+        }
         let read = view.read(queries, context.wants.details);
         let answers = self.read_index(view, &read, Patience::Full).await?;
         if let Some(dependencies) = &context.dependencies {

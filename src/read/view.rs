@@ -5,6 +5,7 @@ use crate::index::{Bound, Query, Read};
 use crate::model::board::Board;
 use crate::model::board::schedule::Period;
 use crate::model::error::Result;
+use crate::model::league::{League, LeagueGroup};
 use crate::model::ranking::cursor::Cursors;
 use crate::model::ranking::key::Layout;
 use crate::model::ranking::{Group, Measure, RankingId};
@@ -37,9 +38,18 @@ impl View {
         self.known.board.window_of(self.ranking.slot)
     }
 
-    /// Whether it is neither a segment's, nor a stage's, nor one of totals.
+    /// Whether it is neither a segment's, nor a stage's, nor a group's, nor one of totals.
     pub(super) fn is_whole(&self) -> bool {
         self.ranking.group == Group::Everyone && self.ranking.slot.part.is_whole()
+    }
+
+    /// In a league's group: the rules of its period, and the group.
+    pub fn league_group(&self) -> Option<(&League, LeagueGroup)> {
+        let Group::League { group, .. } = self.ranking.group else { return None };
+        self.board()
+            .league_in(self.ranking.slot)
+            .filter(|_| group != LeagueGroup::NONE)
+            .map(|rules| (rules, group))
     }
 
     pub(super) fn measure(&self) -> Measure {

@@ -1,4 +1,4 @@
-//! The tables. `board` is a board's generation in `events` and `refs`, and elsewhere its incarnation, or for
+//! The tables. `board` is a board's generation in `events`, `refs` and `attempts`, and elsewhere its incarnation, or for
 //! a final period its archive. Times are microseconds since 1970.
 
 macro_rules! entity {
@@ -157,10 +157,47 @@ entity! {
     pub metadata: Option<String>,
     pub segments: Option<String>,
     pub increments: i64,
+    pub group_no: Option<i64>,
+    /// 1 for a promotion, and -1 for a relegation.
+    pub zone: Option<i64>,
     pub final_rank: Option<i64>,
     pub prize: Option<i64>,
     pub claimed_at: Option<i64>,
     pub claim_key: Option<String>,
+}
+
+entity! {
+    players, "rankwire_players", key { user_id: String, league: i64 }
+    /// JSON. See `model::league::player`.
+    pub body: String,
+}
+
+entity! {
+    /// Who is in which of a league's groups.
+    seats, "rankwire_seats", key { user_id: String, league: i64, period: i64 }
+    /// See `LeagueGroup::stored`.
+    pub group_no: i64,
+    pub position: i16,
+}
+
+entity! {
+    /// How many seats each tier has given out.
+    tiers, "rankwire_tiers", key { league: i64, period: i64, tier: i16 }
+    pub seated: i64,
+}
+
+entity! {
+    /// Of the groups of final periods. `keepPeriods` leaves them, since a player may come back at any time.
+    outcomes, "rankwire_outcomes", key { board: i64, period: i64, group_no: i64 }
+    /// JSON. See `model::league::settlement`.
+    pub body: String,
+}
+
+entity! {
+    /// See `model::scoring::attempts`.
+    attempts, "rankwire_attempts", key { user_id: String, board: i64 }
+    pub period: i64,
+    pub used: i64,
 }
 
 entity! {

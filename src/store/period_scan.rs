@@ -8,6 +8,7 @@ use super::Sql;
 use super::entities::entries::{Column, Entity};
 use super::entities::users;
 use super::rankings::{column, entries_of, in_period, row_columns, shown_entry};
+use crate::model::board::Board;
 use crate::model::error::{Error, Result};
 use crate::model::scoring::entry::{Entry, Slot};
 use crate::model::scoring::segments::Part;
@@ -25,11 +26,18 @@ pub struct PeriodScan {
     slot: Slot,
     after: String,
     with_parts: bool,
+    /// Its entries are a league's, which know who was hidden when the period ended.
+    is_league: bool,
 }
 
 impl PeriodScan {
-    pub fn new(period: Slot, with_parts: bool) -> Self {
-        Self { slot: period.whole(), after: String::new(), with_parts }
+    pub fn new(board: &Board, period: Slot, with_parts: bool) -> Self {
+        Self {
+            slot: period.whole(),
+            after: String::new(),
+            with_parts,
+            is_league: board.league_in(period).is_some(),
+        }
     }
 
     /// `None` at the end.
@@ -48,7 +56,8 @@ impl PeriodScan {
         for row in &rows {
             let entry = shown_entry(row)?;
             // Just after a hiding, the totals go by the entry's mark and not yet by the user's.
-            let hidden: Option<bool> = column(row, if entry.segments.is_empty() { 10 } else { 11 })?;
+            let hidden: Option<bool> =
+                column(row, if entry.segments.is_empty() && !self.is_league { 10 } else { 11 })?;
             if hidden == Some(false) {
                 visible.push(ScannedEntry { user_id: column(row, 0)?, part: part(row)?, entry });
             }

@@ -7,8 +7,8 @@ use sea_orm::{
 };
 
 use super::entities::{
-    credentials, entries, events, expiries, journal, memberships, moves, ranks, receipts, refs, results,
-    snapshots, totals, users,
+    attempts, credentials, entries, events, expiries, journal, memberships, moves, outcomes, players, ranks,
+    receipts, refs, results, seats, snapshots, tiers, totals, users,
 };
 use super::entries::{entry, membership};
 use super::results::{has_unclaimed_prize, result};
@@ -48,13 +48,30 @@ impl Sql<'_> {
         Ok(self.delete_entries(entries::Entity::find().filter(entries::Column::Board.eq(board))).await?
             || self.delete_results(results::Entity::find().filter(results::Column::Board.eq(board))).await?
             || self.delete_chunk(totals::Entity::find().filter(totals::Column::Board.eq(board))).await?
+            || self.delete_chunk(outcomes::Entity::find().filter(outcomes::Column::Board.eq(board))).await?
             || self.delete_chunk(journal::Entity::find().filter(journal::Column::Board.eq(board))).await?)
     }
 
     /// All that is filed under a generation that has ended.
     pub async fn purge_ledger(&self, board: Seq) -> Result<bool> {
         Ok(self.delete_chunk(events::Entity::find().filter(events::Column::Board.eq(board))).await?
+            || self.delete_chunk(attempts::Entity::find().filter(attempts::Column::Board.eq(board))).await?
             || self.delete_chunk(refs::Entity::find().filter(refs::Column::Board.eq(board))).await?)
+    }
+
+    pub async fn purge_league(&self, league: Seq) -> Result<bool> {
+        Ok(self.delete_seats(league, Time::MAX).await?
+            || self.delete_chunk(players::Entity::find().filter(players::Column::League.eq(league))).await?)
+    }
+
+    pub async fn delete_seats(&self, league: Seq, before: Time) -> Result<bool> {
+        let seats = seats::Entity::find()
+            .filter(seats::Column::League.eq(league))
+            .filter(seats::Column::Period.lt(before));
+        let tiers = tiers::Entity::find()
+            .filter(tiers::Column::League.eq(league))
+            .filter(tiers::Column::Period.lt(before));
+        Ok(self.delete_chunk(seats).await? || self.delete_chunk(tiers).await?)
     }
 
     /// With their memberships.
@@ -85,7 +102,11 @@ impl Sql<'_> {
 
     /// What an unfinished copy of a period has left in an archive.
     pub async fn delete_copy(&self, period: Slot) -> Result<bool> {
+        let outcomes = outcomes::Entity::find()
+            .filter(outcomes::Column::Board.eq(period.board))
+            .filter(outcomes::Column::Period.eq(period.period));
         Ok(self.delete_results(super::results::in_period(period)).await?
+            || self.delete_chunk(outcomes).await?
             || self.delete_chunk(super::totals::in_period(period)).await?)
     }
 
@@ -137,6 +158,9 @@ impl Sql<'_> {
             || self.delete_chunk(expiries::Entity::find().filter(expiries::Column::UserId.eq(id))).await?
             || self.delete_chunk(moves::Entity::find().filter(moves::Column::UserId.eq(id))).await?
             || self.delete_chunk(ranks::Entity::find().filter(ranks::Column::UserId.eq(id))).await?
+            || self.delete_chunk(seats::Entity::find().filter(seats::Column::UserId.eq(id))).await?
+            || self.delete_chunk(players::Entity::find().filter(players::Column::UserId.eq(id))).await?
+            || self.delete_chunk(attempts::Entity::find().filter(attempts::Column::UserId.eq(id))).await?
             || self.delete_refs_of(id).await?
             || self.forget_in_deliveries(id).await?;
         if !more {

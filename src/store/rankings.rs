@@ -149,6 +149,9 @@ impl Sql<'_> {
                     .order_by_asc(memberships::Column::UserId);
                 Ok(self.all(select.limit(limit as u64)).await?.into_iter().map(|row| row.user_id).collect())
             }
+            Group::League { league, group } => {
+                self.seated_after((*league, slot.period, *group), after, limit).await
+            }
             Group::Totals { attribute, .. } => {
                 let totals = self.totals_after(slot, *attribute, after, limit).await?;
                 Ok(totals.into_iter().map(|(id, _)| id.value).collect())
@@ -194,7 +197,11 @@ impl Sql<'_> {
         wanted: Vec<(RankingId, Vec<String>)>,
     ) -> Result<Vec<(RankingId, Vec<Member>)>> {
         let (mut entry_keys, mut total_ids) = (HashSet::default(), HashSet::default());
+        let mut seat_keys = HashSet::default();
         for (RankingId { slot, group }, ids) in &wanted {
+            if let Group::League { league, .. } = *group {
+                seat_keys.extend(ids.iter().map(|id| (id.as_str(), league, slot.period)));
+            }
             match *group {
                 Group::Totals { attribute, .. } => {
                     total_ids.extend(ids.iter().map(|id| TotalId {
@@ -206,7 +213,8 @@ impl Sql<'_> {
                 _ => entry_keys.extend(ids.iter().map(|id| (id.as_str(), *slot))),
             }
         }
-        let totals = self.totals(total_ids.iter()).await?;
+        let (totals, seats) =
+            (self.totals(total_ids.iter()).await?, self.seats(seat_keys.into_iter()).await?);
         let mut entries =
             self.entries(entry_keys.iter().copied().filter(|(_, slot)| !slot.is_final())).await?;
         let results = self.results(entry_keys.into_iter().filter(|(_, slot)| slot.is_final())).await?;
@@ -223,6 +231,11 @@ impl Sql<'_> {
                 Group::Totals { attribute, measure } => {
                     let total = totals.get(&TotalId { slot, attribute, value: id.into() })?;
                     Some(total_row(layout, measure, id, total))
+                }
+                Group::League { league, group }
+                    if seats.get(&(id.into(), league, slot.period))?.group != group =>
+                {
+                    None
                 }
                 _ => {
                     let nameless = slot.is_final().then(|| User::nameless(id));

@@ -8,6 +8,7 @@ use super::entries::{halves, membership, wide};
 use super::{Sql, Writes, from_optional_json, list_to_json, to_json};
 use crate::model::Seq;
 use crate::model::error::{Error, Result};
+use crate::model::league::{LeagueGroup, Zone};
 use crate::model::ranking::result::StoredResult;
 use crate::model::scoring::entry::{Entry, Slot};
 use crate::model::time::Time;
@@ -60,6 +61,12 @@ pub(super) fn result(row: Model) -> Result<StoredResult> {
         entry,
         generation: row.generation,
         ended_at: row.ended_at,
+        league: row.group_no.map(|group| {
+            (
+                LeagueGroup::from_stored(group),
+                row.zone.map(|step| if step > 0 { Zone::Promotion } else { Zone::Relegation }),
+            )
+        }),
         rank: row.final_rank.map(|rank| rank as u32),
         prize: row.prize.map(|number| number as usize),
         claimed_at: row.claimed_at,
@@ -173,6 +180,11 @@ impl Writes {
             metadata: entry.metadata,
             segments: (!entry.segments.is_empty()).then(|| to_json(&entry.segments)),
             increments: entry.count,
+            group_no: result.league.map(|(group, _)| group.stored()),
+            zone: result
+                .league
+                .and_then(|(_, zone)| zone)
+                .map(|zone| if zone == Zone::Promotion { 1 } else { -1 }),
             final_rank: result.rank.map(i64::from),
             prize: result.prize.map(|number| number as i64),
             claimed_at: result.claimed_at,

@@ -2,8 +2,9 @@ use sea_orm::Value;
 
 use super::bulk::{IfPresent, Inserts};
 use super::entities::{
-    boards, commits, credentials, deliveries, entries, events, expiries, home, jobs, journal, memberships,
-    mentions, moves, name_parts, ranks, receipts, refs, results, snapshots, totals, users,
+    attempts, boards, commits, credentials, deliveries, entries, events, expiries, home, jobs, journal,
+    memberships, mentions, moves, name_parts, outcomes, players, ranks, receipts, refs, results, seats,
+    snapshots, tiers, totals, users,
 };
 use super::entries::ENTRY_KEY;
 use super::journal::JOURNAL_KEY;
@@ -51,6 +52,11 @@ pub struct Writes {
     pub(super) replaced_events: Vec<events::Model>,
     pub(super) journal_floors: Vec<journal::Model>,
     pub(super) jobs: Vec<jobs::Model>,
+    pub(super) players: Vec<players::Model>,
+    pub(super) seats: Vec<seats::Model>,
+    pub(super) tiers: Vec<tiers::Model>,
+    pub(super) outcomes: Vec<outcomes::Model>,
+    pub(super) attempts: Vec<attempts::Model>,
 
     // If a row with the key of one of these exists, the commit has met a conflict.
     pub(super) commits: Vec<commits::Model>,
@@ -123,6 +129,11 @@ impl Writes {
         inserts.add::<events::Entity>(&self.replaced_events, IfPresent::Replace);
         inserts.add::<journal::Entity>(&self.journal_floors, IfPresent::Replace);
         inserts.add::<jobs::Entity>(&self.jobs, IfPresent::Replace);
+        inserts.add::<players::Entity>(&self.players, IfPresent::Replace);
+        inserts.add::<seats::Entity>(&self.seats, IfPresent::Replace);
+        inserts.add::<tiers::Entity>(&self.tiers, IfPresent::Replace);
+        inserts.add::<outcomes::Entity>(&self.outcomes, IfPresent::Replace);
+        inserts.add::<attempts::Entity>(&self.attempts, IfPresent::Replace);
         inserts
     }
 }

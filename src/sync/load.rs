@@ -22,7 +22,7 @@ use crate::index::{Index, Load, LoadStep};
 use crate::model::Seq;
 use crate::model::board::Board;
 use crate::model::error::{Error, Result, error};
-use crate::model::ranking::{Member, RankingId, Scope};
+use crate::model::ranking::{Group, Member, RankingId, Scope};
 use crate::model::time::{DAY, HOUR, MINUTE, Micros, Time};
 use crate::store::Store;
 use crate::tasks::{Tasks, in_turn};
@@ -34,6 +34,8 @@ pub const KEEP_IDLE: Micros = 7 * DAY;
 const KEEP_ENDED: Micros = 10 * MINUTE;
 /// A board may have millions of stages, most of them seldom read.
 const KEEP_IDLE_STAGE: Micros = HOUR;
+/// A league's group is loaded again in a moment.
+const KEEP_IDLE_GROUP: Micros = KEEP_ENDED;
 
 const ROWS_PER_QUERY: usize = 2_000;
 const ROWS_PER_SCRIPT: usize = 500;
@@ -124,7 +126,11 @@ impl Loader {
         let window = board.window_of(slot);
         let period = board.current_period(window, slot.period)?;
         let is_stage = board.stages.is_some() && !slot.part.is_whole();
-        let idle = if is_stage { KEEP_IDLE_STAGE } else { KEEP_IDLE };
+        let idle = match ranking.group {
+            Group::League { .. } => KEEP_IDLE_GROUP,
+            _ if is_stage => KEEP_IDLE_STAGE,
+            _ => KEEP_IDLE,
+        };
         let until = period.map_or(Time::MAX, |period| period.end.max(now) + KEEP_ENDED).min(now + idle);
         // Erasing a user no longer reaches a period that `keepPeriods` has dropped, so it must go at once.
         let dropped = board.dropped_before(window, slot.period, now..until)?;

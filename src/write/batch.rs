@@ -218,6 +218,7 @@ impl Applied {
             return Ok(None);
         }
         finished.heads.iter().for_each(|head| committer.parts.follower.note_own_commit(head));
+        committer.cache.note_outcomes(finished.outcomes);
         committer.cache.note_commit(finished.heads, finished.boards, finished.edits_boards);
         Ok(Some(Committed { effects, publications: finished.publications, ended: finished.ended }))
     }

@@ -1,17 +1,21 @@
 //! What this node's last commit in each lane left behind. While that commit is still the lane's head,
 //! the next batch needs to read neither the head first nor the lane's boards.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
+use quick_cache::sync::Cache;
 
 use super::draft::BoardState;
 use crate::model::board::lane::{LANES, Lanes};
-use crate::store::Commit;
+use crate::model::league::settlement::GroupOutcome;
+use crate::store::{Commit, GroupKey};
 
 /// After a conflict, other nodes are likely to be busy in the lane, and locking first wastes less.
 const LOCK_AFTER_CONFLICT: Duration = Duration::from_secs(1);
+const REMEMBERED_OUTCOMES: usize = 100_000;
 
 #[derive(Default)]
 struct Cached {
@@ -21,12 +25,27 @@ struct Cached {
     conflict_at: Option<Instant>,
 }
 
-#[derive(Default)]
 pub struct LaneCache {
     lanes: Mutex<[Cached; LANES as usize]>,
+    /// Each member of a league's group needs its outcome, at their first write of the next period.
+    outcomes: Cache<GroupKey, Arc<GroupOutcome>>,
+}
+
+impl Default for LaneCache {
+    fn default() -> Self {
+        Self { lanes: Mutex::default(), outcomes: Cache::new(REMEMBERED_OUTCOMES) }
+    }
 }
 
 impl LaneCache {
+    pub fn outcome(&self, group: &GroupKey) -> Option<Arc<GroupOutcome>> {
+        self.outcomes.get(group)
+    }
+
+    pub fn note_outcomes(&self, outcomes: HashMap<GroupKey, Arc<GroupOutcome>>) {
+        outcomes.into_iter().for_each(|(group, outcome)| self.outcomes.insert(group, outcome));
+    }
+
     /// `None` unless each of them is known.
     pub fn heads(&self, lanes: Lanes) -> Option<Vec<Commit>> {
         let cached = self.lanes.lock();

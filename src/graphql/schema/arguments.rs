@@ -10,7 +10,7 @@ fn meaning(field: &str, argument: &str) -> Option<&'static str> {
         "before" => "Only what comes before this cursor.",
         "board" => "The board's id.",
         "scope" => {
-            "The window, period, segment and stage. Omitted: the first window, now, all users, overall."
+            "The window, period, segment, stage or league group. Omitted: the first window, now, all users, overall."
         }
         "id" if field.to_ascii_lowercase().ends_with("board") => "The board's id.",
         "id" if field.ends_with("Token") => "The token's id.",

@@ -6,6 +6,7 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::access::BoardAccess;
 use super::call;
+use super::leagues::League;
 use super::scalars::{DateTime, Duration, Json, Score};
 use super::windows::BoardWindow;
 use crate::model::access::Action;
@@ -134,6 +135,7 @@ impl Board {
             min_value: rules.min_value.map(Score),
             max_value: rules.max_value.map(Score),
             writes_per_minute: rules.writes_per_minute as i32,
+            attempts: rules.attempts,
         })
     }
 
@@ -153,6 +155,18 @@ impl Board {
     #[graphql(tag = "shared")]
     async fn keep_events(&self) -> Option<Duration> {
         self.0.settings.keep_events.map(Duration)
+    }
+
+    /// Null on a board without one.
+    #[graphql(tag = "shared")]
+    async fn league(&self) -> Option<League<'_>> {
+        self.0.settings.league.as_ref().map(|rules| League { board: &self.0, rules })
+    }
+
+    /// How many users a period of the first window takes. Null for any number.
+    #[graphql(tag = "shared")]
+    async fn max_entries(&self) -> Option<usize> {
+        self.0.settings.max_entries
     }
 
     /// What the caller may do here.
@@ -215,4 +229,7 @@ struct PlayerRules {
     /// Per player and node.
     #[graphql(tag = "shared")]
     writes_per_minute: i32,
+    /// Writes that a player may make in a period of the first window. Null for any number.
+    #[graphql(tag = "shared")]
+    attempts: Option<u32>,
 }

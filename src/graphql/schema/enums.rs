@@ -13,7 +13,7 @@ use crate::model::access::token;
 use crate::model::board::{self, window};
 use crate::model::scoring::{change, event};
 use crate::model::webhook::{self, delivery};
-use crate::model::{ranking, user};
+use crate::model::{league, ranking, user};
 
 /// Which end of a column is the better one.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
@@ -142,6 +142,16 @@ enum UserExistence {
     Existing,
 }
 
+/// Where a place in a league's group leads.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "league::Zone")]
+enum Zone {
+    /// One tier up.
+    Promotion,
+    /// One tier down.
+    Relegation,
+}
+
 /// What a webhook is told of.
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "webhook::WebhookEvent")]
@@ -227,6 +237,7 @@ expose! {
     token::Role as Role,
     change::Operator as ScoreOperator,
     event::EventKind as ScoreEventKind,
+    league::Zone as Zone,
     user::Existence as UserExistence,
     webhook::WebhookEvent as WebhookEvent,
     webhook::WebhookFormat as WebhookFormat,

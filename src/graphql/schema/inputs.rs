@@ -37,16 +37,20 @@ pub struct RankingScope {
     segment: Option<SegmentInput>,
     /// Rank within one stage.
     stage: Option<ID>,
+    /// Rank within this user's league group, in the league's window. Empty until they have one; a live query follows
+    /// them into the next.
+    group_of: Option<ID>,
 }
 
 pub fn to_scope(scope: Option<RankingScope>) -> Scope {
-    let RankingScope { window, at, periods_ago, segment, stage } = scope.unwrap_or_default();
+    let RankingScope { window, at, periods_ago, segment, stage, group_of } = scope.unwrap_or_default();
     Scope {
         window,
         at: at.map(|time| time.0),
         periods_ago,
         segment: segment.map(Into::into),
         stage: stage.map(|id| id.0),
+        group_of: group_of.map(|id| id.0),
         ..Scope::default()
     }
 }

@@ -8,6 +8,7 @@ mod declarations;
 mod enums;
 mod events;
 mod inputs;
+mod leagues;
 mod mutation;
 mod periods;
 mod places;

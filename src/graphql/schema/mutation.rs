@@ -4,6 +4,7 @@ use super::boards::Board;
 use super::call;
 use super::events::ScoreEvent;
 use super::inputs::{ScoreChange, UserInput, WriteOptions, board_id, default_board, strings};
+use super::leagues::LeagueMutations;
 use super::periods::PeriodMutations;
 use super::rows::User;
 use super::scalars::Score;
@@ -273,6 +274,11 @@ impl Mutation {
     #[graphql(flatten)]
     async fn period_mutations(&self) -> PeriodMutations {
         PeriodMutations
+    }
+
+    #[graphql(flatten)]
+    async fn league_mutations(&self) -> LeagueMutations {
+        LeagueMutations
     }
 
     #[graphql(flatten)]

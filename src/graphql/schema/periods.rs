@@ -8,6 +8,7 @@ use super::inputs::{RankingScope, board_id, default_board, to_scope};
 use super::rows::Period;
 use super::scalars::{DateTime, Json, Score};
 use crate::model::error::Result;
+use crate::model::league::Zone;
 use crate::model::ranking::result;
 use crate::read::Paging;
 
@@ -31,7 +32,7 @@ impl FinalResult {
         self.0.period.map(Period)
     }
 
-    /// In the whole ranking.
+    /// In the whole ranking or, in a league, in their group.
     async fn rank(&self) -> u32 {
         self.0.rank
     }
@@ -49,6 +50,16 @@ impl FinalResult {
     /// Null if the place won none.
     async fn prize(&self, context: &Context<'_>) -> Option<Result<Json>> {
         Json::shown(call(context), self.0.prize.as_ref()).await
+    }
+
+    /// In a league, the tier that they played in.
+    async fn tier(&self) -> Option<&str> {
+        self.0.tier.as_deref()
+    }
+
+    /// In a league, where it left them. Null if they stayed.
+    async fn zone(&self) -> Option<Zone> {
+        self.0.zone
     }
 
     /// Null until the prize is claimed.

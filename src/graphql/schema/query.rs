@@ -11,6 +11,7 @@ use super::connections::{
 };
 use super::events::ScoreEvent;
 use super::inputs::{RankingScope, ScoreChange, board_id, default_board, strings, to_scope};
+use super::leagues::LeagueQueries;
 use super::periods::PeriodQueries;
 use super::places::Place;
 use super::rows::{Entry, EntryConnection, SegmentConnection, User};
@@ -29,9 +30,9 @@ pub struct Query;
 // A nullable field gives `Option<Result>`: the library lets the error of a `Result<Option>` null its parent.
 
 /// Errors carry `extensions.code`, and a message that names the cause and the way out: BAD_USER_INPUT,
-/// NOT_FOUND, ALREADY_EXISTS, OUT_OF_RANGE, BOARD_CLOSED, PERIOD_FINAL, IDEMPOTENCY_CONFLICT, CURSOR_EXPIRED,
-/// UNAUTHENTICATED, FORBIDDEN, LIMIT_EXCEEDED, RATE_LIMITED, INTERNAL, UNAVAILABLE (nothing was written)
-/// and OUTCOME_UNKNOWN (it may have been written: retry with the same idempotency key).
+/// NOT_FOUND, ALREADY_EXISTS, OUT_OF_RANGE, BOARD_CLOSED, PERIOD_FINAL, BOARD_FULL, NO_ATTEMPTS_LEFT,
+/// IDEMPOTENCY_CONFLICT, CURSOR_EXPIRED, UNAUTHENTICATED, FORBIDDEN, LIMIT_EXCEEDED, RATE_LIMITED, INTERNAL,
+/// UNAVAILABLE (nothing was written) and OUTCOME_UNKNOWN (it may have been written: retry with the same idempotency key).
 ///
 /// Pages default to 10 rows. Past these limits the answer is LIMIT_EXCEEDED: 1,000 rows a page, ids in a
 /// list and changes in a batch; radius 100; ids and keys 255 bytes; names 255 characters; metadata 4 KiB;
@@ -341,6 +342,11 @@ impl Query {
     #[graphql(flatten)]
     async fn period_queries(&self) -> PeriodQueries {
         PeriodQueries
+    }
+
+    #[graphql(flatten)]
+    async fn league_queries(&self) -> LeagueQueries {
+        LeagueQueries
     }
 
     #[graphql(flatten)]

@@ -12,6 +12,7 @@ use super::Call;
 use super::scalars::DateTime;
 use crate::graphql::reply::write_string;
 use crate::model::access::token::Rights;
+use crate::model::league::Zone;
 use crate::model::scoring::decimal::Decimal;
 use crate::model::scoring::event::EventKind;
 
@@ -85,6 +86,7 @@ leaves! {
     String: |text, bytes| write_string(bytes, &text);
     Decimal: |score, bytes| score.write(bytes);
     EventKind: |kind, bytes| _ = serde_json::to_writer(bytes, &async_graphql::InputType::to_value(&kind));
+    Zone: |zone, bytes| _ = serde_json::to_writer(bytes, &zone);
     DateTime: |time, bytes| write_string(bytes, &crate::model::time::timestamp(time.0).to_string());
     Raw<'_>: |json, bytes| bytes.extend_from_slice(if json.0.is_empty() { b"null" } else { json.0 });
 }

@@ -8,6 +8,7 @@ use async_graphql::ID;
 use super::render::{List, Output, Raw, Render, output_types, rendered};
 use super::scalars::{DateTime, Json, Score};
 use crate::model::access::Action;
+use crate::model::league::Zone;
 use crate::model::ranking::row::attributes_text;
 use crate::model::{board::schedule, ranking, user};
 use crate::read::{Page, Ranked};
@@ -96,9 +97,12 @@ rendered! {
         achievedAt: "DateTime!" [shared] = DateTime(entry.row.details.achieved_at),
         /// How many stages the user has a result in. Null on a board without stages, and within a stage.
         stageCount: "Int" [shared] = Raw(entry.row.details.stage_count),
-        /// What this place wins, as things stand. Null within a segment or a stage.
+        /// What this place wins, as things stand. Null within a segment or a stage. In a league, only a group has prizes.
         prize: "JSON" [shared, brief] = Raw(entry.prize().unwrap_or_default().as_bytes()),
-        /// The rank in the last snapshot of this period. Null if the user was not in it, and within a segment or stage.
+        /// Within a league group, where this place leads as things stand.
+        zone: "Zone" [shared, brief] = entry.zone(),
+        /// The rank in the last snapshot of this period. Null if the user was not in it, and within a segment, a stage
+        /// or a league group.
         previousRank: "Int" [shared, brief, snapshot] = entry.previous_rank(),
         /// Entries of one ranking sort by this, as plain text, best first.
         sortKey: "String!" [shared, brief] = hex::encode(entry.row.key),
@@ -119,6 +123,8 @@ rendered! {
         totalCount: "Int!" [shared, brief] = page.total,
         /// Null in a window that never resets.
         period: "Period" [shared, brief] = page.view.period.map(Period).as_ref(),
+        /// Within a league group, its tier. Null until the user has a group.
+        tier: "String" [shared, brief] = page.view.league_group().and_then(|(league, group)| Some(league.tier(group.tier)?.name.as_str())),
         /// The names of its entries' `tiebreaks`. In a final ranking they may no longer be the board's.
         tiebreakers: "[String!]!" [shared, brief] = List(page.view.board().tiebreakers.iter().map(|column| column.name.as_str())),
         /// A final ranking's ranks, scores, segments and prizes never change. A write whose time lies in it is
@@ -249,4 +255,4 @@ impl Render for &User {
     }
 }
 
-output_types!(Entry, EntryConnection, SegmentConnection, User, Segment, Period, PageInfo; using Score, DateTime, Json, ID);
+output_types!(Entry, EntryConnection, SegmentConnection, User, Segment, Period, PageInfo; using Score, DateTime, Json, ID, Zone);

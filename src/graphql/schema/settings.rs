@@ -3,6 +3,7 @@
 use async_graphql::{ID, InputObject, MaybeUndefined};
 
 use super::inputs::strings;
+use super::leagues::LeagueInput;
 use super::scalars::{DateTime, Duration, Json, Score};
 use super::window_inputs::WindowInput;
 use crate::model::board::stages::StageRules;
@@ -51,6 +52,11 @@ pub struct BoardSettings {
     closes_at: MaybeUndefined<DateTime>,
     /// How long the ledger is kept; no shorter than the longest rolling window. Default: for ever.
     keep_events: MaybeUndefined<Duration>,
+    /// Default: none. It is replaced whole. It starts, changes or ends with the next period, or at once on a board
+    /// that has had no writes.
+    league: MaybeUndefined<LeagueInput>,
+    /// How many users a period of the first window takes, at most 100,000. After that, newcomers get BOARD_FULL.
+    max_entries: MaybeUndefined<i32>,
 }
 
 /// Each write names a stage, and applies to the user's result there. Every stage has its own ranking, and the
@@ -90,6 +96,9 @@ struct PlayerRulesInput {
     max_value: MaybeUndefined<Score>,
     /// Per player and node, default 60; beyond it, RATE_LIMITED.
     writes_per_minute: MaybeUndefined<i32>,
+    /// Writes that a player may make in a period of the first window, across nodes; then NO_ATTEMPTS_LEFT. A void
+    /// gives one back. Default: no limit.
+    attempts: MaybeUndefined<i32>,
 }
 
 /// A column that decides between equal scores. If the board has one of this name, what is omitted stays.
@@ -144,6 +153,9 @@ impl PlayerRulesInput {
             min_value: edited(&self.min_value, old.and_then(|old| old.min_value), |score| score.0),
             max_value: edited(&self.max_value, old.and_then(|old| old.max_value), |score| score.0),
             writes_per_minute: writes_per_minute.unwrap_or(DEFAULT_WRITES_PER_MINUTE),
+            attempts: edited(&self.attempts, old.and_then(|old| old.attempts), |count| {
+                (*count).max(0) as u32
+            }),
         })
     }
 }
@@ -212,6 +224,10 @@ impl BoardSettings {
             set!(opens_at => opens_at, |time| Some(time.0));
             set!(closes_at => closes_at, |time| Some(time.0));
             set!(keep_events => keep_events, |length| Some(length.0));
+            set!(max_entries => max_entries, |count| Some((*count).max(0) as usize));
+            let first_window = settings.structure.windows.first().map(|window| window.key.clone());
+            let league_window = old.league.map(|league| league.window).or(first_window);
+            set!(league => league, |rules| Some(rules.to_league(league_window.as_ref())?));
             Ok(())
         });
         SettingsEdit { apply, names_rules: omitted_rules.contains(&false) }

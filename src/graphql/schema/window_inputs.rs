@@ -45,7 +45,7 @@ pub struct WindowInput {
 
 /// Exactly one of `upToRank` and `topPercent`. Equal ranks get equal prizes.
 #[derive(InputObject)]
-struct PrizeInput {
+pub struct PrizeInput {
     /// It fits this rank and better ones.
     up_to_rank: Option<i32>,
     /// It fits entries whose `topPercent` is this or less.
@@ -70,7 +70,7 @@ struct HistoryInput {
 }
 
 impl PrizeInput {
-    fn to_prize(&self) -> Result<Prize> {
+    pub fn to_prize(&self) -> Result<Prize> {
         let cutoff = match (self.up_to_rank, self.top_percent) {
             (Some(rank), None) => Cutoff::Rank(rank.max(0) as u32),
             (None, Some(percent)) => Cutoff::TopPercent(percent),

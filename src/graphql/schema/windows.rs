@@ -124,7 +124,7 @@ impl BoardWindow<'_> {
     }
 }
 
-struct Prize<'a>(&'a prizes::Prize);
+pub struct Prize<'a>(pub &'a prizes::Prize);
 
 /// What some places of a ranking win.
 #[Object]

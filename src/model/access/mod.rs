@@ -31,6 +31,8 @@ pub enum Action<'a> {
     ReadRanking(Named<'a>, Option<&'a Segment>),
     ReadEvents(Named<'a>, Option<&'a str>),
     WriteScore(Named<'a>, &'a Change),
+    /// Their tier, their group and the attempts that they have left.
+    ReadStanding(Named<'a>, &'a str),
     /// List a user's final results, and claim their prizes.
     UseResults(Named<'a>, &'a str),
     /// Add users to it, remove and void its scores, list its entries by user, end its periods.
@@ -135,12 +137,13 @@ impl Rights {
             Action::ReadBoard(named)
             | Action::ReadRanking(named, _)
             | Action::ReadEvents(named, _)
+            | Action::ReadStanding(named, _)
             | Action::UseResults(named, _)
                 if !self.may(Action::ReadBoard(named)) =>
             {
                 Some(PlayerRefusal::Unreadable.explain())
             }
-            Action::ReadEvents(_, Some(id)) if self.is_player(id) => {
+            Action::ReadEvents(_, Some(id)) | Action::ReadStanding(_, id) if self.is_player(id) => {
                 Some(PlayerRefusal::OutsideMaker.explain())
             }
             Action::ReadEvents(..) => Some("a player reads only their own events; give their id as `userId`"),
@@ -149,6 +152,7 @@ impl Rights {
                 false => PlayerRefusal::OutsideMaker.explain(),
             }),
             Action::UseResults(..) => Some("a player reads and claims only their own"),
+            Action::ReadStanding(..) => Some("a player reads only their own"),
             Action::ReadUser(_) => Some("a player reads only their own user"),
             Action::AlterUser => {
                 Some("the writer that made the token is limited to boards, and changes no users")
@@ -181,6 +185,7 @@ impl Rights {
                     let own = user.is_some_and(|id| self.is_player(id));
                     runs(named.id) || (own && reads(named) && self.maker_runs(named.id))
                 }
+                Action::ReadStanding(named, user) => self.may(Action::ReadEvents(named, Some(user))),
                 Action::UseResults(named, user) => {
                     self.may(Action::ReadEvents(named, Some(user)))
                         && self.may(Action::ReadRanking(named, None))
@@ -217,6 +222,9 @@ impl Rights {
                 format!("read the board {:?}", named.id)
             }
             Action::ReadEvents(named, _) => format!("read these events of the board {:?}", named.id),
+            Action::ReadStanding(named, _) => {
+                format!("read this user's standing on the board {:?}", named.id)
+            }
             Action::UseResults(named, _) => format!("use these final results of the board {:?}", named.id),
             Action::WriteScore(named, _) if self.role == Some(Role::Player) => {
                 format!("make this write on the board {:?}", named.id)

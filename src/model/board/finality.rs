@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::record::{Archive, Automatic, Snapshots, WindowRecord};
+use super::record::{Archive, ArchivedRules, Automatic, Snapshots, WindowRecord};
 use super::schedule::Period;
 use super::stages::StageRules;
 use super::window::{Window, WindowKind};
@@ -37,9 +37,10 @@ impl Board {
         Ok(self.current_period(window, period)?.map(|period| period.end).or(closes_at))
     }
 
-    /// When `finalAfter` makes a period final.
+    /// When `finalAfter` or a league makes a period final.
     pub fn final_at(&self, window: u8, period: Time) -> Result<Option<Time>> {
-        let Some(after) = self.window(window).final_after else { return Ok(None) };
+        let in_league = self.league_in(Slot::new(self.incarnation(), window, period)).map(|_| 0);
+        let Some(after) = in_league.or(self.window(window).final_after) else { return Ok(None) };
         Ok(self.end_of(window, period)?.map(|end| end + after))
     }
 
@@ -47,7 +48,7 @@ impl Board {
     pub fn check_not_final(&self, at: Time, now: Time) -> Result<()> {
         for window in self.window_numbers() {
             let (record, Window { key, final_after, .. }) = (self.record(window), self.window(window));
-            if final_after.is_none() && record.archives.is_empty() {
+            if final_after.is_none() && record.archives.is_empty() && record.league.is_none() {
                 continue;
             }
             let period = self.period_start(window, at)?;
@@ -63,10 +64,12 @@ impl Board {
         Ok(())
     }
 
-    /// What `finalAfter` has yet to make final: up to the next period that `finalize` has.
+    /// What `finalAfter` or a league has yet to make final: up to the next period that `finalize` has.
     pub fn awaiting_finality(&self, window: u8) -> Option<Range<Time>> {
         let record = self.record(window);
-        let automatic = record.automatic.filter(|_| self.window(window).final_after.is_some())?;
+        let Some(automatic) = record.automatic.filter(|_| self.window(window).final_after.is_some()) else {
+            return self.first_open_in_league(window);
+        };
         match self.schedule(window) {
             Some(_) => Some(record.first_open(automatic.from)),
             None => record.archive_of(0).is_none().then_some(0..1),
@@ -81,7 +84,7 @@ impl Board {
             .transpose()
     }
 
-    /// When `finalAfter` next has work to do.
+    /// When `finalAfter` or a league next has work to do.
     pub fn finality_due(&self, window: u8) -> Result<Option<Time>> {
         let Some(open) = self.awaiting_finality(window).filter(|_| self.will_keep(window)) else {
             return Ok(None);
@@ -98,18 +101,23 @@ impl Board {
         self.next.as_ref().is_none_or(|next| next.same_window(self, window).is_some())
     }
 
-    /// All that decides what a final ranking of this window shows, and nothing else.
-    pub fn archived_rules(&self, window: u8) -> Structure {
+    pub fn archived_rules(&self, window: u8, period: Time) -> ArchivedRules {
+        let league = self.record(window).league.as_ref().and_then(|league| league.as_of(period));
         let Window { key, prizes, .. } = self.window(window);
         let only = Window { prizes: prizes.clone(), ..Window::new(key.clone(), WindowKind::AllTime) };
         let stages = self.stages.as_ref().map(|rules| StageRules { ids: None, ..rules.clone() });
-        Structure { windows: vec![only], time_zone: "UTC".into(), stages, ..self.settings.structure.clone() }
+        let own = self.settings.structure.clone();
+        ArchivedRules {
+            structure: Structure { windows: vec![only], time_zone: "UTC".into(), stages, ..own },
+            league,
+        }
     }
 
     /// An archive as a board, whose one window holds the final periods.
     pub(super) fn archived(&self, Archive { id, rules }: &Archive) -> Result<Self> {
-        let visibility = self.settings.visibility;
-        let settings = Settings { structure: rules.clone(), visibility, ..Settings::default() };
+        let (structure, visibility) = (rules.structure.clone(), self.settings.visibility);
+        let mut settings = Settings { structure, visibility, ..Settings::default() };
+        settings.record_mut(&rules.structure.window(0).key).league.clone_from(&rules.league);
         Self::new(self.id.clone(), Lineage { incarnation: *id, next: None, ..self.lineage }, settings)
     }
 
@@ -143,10 +151,12 @@ impl Board {
     }
 
     /// With its windows' records in step with settings that are about to replace those of `old`.
+    /// `is_unused` says that it is known to have no events or entries.
     pub fn with_records_in_step(
         self,
         old: Option<&Self>,
         now: Time,
+        is_unused: bool,
         mut next_seq: impl FnMut() -> Seq,
     ) -> Result<Self> {
         let mut settings = self.settings.clone();
@@ -165,6 +175,7 @@ impl Board {
                 record.snapshots.unwrap_or_else(first)
             });
         }
+        self.record_league(&mut settings, now, is_unused, next_seq())?;
         settings.records.retain(|_, record| *record != WindowRecord::BLANK);
         Self::new(self.id, self.lineage, settings)
     }

@@ -81,6 +81,8 @@ pub struct Board {
     rhythms: Vec<Option<Schedule>>,
     /// By id.
     archives: BTreeMap<Seq, Board>,
+    /// Its window and its id.
+    pub(super) league: Option<(u8, Seq)>,
 }
 
 impl std::ops::Deref for Board {
@@ -109,7 +111,11 @@ impl Board {
             let lineage = Lineage { incarnation, former: None, rebuilt: Seq::MAX, ..lineage };
             next = Some(Arc::new(Self::new(id.clone(), lineage, settings.with_rules(rules, Seq::MAX))?));
         }
-        let board = Self { id, lineage, settings, next, schedules, rhythms, archives: BTreeMap::new() };
+        let mut windows = (0..).zip(&settings.structure.windows);
+        let league = windows
+            .find_map(|(number, window)| Some((number, settings.record(&window.key).league.as_ref()?.id)));
+        let board =
+            Self { id, lineage, settings, next, schedules, rhythms, archives: BTreeMap::new(), league };
         let archives = board.settings.records.values().flat_map(|record| &record.archives);
         let archives =
             archives.map(|archive| Ok((archive.id, board.archived(archive)?))).collect::<Result<_>>()?;
@@ -161,10 +167,14 @@ impl Board {
     pub fn oldest_kept(&self, window: u8, now: Time) -> Time {
         let oldest = self.schedule(window).zip(self.window(window).keep_periods);
         let oldest = oldest.and_then(|(schedule, kept)| schedule.periods_ago(kept, now).ok());
-        let awaiting = self.awaiting_finality(window).map_or(Time::MAX, |time| time.start);
-        let spared = self.record(window).closed.first().map_or(awaiting, |closed| awaiting.min(*closed));
-        let gone_for_good = self.window(window).kept_from.max(self.record(window).dropped_before);
-        oldest.map(|period| period.start.min(spared)).max(gone_for_good).unwrap_or(Time::MIN)
+        let oldest = oldest.map(|period| {
+            let awaiting = self.awaiting_finality(window).map(|time| time.start);
+            awaiting
+                .into_iter()
+                .chain(self.record(window).closed.first().copied())
+                .fold(period.start, Time::min)
+        });
+        oldest.max(self.window(window).kept_from).max(self.record(window).dropped_before).unwrap_or(Time::MIN)
     }
 
     /// When `keepPeriods` drops the period that starts at `period`, if that is by the end of `span`.

@@ -23,7 +23,7 @@ pub struct Prize {
 }
 
 impl Prize {
-    pub(super) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         match self.cutoff {
             Cutoff::Rank(rank) => require!(rank > 0, BadUserInput, "A prize's upToRank must be 1 or more."),
             Cutoff::TopPercent(percent) => require!(

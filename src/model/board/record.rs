@@ -1,4 +1,5 @@
-//! What has happened to a window: which seasons have ended, which periods are final, and its snapshots.
+//! What has happened to a window: which seasons have ended, which periods are final, its snapshots and
+//! its league.
 //!
 //! It is stored with the board's settings, so that nodes, the index and cached results all learn of it as they
 //! learn of an edit.
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Structure;
 use crate::model::Seq;
+use crate::model::league::LeagueRecord;
 use crate::model::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +33,8 @@ pub struct WindowRecord {
     pub dropped_before: Option<Time>,
     /// Set while the window has `history`.
     pub snapshots: Option<Snapshots>,
+    /// Set once the window has a league.
+    pub league: Option<LeagueRecord>,
 }
 
 /// The periods that start in this stretch of time are final.
@@ -48,7 +52,15 @@ struct FinalSpan {
 pub struct Archive {
     /// Negative, which tells it from an incarnation.
     pub id: Seq,
-    pub rules: Structure,
+    pub rules: ArchivedRules,
+}
+
+/// All that decides what a final ranking shows, and nothing else.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArchivedRules {
+    pub structure: Structure,
+    pub league: Option<LeagueRecord>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,6 +99,7 @@ impl WindowRecord {
         automatic: None,
         dropped_before: None,
         snapshots: None,
+        league: None,
     };
 
     /// Only the seasons outlast a clearing of the board.
@@ -130,7 +143,7 @@ impl WindowRecord {
     }
 
     /// The last archive if it has these rules, and otherwise a new one that is numbered by `seq`.
-    pub fn archive_for(&mut self, rules: Structure, seq: Seq) -> Seq {
+    pub fn archive_for(&mut self, rules: ArchivedRules, seq: Seq) -> Seq {
         match self.archives.last() {
             Some(last) if last.rules == rules => last.id,
             _ => {

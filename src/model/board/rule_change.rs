@@ -59,6 +59,9 @@ impl RuleChange<'_> {
             "stages can't be turned on or off on a board that has results. Clear it first, or make another board."
         );
         self.check_tiebreakers()?;
+        if let Some((window, _)) = self.old.league() {
+            self.check_window_stays(window, "it holds the league's tiers")?;
+        }
         for window in self.old.window_numbers().filter(|window| self.lacks_events(self.old, *window)) {
             self.check_incomplete_window(window)?;
         }

@@ -10,6 +10,7 @@ use super::stages::StageRules;
 use super::window::{Window, WindowKind};
 use crate::model::Metadata;
 use crate::model::error::{Result, require};
+use crate::model::league::League;
 use crate::model::limits::{self, at_most, check_distinct_ids};
 use crate::model::scoring::change::Operator;
 use crate::model::scoring::decimal::Decimal;
@@ -76,6 +77,8 @@ pub struct PlayerRules {
     pub min_value: Option<Decimal>,
     pub max_value: Option<Decimal>,
     pub writes_per_minute: u32,
+    /// In a period of the first window.
+    pub attempts: Option<u32>,
 }
 
 /// The settings that give stored entries and events their meaning.
@@ -134,6 +137,10 @@ pub struct Settings {
     pub opens_at: Option<Time>,
     pub closes_at: Option<Time>,
     pub keep_events: Option<Micros>,
+    /// As it was last set. Its window's record says since when, and what held before.
+    pub league: Option<League>,
+    /// In a period of the first window.
+    pub max_entries: Option<usize>,
     /// Oldest first.
     #[serde(default)]
     pub notations: Vec<Notation>,
@@ -167,6 +174,8 @@ impl Default for Settings {
             opens_at: None,
             closes_at: None,
             keep_events: None,
+            league: None,
+            max_entries: None,
             notations: Vec::new(),
             rebuild: None,
             records: BTreeMap::new(),
@@ -223,6 +232,9 @@ impl Settings {
             );
         }
         self.structure.stages.iter().try_for_each(|stages| stages.check(self))?;
+        self.league.iter().try_for_each(|league| league.check(self))?;
+        require!(self.max_entries != Some(0), BadUserInput, "maxEntries must be 1 or more.");
+        at_most("maxEntries", self.max_entries.unwrap_or(0), limits::CAPPED_ENTRIES)?;
         self.title.as_deref().map_or(Ok(()), |title| limits::check_name("The title", title))?;
         limits::check_metadata(self.metadata.as_ref())?;
         let open_hours = self.opens_at.zip(self.closes_at);
@@ -235,6 +247,7 @@ impl Settings {
             let bounds = rules.bounds(*decimals).map_err(|error| error.about("players"))?;
             require!(!bounds.is_empty(), BadUserInput, "players.minValue is above players.maxValue.");
             require!(rules.writes_per_minute > 0, BadUserInput, "players.writesPerMinute must be 1 or more.");
+            require!(rules.attempts != Some(0), BadUserInput, "players.attempts must be 1 or more.");
         }
         Ok(())
     }

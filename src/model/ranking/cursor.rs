@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use crate::model::board::Board;
 use crate::model::error::{Error, Result, error, require};
-use crate::model::ranking::RankingId;
+use crate::model::ranking::{Group, RankingId};
 use crate::model::scoring::entry::Slot;
 
 const MARK: usize = 3;
@@ -38,11 +38,15 @@ impl Cursors {
 
     pub fn of_ranking(order: &str, board: &Board, ranking: &RankingId) -> Self {
         let slot = Slot::new(board.incarnation(), board.window_of(ranking.slot), 0);
-        let timeless =
-            RankingId { slot: Slot { part: ranking.slot.part, ..slot }, group: ranking.group.clone() };
+        // A league's group belongs to its period, so a cursor from the one before has expired.
+        let (group, league_group) = match ranking.group {
+            Group::League { group, .. } => (Group::Everyone, group.stored()),
+            _ => (ranking.group.clone(), -1),
+        };
+        let timeless = RankingId { slot: Slot { part: ranking.slot.part, ..slot }, group };
         Self {
             list: mark(&format!("{order}\0{}\0{}", board.id, timeless.name())),
-            era: mark(&format!("{}.{}", ranking.slot.board, ranking.slot.period)),
+            era: mark(&format!("{}.{}.{league_group}", ranking.slot.board, ranking.slot.period)),
         }
     }
 

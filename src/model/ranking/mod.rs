@@ -1,4 +1,4 @@
-//! A ranking is one ordered list: a slot's entries, those of one segment, or the segments' totals.
+//! A ranking is one ordered list: a slot's entries, those of one segment or league group, or the segments' totals.
 
 pub mod cursor;
 pub mod key;
@@ -17,6 +17,7 @@ pub use self::place::{Place, SortKeys};
 pub use self::scope::{Scope, Segment};
 use crate::model::Seq;
 use crate::model::board::{Board, Transfers};
+use crate::model::league::LeagueGroup;
 use crate::model::ranking::key::Layout;
 use crate::model::ranking::row::entry_row;
 use crate::model::scoring::entry::{Entry, Slot};
@@ -38,6 +39,7 @@ pub enum Group {
     Everyone,
     Segment { attribute: u8, value: String },
     Totals { attribute: u8, measure: Measure },
+    League { league: Seq, group: LeagueGroup },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -60,7 +62,8 @@ impl RankingId {
     }
 
     /// Its name within its board, in the index and the journal: `window.period[~part]`, followed for a segment
-    /// by `.attribute.value`, for sums by `.attribute` and for averages by `.attribute/`. A final ranking has its
+    /// by `.attribute.value`, for sums by `.attribute`, for averages by `.attribute/` and for a league's group by
+    /// `.g.group`. A final ranking has its
     /// archive and `f` in place of the window. The index knows a ranking's name by the digit that it starts with.
     pub fn name(&self) -> String {
         let mut name = String::with_capacity(32);
@@ -79,6 +82,7 @@ impl RankingId {
             Group::Segment { attribute, value } => write!(name, ".{attribute}.{value}"),
             Group::Totals { attribute, measure: Measure::Sum } => write!(name, ".{attribute}"),
             Group::Totals { attribute, measure: Measure::Average } => write!(name, ".{attribute}/"),
+            Group::League { group, .. } => write!(name, ".g.{}", group.stored()),
         };
         name
     }
@@ -100,6 +104,10 @@ impl RankingId {
         };
         let group = match (parts.next(), parts.next()) {
             (None, _) => Group::Everyone,
+            (Some("g"), Some(group)) => Group::League {
+                league: board.league()?.1,
+                group: LeagueGroup::from_stored(group.parse().ok()?),
+            },
             (Some(attribute), Some(value)) => {
                 Group::Segment { attribute: attribute.parse().ok()?, value: value.to_owned() }
             }
@@ -123,6 +131,8 @@ impl RankingId {
             Group::Totals { attribute, measure } => {
                 Self { slot, group: Group::Totals { attribute: number(attribute)?, measure: *measure } }
             }
+            // Each loads in a moment, and there may be thousands.
+            Group::League { .. } => return None,
         })
     }
 
@@ -146,11 +156,11 @@ impl RankingId {
         }
     }
 
-    /// This user's row here, if they hold a rank here.
+    /// This user's row here, if they hold a rank here. In a league's group, they are taken to have a seat.
     pub fn row(&self, board: &Board, layout: Layout, user: &User, entry: &Entry) -> Option<Vec<u8>> {
         let (slot, board) = (self.slot, board.rules_of(self.slot));
         groups(board, slot, user, entry)
-            .any(|group| group == self.group)
+            .any(|group| group == self.group || matches!(self.group, Group::League { .. }))
             .then(|| entry_row(board, slot, layout, user, entry))
     }
 }
@@ -176,6 +186,7 @@ pub type Standing<'a> = Option<(&'a User, &'a Entry)>;
 pub fn row_changes(
     board: &Board,
     slot: Slot,
+    league_group: Option<Group>,
     before: Standing,
     after: Standing,
 ) -> Vec<(RankingId, Option<Vec<u8>>)> {
@@ -192,5 +203,9 @@ pub fn row_changes(
             changes.push((RankingId { slot, group }, None));
         }
     }
+    let in_whole = changes.iter().find(|(ranking, _)| ranking.group == Group::Everyone);
+    let in_group =
+        league_group.zip(in_whole).map(|(group, (_, row))| (RankingId { slot, group }, row.clone()));
+    changes.extend(in_group);
     changes
 }

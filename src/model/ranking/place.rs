@@ -34,9 +34,13 @@ impl Place {
         }
     }
 
+    /// How many entries have a better rank.
+    pub fn ranked_better(self, ties: Ties) -> u32 {
+        if ties == Ties::Earliest { self.position } else { self.better }
+    }
+
     pub fn top_percent(self, ties: Ties, entries: u32) -> f64 {
-        let ranked_better = if ties == Ties::Earliest { self.position } else { self.better };
-        100.0 * f64::from(ranked_better + 1) / f64::from(entries)
+        100.0 * f64::from(self.ranked_better(ties) + 1) / f64::from(entries)
     }
 }
 

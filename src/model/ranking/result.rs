@@ -6,10 +6,12 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use crate::model::board::Board;
 use crate::model::board::schedule::Period;
 use crate::model::error::{Result, error};
+use crate::model::league::{LeagueGroup, Tier, Zone};
 use crate::model::limits::check_id;
 use crate::model::scoring::decimal::Decimal;
 use crate::model::scoring::entry::{Entry, Slot};
 use crate::model::time::Time;
+use crate::model::webhook::message::Listed;
 use crate::model::{Metadata, Seq};
 
 /// An entry of a final period.
@@ -21,9 +23,11 @@ pub struct StoredResult {
     /// Of the board. With `ended_at`, it lists a user's results in order.
     pub generation: Seq,
     pub ended_at: Time,
-    /// In the whole ranking. `None` for a share, a stage, or an overall entry with too few stages.
+    /// In a league, their group, and where it has left them.
+    pub league: Option<(LeagueGroup, Option<Zone>)>,
+    /// In the whole ranking, or in that group. `None` for a share, a stage, or an overall entry with too few stages.
     pub rank: Option<u32>,
-    /// Its number among the archive's prizes.
+    /// Its number among the archive's prizes, or the tier's.
     pub prize: Option<usize>,
     pub claimed_at: Option<Time>,
     /// A digest of the claim's idempotency key.
@@ -38,10 +42,29 @@ pub struct FinalResult {
     pub rank: u32,
     pub score: Decimal,
     pub prize: Option<Metadata>,
+    pub tier: Option<String>,
+    pub zone: Option<Zone>,
     pub claimed_at: Option<Time>,
 }
 
 impl StoredResult {
+    fn tier<'a>(&self, archive: &'a Board) -> Option<&'a Tier> {
+        archive.league_in(self.slot)?.tier(self.league?.0.tier)
+    }
+
+    fn prize<'a>(&self, archive: &'a Board) -> Option<&'a Metadata> {
+        let prizes = self.tier(archive).map_or(&archive.window(0).prizes, |tier| &tier.prizes);
+        Some(&prizes.get(self.prize?)?.value)
+    }
+
+    fn score(&self, archive: &Board) -> Decimal {
+        archive.decimal(self.entry.shown(archive, self.slot, self.ended_at).unwrap_or(0))
+    }
+
+    fn zone(&self) -> Option<Zone> {
+        self.league.and_then(|(_, zone)| zone)
+    }
+
     /// `None` unless it has a rank, and its period is final on this board.
     pub fn shown(&self, board: &Board) -> Option<FinalResult> {
         let Self { slot, user_id, .. } = self;
@@ -51,10 +74,22 @@ impl StoredResult {
             window: archive.window(0).key.clone(),
             period: board.current_period(board.window_of(*slot), slot.period).ok()?,
             rank: self.rank?,
-            score: archive.decimal(self.entry.shown(archive, *slot, self.ended_at)?),
-            prize: self.prize.map(|number| archive.window(0).prizes[number].value.clone()),
+            score: self.score(archive),
+            prize: self.prize(archive).cloned(),
+            tier: self.tier(archive).map(|tier| tier.name.clone()),
+            zone: self.zone(),
             claimed_at: self.claimed_at,
         })
+    }
+
+    /// As a webhook is told of it, with its rank in the whole ranking.
+    pub fn listed(&self, archive: &Board, rank: u32) -> Listed {
+        let mut listed =
+            Listed::new(rank, &self.user_id, self.score(archive), self.prize(archive).map(String::as_str));
+        listed.tier = self.tier(archive).map(|tier| tier.name.clone());
+        listed.group_rank = self.league.and(self.rank);
+        listed.zone = self.zone();
+        listed
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Scope {
     pub periods_ago: Option<i32>,
     pub segment: Option<Segment>,
     pub stage: Option<String>,
+    /// The user whose league group is wanted. `resolve` gives the whole ranking that it is part of.
+    pub group_of: Option<String>,
     /// The attribute whose totals are wanted, in place of entries.
     pub totals: Option<String>,
     pub measure: Measure,
@@ -41,7 +43,10 @@ pub struct Scope {
 
 impl Scope {
     pub fn resolve(&self, board: &Board, now: Time) -> Result<(RankingId, Option<Period>)> {
-        let window = board.named_window(self.window.as_deref())?;
+        let window = match &self.group_of {
+            Some(user_id) => self.league_window(board, user_id)?,
+            None => board.named_window(self.window.as_deref())?,
+        };
         let period = self.period(board, window, now)?;
         let mut slot = board.slot_to_read(window, period.map_or(0, |period| period.start));
         let board = board.rules_of(slot);
@@ -63,6 +68,23 @@ impl Scope {
             (Some(_), Some(_)) => return Err(error!(BadUserInput, "topSegments takes no scope.segment.")),
         };
         Ok((ranking, period))
+    }
+
+    fn league_window(&self, board: &Board, user_id: &str) -> Result<u8> {
+        check_id("scope.groupOf", user_id)?;
+        let (window, _) = board.required_league()?;
+        let key = &board.window(window).key;
+        require!(
+            self.window.as_ref().is_none_or(|named| named == key),
+            BadUserInput,
+            "scope.groupOf needs the league's window, {key:?}."
+        );
+        require!(
+            self.segment.is_none() && self.totals.is_none() && self.stage.is_none(),
+            BadUserInput,
+            "scope.groupOf can't be combined with segments or stages."
+        );
+        Ok(window)
     }
 
     fn period(&self, board: &Board, window: u8, now: Time) -> Result<Option<Period>> {

@@ -78,7 +78,7 @@ impl Slot {
     /// Whether a write that happened `at` still counts here.
     pub fn counts(self, board: &Board, at: Time, now: Time) -> bool {
         let rolled_out = board.window(self.window).rolling().is_some_and(|length| at + length < now);
-        !rolled_out && self.period >= board.oldest_kept(self.window, now)
+        !rolled_out && self.period >= board.oldest_kept(self.window, now) && !board.is_frozen(self, now)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Writes, the entries that they make, and the ledger that records them.
 
+pub mod attempts;
 pub mod change;
 pub mod decay;
 pub mod decimal;

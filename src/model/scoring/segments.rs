@@ -142,6 +142,9 @@ pub struct Attribution {
     pub segments: Option<Vec<Segment>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stage: Option<String>,
+    /// It has used one of `players.attempts`, which voiding it gives back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_attempt: bool,
 }
 
 impl Attribution {

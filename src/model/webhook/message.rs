@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::model::board::schedule::Period;
+use crate::model::league::Zone;
 use crate::model::scoring::decimal::Decimal;
 use crate::model::time::{Time, timestamp};
 use crate::model::user::User;
@@ -23,6 +24,16 @@ pub struct PeriodFinal {
     pub period: Option<Dates>,
     pub entry_count: u32,
     pub entries: Vec<Listed>,
+    /// In a league.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tiers: Vec<TierSummary>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TierSummary {
+    pub name: String,
+    pub promoted: usize,
+    pub relegated: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,6 +86,13 @@ pub struct Listed {
     score: Box<RawValue>,
     pub exact_score: String,
     prize: Option<Box<RawValue>>,
+    /// These three are set in a league's final ranking, and `zone` only for one who leaves their tier.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tier: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group_rank: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zone: Option<Zone>,
 }
 
 impl Listed {
@@ -83,7 +101,16 @@ impl Listed {
         let raw = |json: &str| RawValue::from_string(json.into()).unwrap_or_default();
         let exact_score = score.to_string();
         let user = Some(Person { id: user_id.into(), name: String::new() });
-        Self { rank, user, score: raw(&exact_score), exact_score, prize: prize.map(raw) }
+        Self {
+            rank,
+            user,
+            score: raw(&exact_score),
+            exact_score,
+            prize: prize.map(raw),
+            tier: None,
+            group_rank: None,
+            zone: None,
+        }
     }
 
     pub fn user_id(&self) -> Option<&str> {

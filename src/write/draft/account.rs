@@ -67,6 +67,10 @@ impl Account {
         self.stated_at.as_ref().or(self.stored.as_ref().map(|stored| &stored.stated_at)).unwrap_or(&NOTHING)
     }
 
+    pub fn entry(&self, slot: Slot) -> Option<&Edit> {
+        self.entries.binary_search_by_key(&slot, |(slot, _)| *slot).ok().map(|at| &self.entries[at].1)
+    }
+
     /// A slot that was not read is taken to have no entry.
     pub fn entry_mut(&mut self, slot: Slot) -> &mut Edit {
         let at = self.entries.binary_search_by_key(&slot, |(slot, _)| *slot).unwrap_or_else(|at| {
@@ -165,8 +169,11 @@ impl Draft<'_> {
         self.account(user_id).entered |= lane;
     }
 
-    /// Saves or removes an entry, and moves its segments' totals with it.
+    /// Saves or removes an entry, and moves its segments' totals with it. That of a league's ended period stays.
     pub fn set_entry(&mut self, user: &User, slot: Slot, mut entry: Option<Arc<Entry>>) {
+        if self.boards[&slot.board].board.is_frozen(slot, self.now) {
+            return;
+        }
         if let Some(entry) = entry.as_mut().filter(|entry| entry.hidden != user.hidden) {
             Arc::make_mut(entry).hidden = user.hidden;
         }

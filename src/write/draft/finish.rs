@@ -6,16 +6,18 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::account::Account;
+use super::leagues::Groups;
 use super::{BoardState, Draft};
 use crate::index::{Change, Moves};
 use crate::model::Seq;
 use crate::model::board::lane::Lanes;
 use crate::model::board::{Board, Transfers};
 use crate::model::error::Result;
+use crate::model::league::settlement::GroupOutcome;
 use crate::model::ranking::span::{Movement, Span};
-use crate::model::ranking::{Member, RankingId, row_changes};
+use crate::model::ranking::{Group, Member, RankingId, row_changes};
 use crate::model::scoring::entry::Slot;
-use crate::store::{Commit, PAST_PERIODS, Sql, StoredUser, Writes};
+use crate::store::{Commit, GroupKey, PAST_PERIODS, Sql, StoredUser, Writes};
 use crate::sync::Publication;
 
 /// A commit that moves more entries than this touches most live queries anyway.
@@ -30,6 +32,8 @@ pub struct Finished {
     pub edits_boards: bool,
     pub publications: Vec<Publication>,
     pub ended: Vec<Arc<Board>>,
+    /// Those that it has read. They are right if it commits, and never change.
+    pub outcomes: HashMap<GroupKey, Arc<GroupOutcome>>,
 }
 
 /// What the commit does to one board's rankings.
@@ -55,17 +59,23 @@ impl Draft<'_> {
         }
         let mut changes: Changes =
             self.touched.iter().map(|board| (*board, BoardChanges::default())).collect();
+        let groups = match self.boards.values().any(|state| state.board.league().is_some()) {
+            true => Box::pin(self.groups_of_entries(sql)).await?,
+            false => Groups::default(),
+        };
         let last_moves = self.store_moves();
         let keeps_shares = |state: &BoardState| state.board.transfers == Transfers::Stay;
         for (id, mut account) in std::mem::take(&mut self.accounts) {
             account.list_shares(|board| self.boards.get(&board).is_some_and(keeps_shares));
             self.store_user(&id, &account, last_moves.get(&id).copied());
-            self.store_entries(&id, &account, &mut changes);
+            self.store_entries(&id, &account, &groups, &mut changes);
         }
         for (board, user_id) in self.changed_in_past.drain(..) {
             changes.entry(board).or_default().users_in_past.push(user_id);
         }
         self.store_refs();
+        self.store_leagues();
+        self.store_attempts();
         self.events.drain(..).for_each(|event| self.writes.append_event(event));
         for (ranking, member) in self.store_totals(sql).await? {
             changes.entry(ranking.slot.board).or_default().rows.entry(ranking).or_default().push(member);
@@ -96,6 +106,7 @@ impl Draft<'_> {
             edits_boards: self.edits_boards,
             publications,
             ended: self.ended,
+            outcomes: self.leagues.outcomes,
         }))
     }
 
@@ -134,7 +145,7 @@ impl Draft<'_> {
         }
     }
 
-    fn store_entries(&mut self, id: &str, account: &Account, changes: &mut Changes) {
+    fn store_entries(&mut self, id: &str, account: &Account, groups: &Groups, changes: &mut Changes) {
         let (old_user, new_user) = (account.stored_user().map(Arc::as_ref), account.user.as_deref());
         let user_changed = old_user != new_user;
         for (slot, entry) in &account.entries {
@@ -158,7 +169,10 @@ impl Draft<'_> {
             if (entry_changed && !looks_alike) || (user_changed && entry.current.is_some()) {
                 let changes = changes.entry(slot.board).or_default();
                 changes.spans.push((*slot, Span::of_move(board, *slot, before, after)));
-                for (ranking, row) in row_changes(board, *slot, before, after) {
+                let league_group = self.league_of(*slot).and_then(|league| {
+                    Some(Group::League { league, group: *groups.get(&(id.into(), league, slot.period))? })
+                });
+                for (ranking, row) in row_changes(board, *slot, league_group, before, after) {
                     changes.rows.entry(ranking).or_default().push((id.into(), row));
                 }
             }

@@ -30,6 +30,13 @@ pub struct Score<'a> {
     pub stage: Option<&'a str>,
 }
 
+/// A user who is to write on a board.
+#[derive(Clone, Copy)]
+pub struct Scorer<'a> {
+    pub board: &'a str,
+    pub user_id: &'a str,
+}
+
 #[derive(Default)]
 pub struct Needs<'a> {
     pub boards: HashSet<&'a str>,
@@ -39,9 +46,11 @@ pub struct Needs<'a> {
     pub users: HashSet<&'a str>,
     /// The entries that these writes would count in.
     scores: Vec<Score<'a>>,
-    /// Those of them that have a time.
+    /// Their places in leagues, and their attempts.
+    scorers: Vec<Scorer<'a>>,
+    /// The scores that have a time.
     dated: Vec<Score<'a>>,
-    /// Those of them that have a ref, with it.
+    /// Those that have a ref, with it.
     named: Vec<(&'a str, Score<'a>)>,
     pub entries: HashSet<(&'a str, Slot)>,
     /// A user's entries in every window and period of a board and of its next incarnation, by the ids of the two.
@@ -55,12 +64,17 @@ pub struct Needs<'a> {
 
 impl<'a> Needs<'a> {
     pub fn change(&mut self, Change { board, user_id, at, user, reference, stage, .. }: &'a Change) {
-        self.boards.insert(board);
+        self.scorer(board, user_id);
         let score = Score { board, user_id, at: *at, stage: stage.as_deref() };
         self.scores.push(score);
         self.dated.extend(at.map(|_| score));
         self.named.extend(reference.as_deref().map(|name| (name, score)));
         self.patched_users.extend(user.iter().map(|patch| (user_id.as_str(), patch)));
+    }
+
+    pub fn scorer(&mut self, board: &'a str, user_id: &'a str) {
+        self.boards.insert(board);
+        self.scorers.push(Scorer { board, user_id });
     }
 
     fn user_ids(&self) -> HashSet<&'a str> {
@@ -129,6 +143,14 @@ impl Draft<'_> {
             true => HashSet::default(),
             false => Box::pin(self.gather_refs(sql, &needs.named)).await?,
         };
+        if self
+            .boards
+            .values()
+            .any(|state| state.board.league().is_some() || state.board.attempts().is_some())
+        {
+            Box::pin(self.gather_leagues(sql, &needs.scorers)).await?;
+            Box::pin(self.gather_attempts(sql, &needs.scorers)).await?;
+        }
         let mut slots = self.take_slots(&mut needs.scores);
         slots.extend(&needs.entries);
         slots.extend(replaced.iter().map(|(id, slot)| (id.as_str(), *slot)));

@@ -1,10 +1,12 @@
 //! A transaction's working copy of the rows that it reads, and its edits to them.
 
 mod account;
+mod contests;
 mod credentials;
 mod finish;
 mod gather;
 mod history;
+mod leagues;
 mod moves;
 mod rebuild;
 mod refs;
@@ -12,15 +14,18 @@ mod score;
 mod stages;
 mod totals;
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use self::account::Account;
+use self::contests::{AttemptsKey, Contests};
 use self::credentials::CredentialEdit;
 pub use self::finish::Finished;
 pub use self::gather::Needs;
 pub use self::history::read_history;
+use self::leagues::{Leagues, PlayerKey};
 use self::refs::Refs;
 use self::totals::TotalDelta;
 use super::WriterParts;
@@ -31,6 +36,8 @@ use crate::model::access::avatar::AvatarHost;
 use crate::model::board::lane::{Lane, Lanes};
 use crate::model::board::{Board, no_such_board};
 use crate::model::error::{Error, Result, error};
+use crate::model::league::player::Player;
+use crate::model::scoring::attempts::Attempts;
 use crate::model::scoring::change::Write;
 use crate::model::scoring::entry::{Entry, Expiry, Slot};
 use crate::model::scoring::event::{Event, EventKind};
@@ -39,7 +46,7 @@ use crate::model::scoring::segments::Attribution;
 use crate::model::time::Time;
 use crate::model::user::User;
 use crate::model::user::attributes::{Move, StatedAt};
-use crate::store::{Commit, Pruned, Receipt, RefKey, StoredBoard, Writes};
+use crate::store::{Commit, Pruned, Receipt, RefKey, StoredBoard, TierKey, Writes};
 
 /// A board as a commit finds it or leaves it.
 #[derive(Clone)]
@@ -69,6 +76,16 @@ enum Undo {
     StatedAt(String, Option<StatedAt>),
     Entry(String, Slot, Option<Arc<Entry>>),
     Ref(RefKey, Option<NamedWrite>),
+    Player(PlayerKey, Option<Player>),
+    Seating(TierKey),
+    Attempts(AttemptsKey, Option<Attempts>),
+}
+
+fn restore<K: Eq + Hash, V>(edits: &mut HashMap<K, V>, key: K, before: Option<V>) {
+    match before {
+        Some(value) => edits.insert(key, value),
+        None => edits.remove(&key),
+    };
 }
 
 /// The running operation's work, which a refusal takes back.
@@ -106,6 +123,10 @@ pub struct Draft<'a> {
     accounts: HashMap<String, Account>,
     pub receipts: HashMap<String, Receipt>,
     refs: Refs,
+    leagues: Leagues,
+    contests: Contests,
+    /// The generations that are known to have no events and no entries.
+    pub unused: HashSet<Seq>,
     /// Stored events, kept for the next replay, by generation, user and how many were asked for.
     histories: HashMap<(Seq, String, usize), Vec<Event>>,
     /// The periods in which all of a user's stages have been read.
@@ -149,6 +170,9 @@ impl<'a> Draft<'a> {
             accounts: HashMap::default(),
             receipts: HashMap::default(),
             refs: Refs::default(),
+            leagues: Leagues::default(),
+            contests: Contests::default(),
+            unused: HashSet::default(),
             histories: HashMap::default(),
             periods_read: HashSet::default(),
             new_names: HashSet::default(),
@@ -200,8 +224,10 @@ impl<'a> Draft<'a> {
                 Undo::User(id, user) => self.account(&id).user = user,
                 Undo::StatedAt(id, stated_at) => self.account(&id).stated_at = stated_at,
                 Undo::Entry(id, slot, entry) => self.account(&id).entry_mut(slot).current = entry,
-                Undo::Ref(key, Some(named)) => drop(self.refs.edited.insert(key, named)),
-                Undo::Ref(key, None) => drop(self.refs.edited.remove(&key)),
+                Undo::Ref(key, named) => restore(&mut self.refs.edited, key, named),
+                Undo::Player(key, player) => restore(&mut self.leagues.edited_players, key, player),
+                Undo::Seating(tier) => *self.leagues.newly_seated.entry(tier).or_default() -= 1,
+                Undo::Attempts(key, attempts) => restore(&mut self.contests.edited_attempts, key, attempts),
             }
         }
         Effects::default()

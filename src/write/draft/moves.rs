@@ -32,7 +32,12 @@ impl Draft<'_> {
         let (stated_at, at) = (self.accounts[&change.user_id].stated_at(), self.time_of(change.at));
         let outdated = change.user.as_ref().filter(|patch| patch.is_outdated(stated_at, at));
         let attributes = outdated.into_iter().flat_map(|patch| patch.attributes.clone()).collect();
-        Attribution { attributes, segments: change.segments.clone(), stage: change.stage.clone() }
+        Attribution {
+            attributes,
+            segments: change.segments.clone(),
+            stage: change.stage.clone(),
+            is_attempt: false,
+        }
     }
 
     /// What a patch that holds as of `at` says about the present.

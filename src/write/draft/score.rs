@@ -9,6 +9,7 @@ use super::Draft;
 use super::refs::Earlier;
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
+use crate::model::access::token::Role;
 use crate::model::board::Board;
 use crate::model::error::{Error, Result, error};
 use crate::model::ranking::row::push_entry_key;
@@ -60,6 +61,8 @@ impl Draft<'_> {
     ) -> Result<(Arc<User>, Outcome)> {
         let board = self.open_board(caller, &change.board)?;
         let mut attribution = self.attribution(change);
+        let attempts = board.attempts().filter(|_| caller.rights.role == Some(Role::Player));
+        attribution.is_attempt = attempts.is_some();
         let user = match &change.user {
             Some(patch) => self.save_user(caller, &change.user_id, patch, change.at)?,
             None => self.user(&change.user_id)?,
@@ -86,6 +89,11 @@ impl Draft<'_> {
             return Ok((user, Outcome { event: Some(earlier.named.seq), ..outcome }));
         }
         board.check_not_final(write.at, self.now)?;
+        if let Some(most) = board.settings.max_entries {
+            Box::pin(self.check_room(sql, &board, &user.id, write.at, most)).await?;
+        }
+        attempts.map_or(Ok(()), |allowed| self.use_attempt(&board, &user.id, allowed))?;
+        self.seat(&board, &user.id, write.at)?;
         for target in targets.iter_mut().filter(|target| target.counted) {
             for part in write.parts() {
                 target.superseded |= self.count_in(sql, scoring, Slot { part, ..target.slot }).await?;

@@ -83,7 +83,10 @@ impl Operation for EditBoard {
 impl Draft<'_> {
     pub(super) fn save_board(&mut self, board: Board, pruned: Pruned) -> Result<Arc<Board>> {
         let old = self.find_board(&board.id);
-        let board = Arc::new(board.with_records_in_step(old.as_deref(), self.now, || self.next_seq())?);
+        let is_new = old.as_ref().is_none_or(|old| old.generation() != board.generation());
+        let is_unused = is_new || self.unused.contains(&board.generation());
+        let board =
+            Arc::new(board.with_records_in_step(old.as_deref(), self.now, is_unused, || self.next_seq())?);
         let tidying = old.iter().flat_map(|old| Job::tidying_after(old, Some(&board)));
         tidying.chain(Job::upkeep_of(&board)).for_each(|job| self.writes.schedule(&job));
         self.put_board(board.clone(), pruned);

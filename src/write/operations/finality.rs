@@ -15,7 +15,7 @@ use crate::model::limits::check_id;
 use crate::model::ranking::Scope;
 use crate::model::scoring::entry::Slot;
 use crate::model::time::{Time, timestamp};
-use crate::model::webhook::message::{Listed, Message, PeriodFinal};
+use crate::model::webhook::message::{Listed, Message, PeriodFinal, TierSummary};
 use crate::store::{Sql, StoredJob};
 use crate::write::Writer;
 use crate::write::draft::{Draft, Needs};
@@ -32,7 +32,7 @@ impl Draft<'_> {
         let (seq, mut archive) = (self.next_seq(), 0);
         self.amend_board(board, |settings| {
             let record = settings.record_mut(&board.window(window).key);
-            archive = record.archive_for(board.archived_rules(window), seq);
+            archive = record.archive_for(board.archived_rules(window, period), seq);
             record.closed.insert(period);
             record.has_results = true;
         })?;
@@ -124,7 +124,7 @@ impl Amendment for CloseNextDue {
             let seq = draft.next_seq();
             draft.amend_board(&board, |settings| {
                 let record = settings.record_mut(&self.window.key);
-                let archive = record.archive_for(board.archived_rules(window), seq);
+                let archive = record.archive_for(board.archived_rules(window, open.start), seq);
                 record.make_final(open.start..period, archive);
             })?;
             return Ok(None);
@@ -181,6 +181,7 @@ pub struct CopiedPeriod {
     pub entry_count: u32,
     /// Best first, and still without their names.
     pub leaders: Vec<Listed>,
+    pub tiers: Vec<TierSummary>,
 }
 
 impl Amendment for CopiedPeriod {
@@ -211,6 +212,7 @@ impl Amendment for CopiedPeriod {
             period: board.current_period(window, self.period)?.map(Into::into),
             entry_count: self.entry_count,
             entries: self.leaders.clone(),
+            tiers: self.tiers.clone(),
         });
         draft.amend_board(&board, |settings| settings.record_mut(key).make_final(span, self.archive))?;
         for webhook in board.settings.webhooks.iter().filter(|webhook| webhook.wants_final(key)) {
@@ -235,9 +237,9 @@ impl Writer {
         self.auth.authorize(caller, Action::RunBoard(&board)).await?;
         check_id("The board id", &board)?;
         require!(
-            scope.segment.is_none() && scope.stage.is_none(),
+            scope.segment.is_none() && scope.stage.is_none() && scope.group_of.is_none(),
             BadUserInput,
-            "A period becomes final with all its segments and stages, so finalize takes no scope.segment or scope.stage."
+            "A period becomes final whole, so finalize takes no scope.segment, scope.stage or scope.groupOf."
         );
         self.amend(CloseOnRequest { board, scope }).await
     }

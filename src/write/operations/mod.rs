@@ -11,6 +11,7 @@ mod scores;
 mod seasons;
 mod settings;
 mod snapshots;
+mod tiers;
 mod tokens;
 mod upkeep;
 mod users;

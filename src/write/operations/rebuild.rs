@@ -207,6 +207,7 @@ impl Operation for EndRebuild {
         // A write may just have broken the new rules.
         let stored = sql.rebuild_progress(self.next).await?.and_then(|progress| progress.error);
         let Some(error) = self.error.clone().or(stored) else {
+            board.require_settled(draft.now)?;
             return draft.switch_to_next(&board).map(drop);
         };
 

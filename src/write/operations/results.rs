@@ -8,6 +8,7 @@ use crate::model::board::lane::{Lane, Lanes};
 use crate::model::board::{Transfers, no_such_board};
 use crate::model::digest::fingerprint;
 use crate::model::error::{Result, error, require};
+use crate::model::league::Seat;
 use crate::model::limits::check_id;
 use crate::model::ranking::result::{FinalResult, StoredResult, parse_result_id};
 use crate::model::scoring::entry::Entry;
@@ -54,6 +55,13 @@ impl Operation for Disown {
         for result in sql.some_results_of(&self.user_id, self.generation, RESULTS_AT_ONCE).await? {
             draft.writes.delete_result(&result);
             let Some(board) = board.as_ref().filter(|board| board.holds_final(result.slot)) else { continue };
+            if let Some(((group, _), (_, league))) = result.league.zip(board.league()) {
+                draft.writes.put_seat(
+                    &nobody,
+                    league,
+                    Seat { period: result.slot.period, group, position: 0 },
+                );
+            }
             let lists_segments = board.rules_of(result.slot).transfers == Transfers::Move;
             let entry = Entry { metadata: None, ..result.entry };
             let place =

@@ -159,7 +159,8 @@ impl Operation for RemoveScore {
         let board = draft.open_board(&self.caller, &self.board)?;
         draft.touch(board.incarnation());
         let Some(user) = draft.find_user(&self.user_id) else { return Ok(false) };
-        let entries = draft.entries_on(&user.id, &board);
+        let mut entries = draft.entries_on(&user.id, &board);
+        entries.retain(|slot, _| !board.is_frozen(*slot, draft.now));
         let Some(since) = entries.values().map(|entry| entry.since).min() else { return Ok(false) };
         let mut segments = Vec::new();
         for (slot, entry) in entries {

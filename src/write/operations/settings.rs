@@ -84,12 +84,17 @@ impl Operation for UpdateBoard {
     async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<Arc<Board>> {
         let old = draft.board(&self.id)?;
         let (lineage, pruned) = (Lineage { edited: draft.next_seq(), ..old.lineage }, draft.pruned(&old));
+        let is_unused = sql.last_event(old.generation()).await?.is_none()
+            && sql.owners_of_entries(old.incarnation(), 1).await?.is_empty()
+            && pruned.recorded_at.is_none();
+        draft.unused.extend(is_unused.then_some(old.generation()));
         if !self.edit.names_rules {
             let board = self.edit.applied(&self.id, lineage, old.settings.clone(), draft.now)?;
             board.next.iter().try_for_each(|next| next.settings.check())?;
             return draft.save_board(board, pruned);
         }
 
+        old.require_settled(draft.now)?;
         let (others, rules) = self.plan(draft, sql, &old).await?;
         if let Some(next) = old.next.as_ref().filter(|next| next.settings.structure == rules) {
             let board =

@@ -70,6 +70,7 @@ impl Operation for VoidEvents {
         for (user_id, voided) in &by_user {
             self.replay(draft, sql, &board, &*draft.user(user_id)?, voided).await?;
         }
+        draft.return_attempts(sql, &board, standing.values().map(|target| &target.event).collect()).await?;
         let names = standing.values().filter_map(|target| target.event.reference.clone());
         let keys: Vec<_> = names.map(|name| (board.generation(), name)).collect();
         let mut named_writes = BTreeMap::from_iter(sql.named_writes(keys.iter()).await?);
