@@ -1,6 +1,7 @@
 // Everything else that users call, on Rankwire alone.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LEAGUES } from './leagues.js';
 import { sendRequests, timeRequests, withSockets } from './load.js';
 import * as request from './operations.js';
 import { PERIODS } from './periods.js';
@@ -276,6 +277,7 @@ export const scenarios = [
   ...boards,
   ...STAGES,
   ...PERIODS,
+  ...LEAGUES,
   { name: 'idle-boards', measure: idleBoards },
   // Last, as its rows may still be being deleted when it ends.
   { name: 'clear', measure: writeDuringClear },

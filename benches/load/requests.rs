@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
@@ -31,6 +32,8 @@ pub struct Plan {
     seconds: f64,
     /// Requests a second over all connections. Omitted: as many as the server answers.
     rate: Option<f64>,
+    /// Stops after so many requests, if that is within `seconds`.
+    count: Option<i64>,
 }
 
 struct Load {
@@ -38,6 +41,7 @@ struct Load {
     bodies: Vec<Template>,
     interval: Option<Duration>,
     end: Instant,
+    left: AtomicI64,
 }
 
 #[derive(Serialize)]
@@ -66,12 +70,13 @@ pub async fn run(plan: Plan) -> anyhow::Result<()> {
     let (start, duration) = (Instant::now(), Duration::from_secs_f64(plan.seconds));
     let spacing = plan.rate.map(|rate| Duration::from_secs_f64(1.0 / rate));
     let interval = spacing.map(|spacing| spacing * plan.connections as u32);
-    let load = Arc::new(Load { token, bodies, interval, end: start + duration });
+    let left = plan.count.unwrap_or(i64::MAX).into();
+    let load = Arc::new(Load { token, bodies, interval, end: start + duration, left });
     let clients = (0..).zip(connections).map(|(number, connection)| {
         tokio::spawn(send_requests(load.clone(), connection, start + spacing.unwrap_or_default() * number))
     });
     let tallies = timeout(duration + LAST_REPLY_WAIT, try_join_all(clients)).await??;
-    let seconds = start.elapsed().as_secs_f64().max(plan.seconds);
+    let seconds = start.elapsed().as_secs_f64().max(if plan.count.is_some() { 0.0 } else { plan.seconds });
     let busy = 100.0 * (cpu_seconds()? - cpu_before) / seconds;
 
     let mut all = Tally::default();
@@ -108,7 +113,7 @@ async fn send_requests(
     let mut tally = Tally::default();
     let (mut token, mut body) = (Vec::new(), Vec::new());
     let mut now = Instant::now();
-    while now.max(due) < load.end {
+    while now.max(due) < load.end && load.left.fetch_sub(1, Relaxed) > 0 {
         // A paced request that a slow reply held up counts from when it was due.
         if now < due {
             sleep_until(due).await;
