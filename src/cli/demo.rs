@@ -1,4 +1,4 @@
-//! `rankwire demo`: a server on throwaway data, with four boards that keep moving.
+//! `rankwire demo`: a server on throwaway data, with five boards that keep moving.
 
 mod boards;
 
@@ -19,7 +19,7 @@ const CREATE: &str =
 const APPLY: &str = "mutation($changes: [ScoreChange!]!) { applyScores(changes: $changes) { changed } }";
 /// So that places show movement from the start, and not only after the first minute.
 const FIRST_SNAPSHOT: &str = r#"mutation { takeSnapshot(board: "arcade") }"#;
-const BEAT: Duration = Duration::from_millis(225);
+const BEAT: Duration = Duration::from_millis(180);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -87,7 +87,7 @@ async fn perform(server: &Server) -> anyhow::Result<()> {
     for (beat, board) in (0..).zip(BOARDS.iter().cycle()) {
         tokio::time::sleep(BEAT).await;
         // A visitor may have changed or deleted the board in the console; the others play on.
-        _ = apply(&client, vec![board.next_change(beat / BOARDS.len())]).await;
+        _ = apply(&client, board.next_changes(beat / BOARDS.len())).await;
     }
     Ok(())
 }

@@ -16,8 +16,9 @@ const schema = buildClientSchema(await server.query(getIntrospectionQuery()));
 const TYPES = { query: schema.getQueryType(), mutation: schema.getMutationType(), subscription: schema.getSubscriptionType() };
 
 // The tokens with `boards` name `home`. `away` is private too, and `open` is public.
-const windows = [{ key: 'season', manual: true, prizes: [{ upToRank: 1000, value: 1 }], history: {} }];
-const settings = { windows, segmentBy: ['team'], players: { operators: ['INCREMENT', 'SET', 'BEST'] } };
+const windows = [{ key: 'season', manual: true, prizes: [{ upToRank: 1000, value: 1 }], history: {} }, { key: 'league', manual: true }];
+const league = { window: 'league', tiers: [{ name: 'Bronze' }] };
+const settings = { windows, league, segmentBy: ['team'], players: { operators: ['INCREMENT', 'SET', 'BEST'] } };
 for (const [id, visibility] of Object.entries({ home: 'PRIVATE', away: 'PRIVATE', open: 'PUBLIC' })) {
   await createBoard(server, id, { ...settings, visibility }, { mia: 1, zoe: 2 });
 }
@@ -118,6 +119,9 @@ const TABLE = {
     access: [['', EVERYONE]],
     finalResults: [...own('userId: "mia"'), ...run('userId: "zoe"')],
     rankHistory: read('userId: "zoe"'),
+    league: write(''),
+    attemptsLeft: write(''),
+    tierCounts: run(),
     webhooks: [['', ADMINS], ['board: "home"', ADMINS]],
     webhookDeliveries: [[`webhookId: "${webhook}"`, ADMINS]],
   },
@@ -160,6 +164,7 @@ const TABLE = {
     finalize: run(endedSeason),
     claimPrize: [...own(unclaimedPrize('mia')), ...run(unclaimedPrize('zoe'))],
     takeSnapshot: run(),
+    setTier: run('userId: "mia", tier: "Bronze"'),
     createWebhook: [[WEBHOOK, ADMINS]],
     deleteWebhook: [[async () => `id: "${await spareWebhook()}"`, ADMINS]],
     enableWebhook: [[`id: "${webhook}"`, ADMINS]],

@@ -20,7 +20,7 @@ async function startDemo(t) {
   return { demo, folder };
 }
 
-test('the demo shows four public boards that move, at the addresses it prints', async (t) => {
+test('the demo shows five public boards that move, at the addresses it prints', async (t) => {
   const { demo } = await startDemo(t);
   const [, url, key] = /Console +(\S+)\/#token=(\S+)/.exec(demo.stdout);
   const anyone = new Client(url);
@@ -46,6 +46,10 @@ test('the demo shows four public boards that move, at the addresses it prints', 
   assert.ok(level.top.totalCount > 0);
   const { topSegments } = await anyone.query('{ topSegments(board: "sales", attribute: "region") { totalCount } }');
   assert.equal(topSegments.totalCount, 4);
+  await eventually(async () => {
+    const group = await anyone.query('{ top(board: "league", scope: { groupOf: "koala" }) { tier nodes { zone } } }');
+    assert.ok(group.top.tier && group.top.nodes.some(({ zone }) => zone));
+  });
 });
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {

@@ -26,10 +26,11 @@ pub struct DemoBoard {
     stages: &'static [&'static str],
     /// How far apart the changes are that each member starts with.
     history_step: SignedDuration,
+    changes_at_once: usize,
 }
 
 #[rustfmt::skip]
-pub static BOARDS: [DemoBoard; 4] = [
+pub static BOARDS: [DemoBoard; 5] = [
     DemoBoard {
         id: "arcade",
         settings: || {
@@ -62,6 +63,7 @@ pub static BOARDS: [DemoBoard; 4] = [
         has_regions: false,
         stages: &[],
         history_step: SignedDuration::from_hours(4 * 24),
+        changes_at_once: 1,
     },
     DemoBoard {
         id: "sales",
@@ -84,6 +86,7 @@ pub static BOARDS: [DemoBoard; 4] = [
         has_regions: true,
         stages: &[],
         history_step: SignedDuration::from_hours(12 * 24),
+        changes_at_once: 1,
     },
     DemoBoard {
         id: "trending",
@@ -104,6 +107,7 @@ pub static BOARDS: [DemoBoard; 4] = [
         has_regions: false,
         stages: &[],
         history_step: SignedDuration::from_secs(30),
+        changes_at_once: 1,
     },
     DemoBoard {
         id: "levels",
@@ -124,6 +128,38 @@ pub static BOARDS: [DemoBoard; 4] = [
         has_regions: false,
         stages: &LEVELS,
         history_step: SignedDuration::from_hours(2 * 24),
+        changes_at_once: 1,
+    },
+    DemoBoard {
+        id: "league",
+        settings: || {
+            json!({
+                "title": "Word Sprint: a season a minute",
+                "windows": [{ "key": "season", "cron": "* * * * *", "keepPeriods": 10 }],
+                "league": {
+                    "groupSize": 8,
+                    "tiers": [
+                        { "name": "Bronze", "promote": 3 },
+                        { "name": "Silver", "promote": 2, "relegate": 2 },
+                        { "name": "Gold", "relegate": 3, "prizes": [{ "upToRank": 1, "value": "100 gems" }] },
+                    ],
+                },
+            })
+        },
+        members: &[
+            "🐨 Koala", "🦒 LongWord", "🐹 NibbleNoun", "🦓 StripeType", "🦘 VerbHopper", "🐯 TypoTiger",
+            "🦚 FineQuill", "🐮 MooScript", "🦁 RoarDraft", "🐷 InkOink", "🐔 Scratchpad", "🐶 DogEar",
+            "🐴 PaceReader", "🐠 SchoolFish", "🐘 NeverForget", "🦙 DramaComma", "🐑 Woolgather", "🦕 Thesaurus",
+            "🐡 PuffPiece", "🐛 Bookworm", "🦑 SquidInk", "🐬 Porpoiseful", "🦏 RhymeHorn", "🦞 ClauseClaw",
+        ],
+        amounts: 5..40,
+        decimals: 0,
+        has_regions: false,
+        stages: &[],
+        // A league's past is final.
+        history_step: SignedDuration::ZERO,
+        // So that the groups fill soon after a season turns.
+        changes_at_once: 8,
     },
 ];
 
@@ -144,15 +180,20 @@ impl DemoBoard {
             for position in 0..self.members.len() {
                 let mut change = self.change(position, 1);
                 change["options"]["user"] = self.user(position);
-                change["options"]["at"] = json!(now - self.history_step * steps_ago);
+                let age = self.history_step * steps_ago;
+                change["options"]["at"] = json!(age.is_positive().then(|| now - age));
                 changes.push(change);
             }
         }
         changes
     }
 
+    pub fn next_changes(&self, turns_so_far: usize) -> Vec<Value> {
+        (0..self.changes_at_once).map(|n| self.next_change(turns_so_far * self.changes_at_once + n)).collect()
+    }
+
     /// Half of the changes are larger and go to a few members on a streak, so that places keep changing.
-    pub fn next_change(&self, changes_so_far: usize) -> Value {
+    fn next_change(&self, changes_so_far: usize) -> Value {
         if rand::random() {
             let streak = changes_so_far / STREAK_CHANGES * 5 + rand::random_range(0..2);
             self.change(streak % self.members.len(), 2)

@@ -61,7 +61,7 @@ impl Draft<'_> {
 
         let (mut filling, mut unknown) = (BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
         for (user_id, league) in wanted {
-            let (player, (present, _)) = (self.leagues.player(&(user_id.into(), league)), boards[&league]);
+            let (player, present) = (self.leagues.player(&(user_id.into(), league)), boards[&league].0);
             if player.seat_in(present).is_none() {
                 filling.insert((league, present));
             }
