@@ -6,7 +6,7 @@ import { keepFitted } from './fit.js';
 // Not `server`, which would let a link show another server's content here; not `token`, which would be logged.
 const ATTRIBUTES = [
   ...['rows', 'window', 'periods-ago', 'stage', 'segment', 'totals', 'by', 'highlight', 'neighbours', 'zeros'],
-  ...['movement', 'prizes'],
+  ...['group-of', 'movement', 'prizes'],
   ...['theme', 'heading', 'avatars', 'format', 'currency', 'decimals', 'unit', 'locale', 'words', 'dir'],
 ];
 

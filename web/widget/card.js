@@ -3,11 +3,11 @@ import { assign, fill, h, setText } from '../shared/dom.js';
 import { isUnbounded, timeSpan } from '../shared/format.js';
 import { rowCount, segmentOf } from './feed.js';
 import { periodDates } from './period.js';
-import { RowList } from './rows.js';
+import { RowList, zoneOf } from './rows.js';
 import { wordsFor } from './words.js';
 
 /**
- * @typedef {"loading" | "live" | "empty" | "offline" | "refused"} State
+ * @typedef {"loading" | "live" | "empty" | "waiting" | "offline" | "refused"} State
  * @typedef {import("./feed.js").Options} Options
  * @typedef {import("./words.js").Word} Word
  * @typedef {object} View What there is to show.
@@ -22,7 +22,7 @@ const ANNOUNCE_EVERY_MS = 10_000;
 /** @type {Word[]} */
 const COLUMNS = ['rank', 'name', 'score'];
 /** @type {Partial<Record<State, Word>>} */
-const STATUS = { loading: 'loading', live: 'live', empty: 'live', offline: 'reconnecting' };
+const STATUS = { loading: 'loading', live: 'live', empty: 'live', waiting: 'live', offline: 'reconnecting' };
 
 /**
  * The server's words for these speak of HTTP headers, which a page's author never sees.
@@ -124,6 +124,7 @@ export class Card {
       this.#say('leaderboard');
     const pastPeriod = Number(options['periods-ago']) > 0 && standings?.period;
     const scope = [
+      standings?.tier && this.#say('tier', { name: standings.tier }),
       options.stage && this.#say('stage', { id: options.stage }),
       options.window && this.#say('window', { key: options.window }),
       pastPeriod && periodDates(pastPeriod, board, options, this.#say),
@@ -161,7 +162,9 @@ export class Card {
    * @param {import("./standings.js").Row} [row]
    */
   #announce(row) {
-    const text = row ? this.#say('announcement', { name: row.name, rank: row.rank }) : '';
+    const zone = row && zoneOf(row);
+    let text = row ? this.#say('announcement', { name: row.name, rank: row.rank }) : '';
+    if (zone) text += `, ${this.#say(zone)}`;
     clearTimeout(this.#announceTimer);
     if (text === this.#announcement.textContent) return;
     this.#announceTimer = setTimeout(

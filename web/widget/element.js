@@ -14,6 +14,7 @@ const RANKING_ATTRIBUTES = [
   'window',
   'periods-ago',
   'stage',
+  'group-of',
   'segment',
   'totals',
   'by',
@@ -99,6 +100,7 @@ class RankwireBoard extends HTMLElement {
     const options = (this.#options = Object.fromEntries(
       [...this.attributes].map(({ name, value }) => [name, value]),
     ));
+    options.highlight ??= options['group-of'];
     const changed = (/** @type {string[]} */ names) => names.some((name) => old[name] !== options[name]);
     if (changed(RANKING_ATTRIBUTES))
       this.#results = changed(['server', 'board']) ? {} : { board: this.#results.board };
@@ -145,6 +147,7 @@ class RankwireBoard extends HTMLElement {
     let state = standings?.rows.length ? 'live' : 'empty';
     if (failure) state = refusal ? 'refused' : 'offline';
     else if (!standings) state = 'loading';
+    else if (standings.tier === null && !standings.isFinal) state = 'waiting';
 
     const drawn = standings ? `${this.#topFeed} ${standings.period?.startsAt}` : '';
     const moved = !!drawn && drawn === this.#drawn;

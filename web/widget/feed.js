@@ -4,7 +4,7 @@ import { watch } from '../shared/socket.js';
 /**
  * @typedef {Record<string, string | undefined>} Options A widget's attributes.
  * @typedef {{ startsAt: string, endsAt: string }} Period
- * @typedef {{ nodes: any[], totalCount: number, period: Period | null, isFinal: boolean }} Page
+ * @typedef {{ nodes: any[], totalCount: number, period: Period | null, isFinal: boolean, tier?: string | null }} Page
  * @typedef {object} BoardWindow
  * @property {string} key
  * @property {string | null} every
@@ -21,6 +21,7 @@ import { watch } from '../shared/socket.js';
  * @property {number} decimals
  * @property {string} timeZone
  * @property {BoardWindow[]} windows
+ * @property {{ window: string } | null} league
  * @typedef {object} Results
  * @property {Board | null} [board]
  * @property {Page} [top] The leaders; when users' zeros are left out, those above zero.
@@ -30,21 +31,27 @@ import { watch } from '../shared/socket.js';
  */
 
 const MOST_ROWS = 1000;
+/** A group is shown whole, up to this size, or its relegation zone would be out of sight. */
+const GROUP_ROWS = 100;
 const SUMMARY = 'totalCount isFinal period{startsAt endsAt}';
 const SCOPE = '$board:ID,$scope:RankingScope';
 const BOARD_QUERY = `subscription($board:ID){board(id:$board){
-  title metadata opensAt closesAt order ties decimals timeZone windows{key every from halfLife history{top}}}}`;
+  title metadata opensAt closesAt order ties decimals timeZone league{window} windows{key every from halfLife history{top}}}}`;
 const TOTALS_QUERY = `subscription(${SCOPE},$first:Int,$attribute:String!,$by:Measure!){
   topSegments(board:$board,scope:$scope,first:$first,attribute:$attribute,by:$by){
     nodes{rank exactScore value memberCount} ${SUMMARY}}}`;
 
-/** @param {string} extras The fields of an entry that only some widgets need. */
-function entryQueries(extras) {
-  const entries = `nodes{rank exactScore tiebreaks ${extras} user{id name metadata}}`;
+/**
+ * @param {string} extras The fields of an entry that only some widgets need.
+ * @param {boolean} isGroup
+ */
+function entryQueries(extras, isGroup) {
+  const entries = `nodes{rank exactScore tiebreaks ${extras} ${isGroup ? 'zone' : ''} user{id name metadata}}`;
+  const page = `${entries} ${SUMMARY} ${isGroup ? 'tier' : ''}`;
   return {
-    top: `subscription(${SCOPE},$first:Int){top(board:$board,scope:$scope,first:$first){${entries} ${SUMMARY}}}`,
+    top: `subscription(${SCOPE},$first:Int){top(board:$board,scope:$scope,first:$first){${page}}}`,
     range: `subscription(${SCOPE},$first:Int,$min:Score,$max:Score){
-      scoreRange(board:$board,scope:$scope,first:$first,min:$min,max:$max){${entries} ${SUMMARY}}}`,
+      scoreRange(board:$board,scope:$scope,first:$first,min:$min,max:$max){${page}}}`,
     around: `subscription(${SCOPE},$userId:ID!,$radius:Int){
       around(board:$board,scope:$scope,userId:$userId,radius:$radius){${entries}}}`,
   };
@@ -62,7 +69,7 @@ function wholeNumber(text, fallback, least, most) {
 
 /** @param {Options} options */
 export function rowCount(options) {
-  return wholeNumber(options.rows, 10, 1, MOST_ROWS);
+  return wholeNumber(options.rows, options['group-of'] ? GROUP_ROWS : 10, 1, MOST_ROWS);
 }
 
 /** @param {Options} options */
@@ -80,7 +87,8 @@ export function hidesZeros(options) {
  * @param {Options} options
  */
 export function windowOf(board, options) {
-  return board?.windows.find(({ key }) => !options.window || key === options.window);
+  const wanted = options['group-of'] ? board?.league?.window : options.window;
+  return board?.windows.find(({ key }) => !wanted || key === wanted);
 }
 
 /**
@@ -107,6 +115,7 @@ export function openFeed(server, options, report) {
     window: options.window || undefined,
     periodsAgo: wholeNumber(options['periods-ago'], 0, 0, 1e6) || undefined,
     stage: options.stage || undefined,
+    groupOf: options['group-of'] || undefined,
     segment: totals ? undefined : segmentOf(options),
   };
   const first = rowCount(options);
@@ -146,9 +155,9 @@ export function openFeed(server, options, report) {
    */
   function startEntries(found) {
     const isWhole = !scope.stage && !scope.segment;
-    const hasMovement = isWhole && options.movement !== 'hide' && windowOf(found, options)?.history;
+    const hasMovement = isWhole && !scope.groupOf && options.movement !== 'hide' && windowOf(found, options)?.history;
     const hasPrizes = isWhole && options.prizes === 'show';
-    const queries = entryQueries(`${hasMovement ? 'previousRank' : ''} ${hasPrizes ? 'prize' : ''}`);
+    const queries = entryQueries(`${hasMovement ? 'previousRank' : ''} ${hasPrizes ? 'prize' : ''}`, !!scope.groupOf);
     if (!hidesZeros(options)) start('top', queries.top, { scope, first });
     else if (found !== undefined) {
       // Zeros can lead, or stand between gains and losses, so each side of them is asked for. The bounds are

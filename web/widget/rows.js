@@ -11,6 +11,14 @@ const ARROW_MS = 2500;
 const LEAST_NAME_EM = 8;
 const MEDALS = ['', ' gold', ' silver', ' bronze'];
 
+/**
+ * The name of a row's zone, as a word and as a part.
+ * @param {Row} row
+ */
+export function zoneOf({ zone }) {
+  return /** @type {"promotion" | "relegation" | undefined} */ (zone?.toLowerCase());
+}
+
 class RowView {
   rank = h('span');
   avatar = h('span', { part: 'avatar', 'aria-hidden': 'true' });
@@ -18,6 +26,7 @@ class RowView {
   detail = h('bdi', { part: 'detail' });
   prize = h('bdi', { part: 'prize' });
   movement = h('span', { part: 'movement', role: 'img' });
+  zone = h('bdi', { part: 'zone' });
   move = h('span', { part: 'move', 'aria-hidden': 'true' });
   // The number keeps its own direction, or -14 would read 14- beside right-to-left text.
   number = h('bdi');
@@ -35,6 +44,7 @@ class RowView {
       this.detail,
       this.movement,
       this.move,
+      this.zone,
     ),
     this.score,
   );
@@ -78,15 +88,19 @@ export class RowList {
     const counts = numberFormat(options.locale);
 
     this.#views = new Map();
-    for (const row of rows) {
+    for (const [index, row] of rows.entries()) {
       const view = before.get(row.id) ?? new RowView();
       const highlighted = row.id === options.highlight;
       const lastRank = view.row?.rank ?? (row.pinned ? row.rank : Infinity);
       if (moved && lastRank !== row.rank) view.point(row.rank < lastRank ? 'up' : 'down');
       view.row = row;
+      const zone = zoneOf(row);
+      // The eye needs a zone's name once, above its first row. A screen reader hears it in each.
+      const opensZone = zone && row.zone !== rows[index - 1]?.zone;
       assign(view.element, {
-        part: `row${highlighted ? ' highlight' : ''}${row.pinned ? ' pinned' : ''}`,
+        part: `row${highlighted ? ' highlight' : ''}${row.pinned ? ' pinned' : ''}${zone ? ` ${zone}` : ''}`,
         class: row.gap && 'gap',
+        'data-opens': opensZone,
         'aria-current': highlighted && 'true',
       });
       assign(view.rank, { part: `rank${MEDALS[row.rank] ?? ''}` });
@@ -101,6 +115,7 @@ export class RowList {
       const movement = way ? say(way, { count }) : '';
       assign(view.movement, { class: way, title: movement, 'aria-label': movement });
       setText(view.movement, count ? counts.format(count) : movement);
+      setText(assign(view.zone, { class: !opensZone && 'unseen' }), zone ? say(zone) : '');
       setText(view.number, formatScore(row.score));
       setText(view.unit, unitSuffix(options));
       drawAvatar(

@@ -13,6 +13,7 @@ import { hidesZeros, neighbourCount, rowCount, windowOf } from './feed.js';
  * @property {unknown} [avatar]
  * @property {number} [members]
  * @property {unknown} [prize]
+ * @property {"PROMOTION" | "RELEGATION" | null} [zone]
  * @property {number | null} [previousRank]
  * @property {import("../shared/format.js").Movement} [movement] Since the last snapshot.
  * @property {boolean} [pinned] Shown below the top, for being near the highlighted user.
@@ -22,6 +23,7 @@ import { hidesZeros, neighbourCount, rowCount, windowOf } from './feed.js';
  * @property {number} count How many are ranked, shown or not.
  * @property {import("./feed.js").Period | null} period
  * @property {boolean} isFinal
+ * @property {string | null} [tier] Only of a league group. Null until the user has one.
  * @property {boolean} outOfStep Whether rows were dropped because one result is older than another.
  */
 
@@ -70,7 +72,7 @@ export function standingsOf({ board, top, negative, around }, options) {
 
   const zeros = rowsIn(top).filter((row) => !isWanted(row)).length;
   const count = top.totalCount - zeros + (negative?.totalCount ?? 0);
-  return { rows, count, period: top.period, isFinal: top.isFinal, outOfStep };
+  return { rows, count, period: top.period, isFinal: top.isFinal, tier: top.tier, outOfStep };
 }
 
 /**

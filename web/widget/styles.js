@@ -75,7 +75,7 @@ export const STYLES = `
 [part=countdown] { padding: .3em .75em; border: 1px solid var(--border); border-radius: 2em; font-weight: 500; }
 [data-final] [part=countdown] { border-color: var(--accent); color: var(--accent); }
 
-[part=rows] { position: relative; isolation: isolate; transition: opacity .3s; }
+[part=rows] { display: flow-root; position: relative; isolation: isolate; transition: opacity .3s; }
 [data-state=offline] [part=rows] { opacity: .55; }
 [part~=row] { position: relative; height: var(--height); padding-inline: .5em .75em; border-radius: .625em; }
 [data-move=up] { z-index: 1; background: var(--background); }
@@ -89,6 +89,13 @@ export const STYLES = `
 [part~=highlight] [part=name] { font-weight: 650; }
 .gap { margin-top: 1em; }
 .gap::before { content: ""; position: absolute; inset: -.55em .65em auto; border-top: .125em dotted var(--border); }
+[part~=promotion] { --zone: var(--up); }
+[part~=relegation] { --zone: var(--down); }
+:is([part~=promotion], [part~=relegation])::after { content: ""; position: absolute; inset: .15em 0; border-inline-start: .2em solid var(--zone); pointer-events: none; }
+[data-opens] { margin-top: 1.6em; }
+[data-opens].gap { margin-top: 2.4em; }
+[data-opens].gap::before { top: -1.95em; }
+[data-opens] [part=zone] { position: absolute; bottom: 100%; inset-inline: 0; display: flex; align-items: center; gap: .5em; color: var(--zone); font-size: .75em; font-weight: 600; line-height: 2; }
 
 .place { display: grid; place-items: center; flex: none; min-width: max(1.75em, var(--digits) * .85ch); }
 [part~=rank] { color: var(--muted); font-size: .875em; font-weight: 600; }
@@ -131,7 +138,7 @@ img { width: 2em; height: 2em; object-fit: cover; }
 [part=movement].up { color: var(--up); }
 [part=movement].down { color: var(--down); }
 [part=movement]:not(:empty) + [part=move], [part=movement].new::before { display: none; }
-[part=move], [part=movement]::before {
+[part=move], [part=movement]::before, [part=zone]::before {
   content: "";
   flex: none;
   width: .625em;
@@ -140,7 +147,7 @@ img { width: 2em; height: 2em; object-fit: cover; }
   clip-path: polygon(50% 0, 100% 100%, 0 100%);
 }
 [part=move] { margin-inline: -.2em; opacity: 0; transition: opacity .4s; }
-[part=move].down, .down::before { background: var(--down); transform: scaleY(-1); }
+[part=move].down, .down::before, [part~=relegation] [part=zone]::before { background: var(--down); transform: scaleY(-1); }
 [part=move].shown { opacity: 1; }
 .tight [part=avatar], .tight [part=detail] { display: none; }
 .stacked [part~=row] {
@@ -175,5 +182,5 @@ b { color: var(--text); font-size: 1.1em; font-weight: 600; }
 @container (width < 22em) { [part=card] { font-size: .875em; } }
 @keyframes pulse { to { opacity: .4; } }
 @media (prefers-reduced-motion: reduce) { *, ::before { animation: none !important; transition: none !important; } }
-@media (forced-colors: active) { [part~=highlight] { outline: 1px solid; } [part=move], [part=movement]::before { forced-color-adjust: none; } }
+@media (forced-colors: active) { [part~=highlight] { outline: 1px solid; } [part=move], [part=movement]::before, [part=zone]::before { forced-color-adjust: none; } }
 `;

@@ -1,7 +1,7 @@
 // Types for <rankwire-board>, in the DOM and in the JSX of React, Preact, Solid and Vue.
 // Save this file among your sources. It needs none of those packages.
 
-export type RankwireState = 'loading' | 'live' | 'empty' | 'offline' | 'refused';
+export type RankwireState = 'loading' | 'live' | 'empty' | 'waiting' | 'offline' | 'refused';
 
 export interface RankwireStateDetail {
   state: RankwireState;
@@ -27,6 +27,8 @@ export interface RankwireAttributes {
   'periods-ago'?: Count;
   /** Ranks within one stage. Without it, a board with stages shows its overall ranking. */
   stage?: string | number;
+  /** A user id. Shows their league group, with its tier and zones, and highlights them. */
+  'group-of'?: string | number;
   /** Ranks within one segment, such as `region:east`. */
   segment?: string;
   /** Ranks the segments of this attribute by their totals. */
@@ -69,6 +71,8 @@ export interface RankwireWords {
   leaderboard?: string;
   /** May hold `{id}`. */
   stage?: string;
+  /** May hold `{name}`. */
+  tier?: string;
   /** May hold `{key}`. */
   window?: string;
   /** May hold `{attribute}`. */
@@ -87,12 +91,15 @@ export interface RankwireWords {
   down?: Counted;
   new?: string;
   prize?: string;
+  promotion?: string;
+  relegation?: string;
   members?: Counted;
   ranked?: Counted;
   loading?: string;
   live?: string;
   reconnecting?: string;
   empty?: string;
+  waiting?: string;
   offline?: string;
   refused?: string;
   needsToken?: string;
