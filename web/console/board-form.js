@@ -14,6 +14,7 @@ import {
   timeInput,
   typed,
 } from './fields.js';
+import { leagueSettings } from './league-settings.js';
 import { row } from './parts.js';
 import { stageSettings } from './stage-settings.js';
 import { windowSettings } from './window-settings.js';
@@ -22,7 +23,7 @@ import { OPERATORS, ORDERS, TIES } from './words.js';
 /**
  * @typedef {import('./client.js').Board} Board
  * @typedef {import('../shared/dom.js').Child} Child
- * @typedef {{ title: string, about: string, fields: Child[], read: () => object }} Section
+ * @typedef {{ title: string, about: string, fields: Child[], read: () => Record<string, any> }} Section
  * @typedef {Record<'format' | 'currency' | 'unit', HTMLInputElement | HTMLSelectElement>} HintFields
  */
 
@@ -41,11 +42,13 @@ const FORMATS = {
  */
 export function boardForm(board, { idField, inUse } = {}) {
   const look = display(board);
+  const windows = windowSettings(board);
   const sections = [
     basics(board, idField),
     ranking(board, inUse),
-    windowSettings(board),
+    windows,
     stageSettings(board, inUse),
+    leagueSettings(board, () => windows.read().windows),
     writing(board, look.hints),
     look,
   ];
@@ -144,6 +147,7 @@ function editTiebreaker(tiebreaker, board, inUse) {
 function writing(board, hints) {
   const [opensAt, closesAt] = [timeInput(board.opensAt), timeInput(board.closesAt)];
   const keepEvents = durationInput(board.keepEvents, { placeholder: 'For ever' });
+  const maxEntries = input(board.maxEntries, { type: 'number', min: 1, max: 100_000, placeholder: 'No limit' });
   const operators = Object.keys(OPERATORS).map((value) =>
     h('input', { type: 'checkbox', value, checked: board.players?.operators.includes(value) }),
   );
@@ -163,10 +167,12 @@ function writing(board, hints) {
     min: 1,
     max: 1e9,
   });
+  const attempts = input(board.players?.attempts, { type: 'number', min: 1, max: 1e9, placeholder: 'No limit' });
   const limits = fieldGrid(
     field('Least value', least.element),
     field('Greatest value', most.element),
     field('Writes a minute', rate),
+    field('Attempts', attempts, 'A player’s writes in a period of the first window.'),
   );
   const allowed = () => operators.filter((box) => box.checked).map((box) => box.value);
   const showLimits = () => void (limits.hidden = allowed().length === 0);
@@ -178,6 +184,7 @@ function writing(board, hints) {
     minValue: limits.hidden ? null : least.read(),
     maxValue: limits.hidden ? null : most.read(),
     writesPerMinute: (!limits.hidden && rate.valueAsNumber) || WRITES_PER_MINUTE,
+    attempts: (!limits.hidden && attempts.valueAsNumber) || null,
   });
   return {
     title: 'Writing',
@@ -187,6 +194,7 @@ function writing(board, hints) {
         field('Opens', opensAt.element),
         field('Closes', closesAt.element),
         field('Keep events for', keepEvents.element),
+        field('Most entries', maxEntries, 'Users in a period of the first window.'),
       ),
       row(
         h('strong', {}, 'Players may'),
@@ -198,6 +206,7 @@ function writing(board, hints) {
       opensAt: opensAt.read(),
       closesAt: closesAt.read(),
       keepEvents: keepEvents.read(),
+      maxEntries: maxEntries.valueAsNumber || null,
       players: players(),
     }),
   };

@@ -11,7 +11,9 @@ import { isRefusal, watch } from '../shared/socket.js';
  * @typedef {{ name: string, order: string }} Tiebreaker
  * @typedef {{ attribute: string, value: string }} Segment
  * @typedef {import('../shared/json.js').ExactNumber} Score
- * @typedef {{ operators: string[], minValue: Score?, maxValue: Score?, writesPerMinute: number }} PlayerRules
+ * @typedef {{ operators: string[], minValue: Score?, maxValue: Score?, writesPerMinute: number, attempts: number? }} PlayerRules
+ * @typedef {{ name: string, promote: number, relegate: number, groupSize: number?, prizes: Prize[] }} Tier
+ * @typedef {{ window: string, groupSize: number, idleDrop: number, tiers: Tier[], isPending: boolean }} League
  * @typedef {{ combine: string, best: number?, atLeast: number, ids: string[]? }} StageRules
  * @typedef {{ startsAt: string, endsAt: string }} Period
  * @typedef {{ upToRank: number?, topPercent: number?, value: unknown }} Prize
@@ -44,6 +46,8 @@ import { isRefusal, watch } from '../shared/socket.js';
  * @property {string[]} segmentBy
  * @property {string} transfers
  * @property {StageRules?} stages
+ * @property {League?} league
+ * @property {number?} maxEntries
  * @property {PlayerRules?} players
  * @property {string?} opensAt
  * @property {string?} closesAt
@@ -59,7 +63,11 @@ export const BOARD_FIELDS = `id generation title metadata visibility order ties 
     ${WINDOW_NAME_FIELDS} from keepPeriods countsFrom finalAfter
     prizes { upToRank topPercent value } history { every cron keep top }
   }
-  players { operators minValue maxValue writesPerMinute }
+  league {
+    window groupSize idleDrop isPending
+    tiers { name promote relegate groupSize prizes { upToRank topPercent value } }
+  }
+  maxEntries players { operators minValue maxValue writesPerMinute attempts }
   access { manageScores segments { attribute value } }`;
 export const USER_FIELDS = 'id name metadata hidden attributes { name values }';
 

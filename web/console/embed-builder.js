@@ -11,12 +11,21 @@ import { suggestUsers } from './suggestions.js';
 const TOKEN_PLACEHOLDER = 'READER_TOKEN';
 const USUAL_ROWS = '10';
 
+/**
+ * A group is embedded whole, or its relegation zone would be out of sight.
+ * @param {import('./client.js').League} league
+ */
+function largestGroup({ groupSize, tiers }) {
+  return Math.max(...tiers.map((tier) => tier.groupSize ?? groupSize));
+}
+
 /** @type {import('./board.js').Tab} */
 export function embedTab(board, _, signal) {
   const draftName = `embed:${board.id}`;
   const draft = readDraft(draftName) ?? {};
   const picker = scopePicker(board, { start: draft, onChange: update });
   const rows = input(draft.rows ?? USUAL_ROWS, { type: 'number', min: 1, max: 1000, required: true });
+  const rowsField = field('Rows', rows);
   const theme = select({ '': 'The reader’s', light: 'Light', dark: 'Dark' }, draft.theme);
   const zeros = select({ '': 'Show', hide: 'Leave out' }, draft.zeros);
   const movement = select({ '': 'Show', hide: 'Leave out' }, draft.movement);
@@ -29,7 +38,7 @@ export function embedTab(board, _, signal) {
     : undefined;
   const fields = fieldGrid(
     ...picker.fields,
-    field('Rows', rows),
+    rowsField,
     field('Theme', theme),
     field('Scores of 0', zeros),
     field('Highlight', highlight),
@@ -65,17 +74,23 @@ export function embedTab(board, _, signal) {
 
     const window = board.windows.find(({ key }) => key === scope.window);
     const isWhole = !scope.stage && !scope.attribute && !scope.totals;
-    movementField.hidden = !isWhole || !window?.history;
-    prizesField.hidden = !isWhole || !window?.prizes?.length;
+    const isGroup = scope.groupOf !== undefined;
+    const onOffer = isGroup ? board.league?.tiers.flatMap((tier) => tier.prizes) : window?.prizes;
+    rowsField.hidden = isGroup;
+    movementField.hidden = !isWhole || isGroup || !window?.history;
+    prizesField.hidden = !isWhole || !onOffer?.length;
 
-    const unfinished =
-      scope.attribute && !scope.value ? `Choose a ${scope.attribute}.` : firstInvalid(fields)?.message;
+    let unfinished = firstInvalid(fields)?.message;
+    if (scope.attribute && !scope.value) unfinished = `Choose a ${scope.attribute}.`;
+    if (scope.groupOf === '') unfinished = 'Choose a user.';
     setText(problem, unfinished ?? '');
     code.hidden = !!unfinished;
+    const ownRows = rows.value === USUAL_ROWS ? undefined : String(rows.valueAsNumber);
     const options = {
-      rows: rows.value === USUAL_ROWS ? undefined : String(rows.valueAsNumber),
-      window: board.windows.length > 1 ? scope.window : undefined,
+      rows: isGroup && board.league ? String(largestGroup(board.league)) : ownRows,
+      window: board.windows.length > 1 && !isGroup ? scope.window : undefined,
       stage: scope.stage,
+      'group-of': scope.groupOf,
       segment: scope.value && `${scope.attribute}:${scope.value}`,
       totals: scope.totals,
       by: scope.by,

@@ -17,7 +17,8 @@ export function embedCode(board, options, token) {
   };
   // The browser writes the markup, and so escapes the values.
   const widget = assign(document.createElement('rankwire-board'), { board, ...options, token }).outerHTML;
-  const height = 120 + 46 * Number(options.rows ?? 10) + (options.highlight ? 154 : 0);
+  const zoneNames = options['group-of'] ? 52 : 0;
+  const height = 120 + 46 * Number(options.rows ?? 10) + (options.highlight ? 154 : 0) + zoneNames;
   const frame = h('iframe', {
     src: address(undefined),
     title: 'Leaderboard',

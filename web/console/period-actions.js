@@ -62,9 +62,10 @@ async function takeSnapshot(board, { window }) {
 function confirmEndSeason(board, { window, period }) {
   const variables = { board: board.id, window: window.key };
   const key = newIdempotencyKey();
-  const fate = window.finalAfter
-    ? `becomes final after ${describeDuration(window.finalAfter)}`
-    : 'takes corrections until you make it final';
+  let fate = 'takes corrections until you make it final';
+  if (window.finalAfter) fate = `becomes final after ${describeDuration(window.finalAfter)}`;
+  if (board.league?.window === window.key && !board.league.isPending)
+    fate = 'is final at once, and its players are promoted and relegated';
   confirmDialog({
     title: 'End this season?',
     submit: 'End season',

@@ -1,4 +1,4 @@
-// The fields of a window's prizes.
+// The fields of a window's or a tier's prizes.
 import { assign, h } from '../shared/dom.js';
 import { parseJson } from '../shared/json.js';
 import { field, input, listInput, select } from './fields.js';

@@ -5,20 +5,22 @@ import { movementAmong } from '../shared/format.js';
 import { avatarOf, table } from './parts.js';
 import { link } from './route.js';
 import { boardFormatter, describePrize, describeTime, formatNumber } from './words.js';
+import { drawZone } from './zone.js';
 
 /**
  * @param {import('./client.js').Board} board
- * @param {{ window: string, stage?: string, totals?: string, by?: string }} choice `totals` is the attribute whose
- *   segments are ranked. Without it, users are.
+ * @param {{ window: string, periodsAgo: number, stage?: string, totals?: string, by?: string, groupOf?: string }} choice
+ *   `totals` is the attribute whose segments are ranked. Without it, users are.
  * @param {string[]} tiebreakers Their names. A final ranking keeps its own, whatever the board has now.
  */
-export function rankingTable(board, { window, stage, totals, by }, tiebreakers) {
+export function rankingTable(board, { window, periodsAgo, stage, totals, by, groupOf }, tiebreakers) {
   const history = board.windows.find(({ key }) => key === window)?.history;
   /** @type {[string, string][]} */
   const details = totals ? [['Members', 'number']] : tiebreakers.map((name) => [name, 'number']);
   const countsStages = !!board.stages && !stage && !totals;
   if (countsStages) details.push(['Stages', 'number']);
   if (!totals) details.push(['Reached', 'number wide muted']);
+  const linksToGroups = board.league?.window === window && !totals && !groupOf && !board.access.segments;
   const grid = table('Ranking', [
     ['Rank', 'fit'],
     [totals ? 'Segment' : 'User'],
@@ -33,13 +35,22 @@ export function rankingTable(board, { window, stage, totals, by }, tiebreakers) 
     const [rank, avatar, name] = [h('span', { class: 'rank' }), avatarOf(user), h('bdi')];
     const href = !totals && board.access.manageScores && link('user', { id: user.id, board: board.id });
     const [movement, prize] = [h('span', { role: 'img' }), h('span', { class: 'badge accent prize' })];
+    const zone = h('span');
+    const person = h('a', { class: 'person', href }, avatar, name);
     const element = grid.row([
       rank,
-      h('div', { class: 'row standing' }, h('a', { class: 'person', href }, avatar, name), movement, prize),
+      h('div', { class: 'row standing' }, person, movement, zone, prize, linksToGroups && groupLink(user)),
       '',
       ...details.map(() => ''),
     ]);
-    return { element, rank, avatar, name, movement, prize };
+    assign(element, { 'aria-current': user.id === groupOf && 'true' });
+    return { element, rank, avatar, name, movement, zone, prize };
+  }
+
+  /** @param {import('./client.js').User} user */
+  function groupLink({ id, name }) {
+    const href = link('ranking', { board: board.id, groupOf: id, ago: String(periodsAgo || '') });
+    return h('a', { class: 'link muted detail group-link', href, 'aria-label': `Group of ${name}` }, 'Group');
   }
 
   /** @param {any[]} nodes Entries or segment entries. */
@@ -61,6 +72,7 @@ export function rankingTable(board, { window, stage, totals, by }, tiebreakers) 
       setText(assign(row.rank, { 'data-rank': node.rank }), node.rank.toLocaleString());
       setText(row.name, user.name);
       drawMovement(row.movement, movementOf(node));
+      drawZone(node.zone, row.zone);
       const prize = node.prize == null ? '' : describePrize(node.prize);
       setText(assign(row.prize, { title: `Prize: ${prize}`, hidden: !prize }), prize);
       avatarOf(user, row.avatar);

@@ -8,6 +8,7 @@ import { periodActions } from './period-actions.js';
 import { rankingTable } from './ranking-table.js';
 import { remember } from './route.js';
 import { scopePicker } from './scope-picker.js';
+import { tierCounts } from './tier-counts.js';
 import { describeCountsFrom, describeOverall, describePeriod, describeStagesNeeded, hasPeriods } from './words.js';
 
 const PAGE_SIZE = 25;
@@ -17,10 +18,10 @@ const MOST_SEGMENTS = 1000;
 const ENTRIES = `subscription ($board: ID, $scope: RankingScope, $first: Int, $offset: Int, $moves: Boolean!) {
   top(board: $board, scope: $scope, first: $first, offset: $offset) {
     nodes {
-      rank exactScore tiebreaks stageCount achievedAt prize previousRank @include(if: $moves)
+      rank exactScore tiebreaks stageCount achievedAt prize zone previousRank @include(if: $moves)
       user { id name metadata }
     }
-    tiebreakers totalCount isFinal period { startsAt endsAt }
+    tier tiebreakers totalCount isFinal period { startsAt endsAt }
   }
 }`;
 const TOTALS = `subscription ($board: ID, $scope: RankingScope, $first: Int, $attribute: String!, $by: Measure!) {
@@ -66,6 +67,7 @@ export function rankingTab(board, params, signal) {
   const period = h('span', { class: 'muted' });
   const status = h('span', { role: 'status' });
   const overall = h('p', { class: 'muted' }, board.stages && explainOverall(board.stages));
+  const groupTitle = h('h2', { class: 'breaks', hidden: true });
   const reach = h('p', { class: 'note' });
   const actions = periodActions(board);
   const results = h('div');
@@ -84,6 +86,7 @@ export function rankingTab(board, params, signal) {
     fill(period);
     fill(reach);
     fill(count);
+    groupTitle.hidden = true;
     actions.hide();
     setStatus('');
   }
@@ -95,7 +98,7 @@ export function rankingTab(board, params, signal) {
   function show(ago, from) {
     if (signal.aborted) return;
     const choice = picker.read();
-    const { window, stage, attribute, value, totals } = choice;
+    const { window, stage, attribute, value, totals, groupOf } = choice;
     const rules = board.windows.find(({ key }) => key === window) ?? board.windows[0];
     const periodic = hasPeriods(rules);
     periodsAgo = periodic ? ago : 0;
@@ -113,12 +116,14 @@ export function rankingTab(board, params, signal) {
     // The space stays until the new rows come, so that the buttons below do not jump.
     results.style.minHeight = `${results.offsetHeight}px`;
     if (attribute && !value) return showOnly(emptyState(`Choose a ${attribute}`, 'Type one under Segment.'));
+    if (groupOf === '') return showOnly(emptyState('Choose a user', 'Type their id under Group of.'));
     showOnly(undefined);
 
-    let table = rankingTable(board, choice, []);
+    const shown = { ...choice, periodsAgo };
+    let table = rankingTable(board, shown, []);
     const { countsFrom } = rules;
     const segment = value && { attribute, value };
-    const scope = { window, periodsAgo: periodsAgo || undefined, stage, segment };
+    const scope = { window, periodsAgo: periodsAgo || undefined, stage, segment, groupOf };
     const paging = totals
       ? { attribute: totals, by: choice.by ? 'AVERAGE' : 'SUM', first: offset + PAGE_SIZE }
       : { first: PAGE_SIZE, offset, moves: !!rules.history };
@@ -130,8 +135,12 @@ export function rankingTab(board, params, signal) {
         const nodes = top.nodes.slice(totals ? offset : 0);
         if (!nodes.length && offset > 0) return show(periodsAgo, lastPageOffset(top.totalCount));
         const { tiebreakers = [] } = top;
-        if (String(tiebreakers) !== String(table.tiebreakers)) table = rankingTable(board, choice, tiebreakers);
-        if (!nodes.length)
+        if (String(tiebreakers) !== String(table.tiebreakers)) table = rankingTable(board, shown, tiebreakers);
+        groupTitle.hidden = !top.tier;
+        setText(groupTitle, top.tier ? `${top.tier} group` : '');
+        if (groupOf && !top.tier)
+          fill(results, emptyState('No group in this period', 'A user gets one with their first score of a period.'));
+        else if (!nodes.length)
           fill(results, emptyState('No scores here yet', 'They appear as soon as they are written.'));
         else if (table.element.parentNode !== results) fill(results, table.element);
         table.draw(nodes);
@@ -162,14 +171,17 @@ export function rankingTab(board, params, signal) {
   }
 
   show(periodsAgo, offset);
-  return h(
+  const ranking = h(
     'section',
     { class: 'panel stack' },
     h('div', { class: 'toolbar' }, ...picker.fields, periods, h('div', { class: 'row end' }, period, status)),
     actions.element,
     overall,
     reach,
+    groupTitle,
     results,
     h('div', { class: 'row spread' }, count, row(previous, next)),
   );
+  if (!board.league || !board.access.manageScores) return ranking;
+  return h('div', { class: 'stack' }, tierCounts(board, signal), ranking);
 }

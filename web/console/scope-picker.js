@@ -1,10 +1,13 @@
-// Chooses one of the rankings that the token may read: a window, a stage, and everyone, one segment or all.
+// Chooses one of the rankings that the token may read: a window, a stage, and everyone, a league group, one
+// segment or all.
 import { sameJson } from '../shared/json.js';
 import { field, input, select, suggest, typed } from './fields.js';
 import { afterPause } from './parts.js';
 import { stageField } from './stage-field.js';
-import { knownSegments } from './suggestions.js';
+import { knownSegments, suggestUsers } from './suggestions.js';
 import { describeWindow } from './words.js';
+
+const LEAGUE_GROUP = 'group';
 
 /**
  * @param {import('./client.js').Board} board
@@ -21,7 +24,20 @@ export function scopePicker(board, { start, onChange, guessesSegment }) {
   const stage = stageField(board, { start: start.stage });
   const choices = groupChoices(board);
   const measure = start.by === 'average' ? 'average' : 'sum';
-  const groups = select(choices, start.totals ? `${measure}:${start.totals}` : `one:${start.attribute}`);
+  const startSegments = start.totals ? `${measure}:${start.totals}` : `one:${start.attribute}`;
+  const groups = select(choices, start.groupOf ? LEAGUE_GROUP : startSegments);
+  const member = input(start.groupOf, { placeholder: 'A user id' });
+  const memberField = board.league && field('Group of', member);
+  const isGroup = () => groups.value === LEAGUE_GROUP;
+  const showGroup = () => {
+    if (!board.league || !memberField) return;
+    memberField.hidden = !isGroup();
+    // Only the league's window has groups.
+    windows.disabled = isGroup();
+    if (isGroup()) windows.value = board.league.window;
+  };
+  showGroup();
+  if (memberField) suggestUsers(member, board);
   const value = input(start.value);
   const valueField = field('Segment', value);
   const chosen = (/** @type {string} */ kind) =>
@@ -53,22 +69,31 @@ export function scopePicker(board, { start, onChange, guessesSegment }) {
   windows.onchange = value.oninput = onChange;
   // The server loads each ranking that is read, so half-typed ids are not asked for.
   if (stage) stage.element.oninput = stage.isText ? afterPause(onChange) : onChange;
+  member.addEventListener('input', afterPause(onChange));
   groups.onchange = () => {
+    showGroup();
     value.value = value.placeholder = '';
     onChange();
   };
 
   return {
-    fields: [field('Window', windows), stage?.element, choices.length > 1 && field('Rank', groups), valueField],
+    fields: [
+      field('Window', windows),
+      stage?.element,
+      choices.length > 1 && field('Rank', groups),
+      valueField,
+      memberField,
+    ],
     offerSegments,
-    /** An `attribute` without a `value` is a choice that has yet to be finished. */
+    /** An `attribute` without a `value`, or an empty `groupOf`, is a choice that has yet to be finished. */
     read() {
       const attribute = chosen('one:');
       const segment = (attribute && (typed(value) || value.placeholder)) || undefined;
       const averaged = chosen('average:');
       const totals = averaged ?? chosen('sum:');
       const by = averaged && 'average';
-      return { window: windows.value, stage: stage?.read(), attribute, value: segment, totals, by };
+      const groupOf = isGroup() ? typed(member) : undefined;
+      return { window: windows.value, stage: stage?.read(), attribute, value: segment, totals, by, groupOf };
     },
   };
 }
@@ -77,7 +102,7 @@ export function scopePicker(board, { start, onChange, guessesSegment }) {
  * @param {import('./client.js').Board} board
  * @returns {[string, string][]}
  */
-function groupChoices({ segmentBy, access }) {
+function groupChoices({ segmentBy, access, league }) {
   const granted = access.segments;
   const attributes = segmentBy.filter((name) => granted?.some(({ attribute }) => attribute === name) ?? true);
   /** @type {[string, string][]} */
@@ -86,5 +111,7 @@ function groupChoices({ segmentBy, access }) {
     [`sum:${name}`, `Totals by ${name}`],
     [`average:${name}`, `Averages by ${name}`],
   ]);
-  return granted ? choices : [['', 'Everyone'], ...choices];
+  if (granted) return choices;
+  if (league) choices.unshift([LEAGUE_GROUP, 'A league group']);
+  return [['', 'Everyone'], ...choices];
 }

@@ -28,6 +28,8 @@ const NEW_BOARD = {
   segmentBy: [],
   transfers: 'MOVE',
   stages: null,
+  league: null,
+  maxEntries: null,
   players: null,
   opensAt: null,
   closesAt: null,
@@ -53,10 +55,13 @@ function settingsBetween(before, after) {
 
 /** @type {typeof reapply} */
 function reapplySettings(opened, edited, present) {
-  const merged = reapply(opened, edited, present);
-  if (edited.stages && present.stages) return merged;
-  // Stages that one side has turned off can't be merged field by field.
-  return { ...merged, stages: sameJson(opened.stages, edited.stages) ? present.stages : edited.stages };
+  const merged = { ...reapply(opened, edited, present) };
+  // What one side has turned off can't be merged field by field.
+  for (const name of ['stages', 'league']) {
+    if (edited[name] && present[name]) continue;
+    merged[name] = sameJson(opened[name], edited[name]) ? present[name] : edited[name];
+  }
+  return merged;
 }
 
 /** @type {import('./route.js').View} */

@@ -4,6 +4,7 @@ import { request } from './client.js';
 import { pagedList } from './paged-list.js';
 import { badge, emptyState, messageOf, panel, row, table } from './parts.js';
 import { describePeriod, describePrize, describeTime, describeWindow, formatScore } from './words.js';
+import { outcomeBadge } from './zone.js';
 
 /**
  * @typedef {import('./client.js').Board} Board
@@ -13,6 +14,8 @@ import { describePeriod, describePrize, describeTime, describeWindow, formatScor
  * @property {import('./client.js').Period?} period
  * @property {number} rank
  * @property {string} exactScore
+ * @property {string?} tier
+ * @property {import('./zone.js').Zone?} zone
  * @property {unknown} prize
  * @property {string?} claimedAt
  */
@@ -20,7 +23,7 @@ import { describePeriod, describePrize, describeTime, describeWindow, formatScor
 const TITLE = 'Final results';
 const RESULTS = `query ($board: ID, $id: ID!, $first: Int, $after: String) {
   finalResults(board: $board, userId: $id, first: $first, after: $after) {
-    nodes { id window period { startsAt endsAt } rank exactScore prize claimedAt }
+    nodes { id window period { startsAt endsAt } rank exactScore tier zone prize claimedAt }
     pageInfo { hasNextPage endCursor }
   }
 }`;
@@ -53,10 +56,13 @@ export async function finalResultsPanel(board, user) {
 }
 
 /** @type {(result: FinalResult, board: Board) => HTMLElement} */
-function rankingOf({ window: key, period }, board) {
+function rankingOf({ window: key, period, tier, zone }, board) {
   const window = board.windows.find((each) => each.key === key);
   const dates = period && h('div', { class: 'muted detail' }, describePeriod(period, board.timeZone));
-  return h('div', {}, window ? describeWindow(window) : key, dates);
+  const name = window ? describeWindow(window) : key;
+  if (!tier) return h('div', {}, name, dates);
+  const inTier = h('span', { class: 'breaks' }, `${name} · `, h('bdi', {}, tier));
+  return h('div', {}, row(inTier, outcomeBadge(zone)), dates);
 }
 
 /** @param {FinalResult} result */

@@ -12,6 +12,7 @@ import { listBoards } from './suggestions.js';
 import { confirmErase, confirmRemoveScore, confirmRevokeTokens, toggleHidden } from './user-actions.js';
 import { likeliestBoard } from './user-boards.js';
 import { editUserDialog } from './user-form.js';
+import { userLeague } from './user-league.js';
 import { userPlaces } from './user-places.js';
 import { finalResultsPanel } from './user-results.js';
 import { userStanding } from './user-standing.js';
@@ -25,9 +26,10 @@ export async function userView({ id = '', board: boardId, places: reach }, signa
   const boards = readable.filter((board) => board.access.manageScores);
   const board = await loadBoard(boardId ?? (await likeliestBoard(id, boards)));
   if (!signal.aborted) remember({ id, board: board.id, places: reach });
-  const [standing, ranks, results, places, ledger] = await Promise.all([
+  const [standing, ranks, league, results, places, ledger] = await Promise.all([
     userStanding(board, user, signal),
     rankCharts(board, user),
+    userLeague(board, user),
     finalResultsPanel(board, user),
     userPlaces(user, readable, reach === 'board' ? board.id : undefined),
     ledgerPanel(board, id),
@@ -47,7 +49,7 @@ export async function userView({ id = '', board: boardId, places: reach }, signa
   const toolbar = h('div', { class: 'toolbar' }, field('Board', boardChoice), actions);
   const onBoard = h('section', { class: 'panel stack' }, toolbar, ...standing, ...ranks);
   const placesPanel = h('section', { class: 'panel stack' }, placesHeader(id, board.id, reach), ...places);
-  const panels = h('div', { class: 'stack' }, onBoard, results, placesPanel, ledger);
+  const panels = h('div', { class: 'stack' }, onBoard, league, results, placesPanel, ledger);
   return { title: user.name, content: [userHeader(user), panels] };
 }
 

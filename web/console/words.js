@@ -34,6 +34,8 @@ export const TIES = {
 /** @type {Record<string, string>} */
 export const OPERATORS = { INCREMENT: 'Add', SET: 'Set', BEST: 'Keep best' };
 
+export const LEAGUE_IS_PENDING = 'The league’s latest settings are pending. They apply from the next period.';
+
 /** @type {Record<string, { name: string, about: string, reach: string }>} `reach` is with no list of boards. */
 export const ROLES = {
   READER: { name: 'Reader', about: 'Reads rankings. Safe to put in a page.', reach: 'Public boards only' },
