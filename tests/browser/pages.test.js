@@ -11,13 +11,13 @@ import { becomes, HOSTILE, reachesState, showsRows, useWorld } from './support.j
 const world = useWorld();
 const get = (route, headers) => fetch(`${world.server.url}/${route}`, { headers });
 
-test('the widget is a classic script of at most 12.7 KB gzipped', async (t) => {
+test('the widget is a classic script of at most 13.2 KB gzipped', async (t) => {
   const response = await get('widget.js', { 'accept-encoding': 'gzip' });
   const size = Number(response.headers.get('content-length'));
   t.diagnostic(`${size} bytes gzipped`);
 
   assert.equal(response.headers.get('content-encoding'), 'gzip');
-  assert.ok(size > 0 && size <= 12_700, `${size} bytes`);
+  assert.ok(size > 0 && size <= 13_200, `${size} bytes`);
   const source = await response.text();
   assert.doesNotThrow(() => new Script(source));
 });

@@ -26,7 +26,7 @@ class RowView {
   detail = h('bdi', { part: 'detail' });
   prize = h('bdi', { part: 'prize' });
   movement = h('span', { part: 'movement', role: 'img' });
-  zone = h('bdi', { part: 'zone' });
+  zone = h('span', { part: 'zone' });
   move = h('span', { part: 'move', 'aria-hidden': 'true' });
   // The number keeps its own direction, or -14 would read 14- beside right-to-left text.
   number = h('bdi');

@@ -91,11 +91,11 @@ export const STYLES = `
 .gap::before { content: ""; position: absolute; inset: -.55em .65em auto; border-top: .125em dotted var(--border); }
 [part~=promotion] { --zone: var(--up); }
 [part~=relegation] { --zone: var(--down); }
-:is([part~=promotion], [part~=relegation])::after { content: ""; position: absolute; inset: .15em 0; border-inline-start: .2em solid var(--zone); pointer-events: none; }
+:is([part~=promotion], [part~=relegation])::after { content: ""; position: absolute; inset-block: .45em; inset-inline-start: 0; border-left: .2em solid var(--zone); }
 [data-opens] { margin-top: 1.6em; }
 [data-opens].gap { margin-top: 2.4em; }
 [data-opens].gap::before { top: -1.95em; }
-[data-opens] [part=zone] { position: absolute; bottom: 100%; inset-inline: 0; display: flex; align-items: center; gap: .5em; color: var(--zone); font-size: .75em; font-weight: 600; line-height: 2; }
+[data-opens] [part=zone] { position: absolute; bottom: 100%; inset-inline-start: 0; display: flex; align-items: center; gap: .5em; color: var(--zone); font-size: .75em; font-weight: 600; line-height: 2; }
 
 .place { display: grid; place-items: center; flex: none; min-width: max(1.75em, var(--digits) * .85ch); }
 [part~=rank] { color: var(--muted); font-size: .875em; font-weight: 600; }
