@@ -84,9 +84,9 @@ test('a league shows its tiers’ players, and a row leads to that user’s grou
   const board = await leagueBoard(world, { bob: 50 });
   await playInSilver(world, board, { cat: 9, dan: 5, eve: 1 });
   const page = await world.openConsole(t, `ranking?board=${board}&window=season`);
-  await hasTexts(page.locator('.tile'), ['Bronze1in 1 group', 'Silver3in 1 group', 'Gold0none this period']);
+  await hasTexts(page.locator('.tile'), ['Bronze1in 1 group', 'Silver3in 1 group', 'Gold0no groups yet']);
 
-  await page.getByRole('link', { name: 'Group of dan' }).click();
+  await page.getByRole('link', { name: 'Open group of dan' }).click();
   await ranks(page, ['1 cat 9', '2 dan 5', '3 eve 1']);
   await page.getByRole('heading', { name: 'Silver group' }).waitFor();
   await hasTexts(page.locator('.zone'), ['↑ Promotion', '↓ Relegation']);

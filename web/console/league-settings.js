@@ -41,7 +41,7 @@ export function leagueSettings(board, readWindows) {
       field('Idle drop', idleDrop, 'Tiers lost for each period missed.'),
     ),
     h('small', { class: 'muted' }, 'Lowest tier first. Promote and Relegate count places in a full group.'),
-    tiers.element,
+    h('div', { class: 'tier-list' }, tiers.element),
   );
   const ending = h('p', { class: 'note' }, 'Once you save, the league ends with the present period.');
   const showDetails = () => {
@@ -74,7 +74,7 @@ function editTier(tier) {
   const places = { type: 'number', min: 0, max: LARGEST_GROUP, required: true };
   const promote = input(tier?.promote ?? 0, places);
   const relegate = input(tier?.relegate ?? 0, places);
-  const groupSize = input(tier?.groupSize, { type: 'number', min: 1, max: LARGEST_GROUP, placeholder: 'The league’s' });
+  const groupSize = input(tier?.groupSize, { type: 'number', min: 1, max: LARGEST_GROUP, placeholder: 'Default' });
   const prizes = prizeSettings(tier?.prizes ?? []);
   return {
     fields: [

@@ -50,7 +50,7 @@ export function rankingTable(board, { window, periodsAgo, stage, totals, by, gro
   /** @param {import('./client.js').User} user */
   function groupLink({ id, name }) {
     const href = link('ranking', { board: board.id, groupOf: id, ago: String(periodsAgo || '') });
-    return h('a', { class: 'link muted detail group-link', href, 'aria-label': `Group of ${name}` }, 'Group');
+    return h('a', { class: 'link detail group-link', href, 'aria-label': `Open group of ${name}` }, 'Open group');
   }
 
   /** @param {any[]} nodes Entries or segment entries. */

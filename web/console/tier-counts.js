@@ -38,7 +38,8 @@ export function tierCounts(board, signal) {
     signal.addEventListener('abort', () => clearInterval(poll));
     read();
   }
-  return panel('Players in each tier', board.league?.isPending && h('p', { class: 'note' }, LEAGUE_IS_PENDING), tiles);
+  const pending = board.league?.isPending && h('p', { class: 'note' }, LEAGUE_IS_PENDING);
+  return panel('Players in each tier now', tiles, pending);
 }
 
 /** @param {TierCount} count */
@@ -48,6 +49,6 @@ function tile({ name, players, groups }) {
     { class: 'tile' },
     h('bdi', { class: 'breaks' }, name),
     h('strong', {}, players.toLocaleString()),
-    h('span', { class: 'muted' }, groups ? `in ${counted(groups, 'group')}` : 'none this period'),
+    h('span', { class: 'muted' }, groups ? `in ${counted(groups, 'group')}` : 'no groups yet'),
   );
 }
