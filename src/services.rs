@@ -106,7 +106,7 @@ impl Services {
             clock: clock.clone(),
             loader: Loader::new(catch_up.clone()),
             catch_up,
-            seats: Seats::new(&catalog),
+            seats: Seats::default(),
             history: History::new(store.clone(), catalog.clone()),
         });
         let directory = Arc::new(Directory::new(store.clone(), catalog.clone(), auth.clone(), clock.clone()));

@@ -71,6 +71,7 @@ pub struct Catalog {
     /// The next refresh reads everything, since SQL is no longer what this node read before.
     outdated: AtomicBool,
     revocations: watch::Sender<()>,
+    revocation_count: AtomicU64,
 }
 
 impl State {
@@ -118,6 +119,7 @@ impl Catalog {
             failing: AtomicBool::new(false),
             outdated: AtomicBool::new(true),
             revocations: watch::Sender::default(),
+            revocation_count: AtomicU64::new(0),
         });
         catalog.refresh().await.map(|()| catalog)
     }
@@ -192,7 +194,13 @@ impl Catalog {
         self.revocations.subscribe()
     }
 
+    /// Every erasure raises it. So a fact that only an erasure changes holds for as long as this stays the same.
+    pub fn revocation_count(&self) -> u64 {
+        self.revocation_count.load(SeqCst)
+    }
+
     pub fn announce_revocation(&self) {
+        self.revocation_count.fetch_add(1, SeqCst);
         self.revocations.send_replace(());
     }
 

@@ -136,7 +136,9 @@ impl Rankings {
             .catalog
             .incarnation(view.known.board.incarnation())
             .is_some_and(|now| Arc::ptr_eq(&now, &view.known));
-        if !has_same_settings || version < right_at {
+        let may_have_lost_seat =
+            view.seated_as_of.is_some_and(|then| then != self.catalog.revocation_count());
+        if !has_same_settings || may_have_lost_seat || version < right_at {
             return false;
         }
         let is_untouched = stamp <= right_at || {

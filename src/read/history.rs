@@ -7,7 +7,6 @@ use foldhash::HashSet;
 use quick_cache::sync::Cache;
 
 use super::Page;
-use super::user_cache::UserCache;
 use crate::catalog::{Catalog, named};
 use crate::coalesce::BatchLoader;
 use crate::model::Seq;
@@ -20,6 +19,7 @@ use crate::model::ranking::result::RankPoint;
 use crate::model::time::Time;
 use crate::store::Store;
 
+const REMEMBERED_RANKS: usize = 100_000;
 const REMEMBERED_PERIODS: usize = 10_000;
 
 /// A snapshot and a user.
@@ -30,7 +30,8 @@ pub struct History {
     catalog: Arc<Catalog>,
     /// A period's last snapshot, by the window's last of all and the period's start.
     last_of_period: Cache<(Seq, Time), Option<Seq>>,
-    ranks: UserCache<RankKey, Option<u32>>,
+    /// Each with the catalog's revocation count, since only an erasure changes a snapshot.
+    ranks: Cache<RankKey, (u64, Option<u32>)>,
     look_ups: BatchLoader<RankKey, u32>,
 }
 
@@ -38,7 +39,7 @@ impl History {
     pub fn new(store: Arc<Store>, catalog: Arc<Catalog>) -> Self {
         Self {
             last_of_period: Cache::new(REMEMBERED_PERIODS),
-            ranks: UserCache::new(&catalog),
+            ranks: Cache::new(REMEMBERED_RANKS),
             look_ups: BatchLoader::default(),
             store,
             catalog,
@@ -48,11 +49,11 @@ impl History {
     pub(super) async fn previous_ranks(&self, page: &Page) -> Result<BTreeMap<String, u32>> {
         let mut found = BTreeMap::new();
         let Some(snapshot) = self.last_snapshot(page).await? else { return Ok(found) };
-        let (known, mut missing) = (self.ranks.current(), Vec::new());
+        let (revocations, mut missing) = (self.catalog.revocation_count(), Vec::new());
         for key in page.rows().map(|ranked| (snapshot, ranked.row.id.to_owned())) {
-            match known.get(&key) {
-                Some(rank) => found.extend(rank.map(|rank| (key.1, rank))),
-                None => missing.push(key),
+            match self.ranks.get(&key) {
+                Some((as_of, rank)) if as_of == revocations => found.extend(rank.map(|rank| (key.1, rank))),
+                _ => missing.push(key),
             }
         }
         if missing.is_empty() {
@@ -68,7 +69,7 @@ impl History {
         for key in missing {
             let rank = loaded.get(&key).copied();
             found.extend(rank.map(|rank| (key.1.clone(), rank)));
-            known.insert(key, rank);
+            self.ranks.insert(key, (revocations, rank));
         }
         Ok(found)
     }

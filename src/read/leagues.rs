@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use quick_cache::sync::Cache;
 
 use super::Rankings;
-use super::user_cache::UserCache;
 use super::view::View;
-use crate::catalog::{Catalog, named};
+use crate::catalog::named;
 use crate::coalesce::BatchLoader;
 use crate::model::Seq;
 use crate::model::access::Action;
@@ -21,17 +21,20 @@ use crate::model::ranking::Group;
 use crate::model::time::Time;
 use crate::sync::board_changed;
 
+const REMEMBERED_SEATS: usize = 100_000;
+
 /// A user, a league and a period.
 type SeatKey = (String, Seq, Time);
 
 pub struct Seats {
-    known: UserCache<SeatKey, LeagueGroup>,
+    /// Each with the catalog's revocation count, since only an erasure takes a seat away.
+    known: Cache<SeatKey, (u64, LeagueGroup)>,
     look_ups: BatchLoader<SeatKey, LeagueGroup>,
 }
 
-impl Seats {
-    pub fn new(catalog: &Catalog) -> Self {
-        Self { known: UserCache::new(catalog), look_ups: BatchLoader::default() }
+impl Default for Seats {
+    fn default() -> Self {
+        Self { known: Cache::new(REMEMBERED_SEATS), look_ups: BatchLoader::default() }
     }
 }
 
@@ -47,10 +50,12 @@ impl Rankings {
     pub(super) async fn group_of(&self, mut view: View, user_id: &str) -> Result<View> {
         let (_, league) = view.known.board.required_league()?;
         let key = (user_id.to_owned(), league, view.ranking.slot.period);
-        let group = match self.seats.known.current().get(&key) {
-            Some(group) => Some(group),
-            None => self.look_up_group(key).await?,
+        let revocations = self.catalog.revocation_count();
+        let group = match self.seats.known.get(&key) {
+            Some((as_of, group)) if as_of == revocations => Some(group),
+            _ => self.look_up_group(key, revocations).await?,
         };
+        view.seated_as_of = Some(revocations);
         // The index won't be read, so it can't tell this node that a season has ended.
         if group.is_none() {
             self.catalog.refresh_promptly().await?;
@@ -61,7 +66,7 @@ impl Rankings {
         Ok(view)
     }
 
-    async fn look_up_group(&self, key: SeatKey) -> Result<Option<LeagueGroup>> {
+    async fn look_up_group(&self, key: SeatKey, revocations: u64) -> Result<Option<LeagueGroup>> {
         let query = |keys: HashSet<SeatKey>| async move {
             let sql = self.store.reads();
             let mut seats =
@@ -74,7 +79,9 @@ impl Rankings {
             Ok(seats.into_iter().map(|(key, seat)| (key, seat.group)).collect())
         };
         let group = self.seats.look_ups.load([key.clone()].into_iter(), query).await?.get(&key).copied();
-        group.into_iter().for_each(|group| self.seats.known.current().insert(key.clone(), group));
+        if let Some(group) = group {
+            self.seats.known.insert(key, (revocations, group));
+        }
         Ok(group)
     }
 

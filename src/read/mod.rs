@@ -14,7 +14,6 @@ mod queries;
 mod rankings;
 mod results;
 mod scores;
-mod user_cache;
 mod view;
 
 pub use self::after_write::Written;

@@ -21,11 +21,13 @@ pub struct View {
     pub layout: Layout,
     pub period: Option<Period>,
     pub now: Time,
+    /// If it is some user's league group: the catalog's revocation count when their seat was found.
+    pub(super) seated_as_of: Option<u64>,
 }
 
 impl View {
     pub(super) fn new(known: Arc<KnownBoard>, ranking: RankingId, period: Option<Period>, now: Time) -> Self {
-        Self { layout: ranking.layout(&known.board), known, ranking, period, now }
+        Self { layout: ranking.layout(&known.board), known, ranking, period, now, seated_as_of: None }
     }
 
     /// With the rules that the ranking goes by, which for a final one may no longer be the board's.

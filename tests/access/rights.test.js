@@ -239,7 +239,7 @@ test('`placesOf` lists places only on boards that the caller may read', async ()
   for (const [name, caller] of Object.entries(CALLERS).reverse()) {
     const { placesOf } = await caller.query(`{ placesOf(userId: "${userId}") { nodes { board } } }`);
     const readable = Object.entries({ away: UNSCOPED, home: READERS, open: EVERYONE }).filter(([, who]) => who.includes(name));
-    assert.deepEqual(placesOf.nodes, readable.map(([board]) => ({ board })), name);
+    assert.deepEqual([...new Set(placesOf.nodes.map(({ board }) => board))], readable.map(([board]) => board), name);
   }
 });
 

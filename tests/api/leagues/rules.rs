@@ -62,6 +62,21 @@ async fn a_live_query_follows_its_user_into_the_next_group_and_the_outcome_is_an
 }
 
 #[tokio::test]
+async fn an_erased_user_leaves_their_group_even_if_no_row_that_was_read_changes() {
+    let app = TestApp::with_board(&format!("{SEASONS} {}", league(2))).await;
+    app.increment_each(&[("ann", 5), ("bob", 3)]).await;
+    app.hide("bob", true).await;
+    let mut live = app.subscribe(r#"top(scope: {groupOf: "bob"}) { nodes { score } }"#).await;
+    live.until(json!({ "nodes": [{ "score": 5 }] })).await;
+    assert_eq!(group(&app, "bob", "").await, ["1 ann 5 PROMOTION cup"]);
+
+    app.erase("bob").await;
+    assert_eq!(group(&app, "bob", "").await, NO_ROWS);
+    app.increment("bob", 1).await;
+    live.until(json!({ "nodes": [{ "score": 1 }] })).await;
+}
+
+#[tokio::test]
 async fn nothing_after_the_end_changes_an_outcome_even_before_it_is_stored() {
     let settings = format!(r#"windows: [{{key: "season", every: DAY, keepPeriods: 1}}] {}"#, league(3));
     let app = TestApp::with_board_at(MONDAY_NOON, &settings).await;
