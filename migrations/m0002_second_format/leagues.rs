@@ -47,7 +47,19 @@ pub async fn create(tables: &Tables<'_>) -> Result<(), DbErr> {
         }
         tables.create(table).await?;
     }
-    tables.create_index("rankwire_players", "by_league", &["league"]).await?;
-    tables.create_index("rankwire_seats", "by_group", &["league", "period", "group_no", "user_id"]).await?;
-    tables.create_index("rankwire_attempts", "by_board", &["board"]).await
+    create_indexes(tables).await
+}
+
+/// To PostgreSQL, all indexes of a table that was analysed while empty cost the same, and it keeps its choice while
+/// the table grows. So each of these either finds a row by its key as well as the primary one, or can't be chosen for that.
+async fn create_indexes(tables: &Tables<'_>) -> Result<(), DbErr> {
+    tables.create_index("rankwire_players", "by_league", &["league", "user_id"]).await?;
+    tables.create_index("rankwire_attempts", "by_board", &["board", "user_id"]).await?;
+    let mut by_group = Index::create();
+    if tables.backend() == DbBackend::Postgres {
+        by_group.and_where(Expr::col("group_no").is_not_null());
+    }
+    tables
+        .complete_index(by_group, "rankwire_seats", "by_group", &["league", "period", "group_no", "user_id"])
+        .await
 }

@@ -91,11 +91,22 @@ impl<'a> Tables<'a> {
         suffix: &str,
         columns: &[&'static str],
     ) -> Result<(), DbErr> {
+        self.complete_index(Index::create(), table, suffix, columns).await
+    }
+
+    /// Like `create_index`, on top of what `index` already says.
+    pub async fn complete_index(
+        &self,
+        mut index: IndexCreateStatement,
+        table: &'static str,
+        suffix: &str,
+        columns: &[&'static str],
+    ) -> Result<(), DbErr> {
         let name = format!("{table}_{suffix}");
         if self.manager.has_index(table, &name).await? {
             return Ok(());
         }
-        let mut index = Index::create().name(name).table(table).take();
+        index.name(name).table(table);
         for column in columns {
             index.col(*column);
         }

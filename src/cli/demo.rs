@@ -107,6 +107,9 @@ fn print_guide(url: &str, key: &str) {
 
 Live boards:
 {embeds}
+One player's league, whose season turns every minute:
+  {url}/embed/league?group-of=koala&prizes=show
+
 On a page of your own:
   <script src=\"{url}/widget.js\"></script>
   <rankwire-board board=\"arcade\"></rankwire-board>

@@ -67,7 +67,9 @@ impl Sql<'_> {
     pub async fn delete_seats(&self, league: Seq, before: Time) -> Result<bool> {
         let seats = seats::Entity::find()
             .filter(seats::Column::League.eq(league))
-            .filter(seats::Column::Period.lt(before));
+            .filter(seats::Column::Period.lt(before))
+            // True of every row. PostgreSQL uses the index by group only for a query that names this column.
+            .filter(seats::Column::GroupNo.gte(0));
         let tiers = tiers::Entity::find()
             .filter(tiers::Column::League.eq(league))
             .filter(tiers::Column::Period.lt(before));
