@@ -2,12 +2,13 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Instant;
 
 use rankwire::{ManualClock, Server, Settings};
 use tokio::runtime::Runtime;
 
 use super::database::Database;
-use super::{Client, RedisServer, column, json, new_runtime, off_runtime};
+use super::{Client, PATIENCE, RedisServer, column, json, new_runtime, off_runtime};
 
 const ADMIN_KEY: &str = "an-admin-key-for-tests";
 
@@ -58,8 +59,16 @@ impl Stores {
         self.own_redis.as_ref().expect("only fragile stores have a Redis of their own")
     }
 
+    /// After a `crash`, a thread that was busy may hold the old server's claim for a while.
     pub async fn start(&self) -> TestApp {
-        self.try_start().await.expect("the server starts")
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            match self.try_start().await {
+                Err(error)
+                    if format!("{error:#}").contains("another server") && Instant::now() < deadline => {}
+                started => return started.expect("the server starts"),
+            }
+        }
     }
 
     pub async fn try_start(&self) -> anyhow::Result<TestApp> {

@@ -29,7 +29,7 @@ pub const MONDAY_NOON: &str = "2026-03-02T12:00:00Z";
 pub const NO_ROWS: [&str; 0] = [];
 
 /// How long anything may take. It only bounds a failing test, so it allows for a very busy machine.
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// Runs proxies and clean-up, which must go on while a test's own runtime is blocked in a `drop`.
 static BACKGROUND: LazyLock<Runtime> = LazyLock::new(new_runtime);
