@@ -89,6 +89,7 @@ async fn after_keep_events_a_late_write_is_placed_or_refused_and_never_guessed()
 #[tokio::test]
 async fn a_batch_that_would_replay_too_much_is_refused_whole() {
     let app = TestApp::with_board_at(JULY, "").await;
+    app.increment("mia", 1).at(&june(1)).await;
     let early = vec![json!({ "userId": "mia", "value": 1, "options": { "at": june(1) } }); 1_000];
     app.apply(&early).await;
     app.set("mia", 5).await;
