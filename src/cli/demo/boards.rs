@@ -134,7 +134,7 @@ pub static BOARDS: [DemoBoard; 5] = [
         id: "league",
         settings: || {
             json!({
-                "title": "Word Sprint: a season a minute",
+                "title": "Word Sprint",
                 "windows": [{ "key": "season", "cron": "* * * * *", "keepPeriods": 10 }],
                 "league": {
                     "groupSize": 8,
