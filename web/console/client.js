@@ -1,9 +1,9 @@
 // The console's use of the API, as whoever is signed in.
+import { isRefusal, watch } from '../client/socket.js';
 import { ApiError, execute, SERVER } from '../shared/api.js';
 import { explain } from '../shared/explain.js';
 import { sessionToken } from '../shared/session.js';
 import { identify } from '../shared/sign-in.js';
-import { isRefusal, watch } from '../shared/socket.js';
 
 /**
  * @typedef {{ id: string, name: string, metadata: any, hidden?: boolean, attributes?: Attribute[] }} User
@@ -131,7 +131,7 @@ export function newIdempotencyKey() {
 /**
  * Runs a live query until `signal` aborts.
  * @param {AbortSignal} signal
- * @param {import('../shared/socket.js').Watcher} watcher
+ * @param {import('../client/socket.js').Watcher} watcher
  */
 export function live(signal, watcher) {
   if (signal.aborted) return;

@@ -1,7 +1,7 @@
 // Watches one ranking of a board, a page at a time.
+import { isRefusal } from '../client/socket.js';
 import { fill, h, setText } from '../shared/dom.js';
 import { isUnbounded } from '../shared/format.js';
-import { isRefusal } from '../shared/socket.js';
 import { live } from './client.js';
 import { badge, button, emptyState, enable, row } from './parts.js';
 import { periodActions } from './period-actions.js';

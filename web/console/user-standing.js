@@ -1,7 +1,7 @@
 // How a user stands on one board: a tile for each window, and a chart. Both are drawn from one reading.
+import { isRefusal } from '../client/socket.js';
 import { fill, h, setText } from '../shared/dom.js';
 import { sameJson } from '../shared/json.js';
-import { isRefusal } from '../shared/socket.js';
 import { live, request, USER_FIELDS } from './client.js';
 import { afterPause } from './parts.js';
 import { refresh } from './route.js';

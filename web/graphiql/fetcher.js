@@ -1,4 +1,4 @@
-import { post, SERVER } from '../shared/api.js';
+import { postExactly, SERVER } from '../shared/api.js';
 
 /**
  * GraphiQL's transport: HTTP, and a websocket for each subscription. An Authorization header typed
@@ -15,7 +15,7 @@ export function createFetcher(token, createClient) {
     const operation = documentAST?.definitions.find(
       ({ operation, name }) => operation && (!request.operationName || name?.value === request.operationName),
     );
-    if (operation?.operation !== 'subscription') return post(token, request, headers);
+    if (operation?.operation !== 'subscription') return postExactly(token, request, headers);
 
     const authorization = new Headers(headers).get('authorization') ?? (token && `Bearer ${token}`);
     const client = createClient({

@@ -1,3 +1,5 @@
+// The client's HTTP, as the console and GraphiQL use it: with every digit of a number, and errors in a page's words.
+import { dataOf, post } from '../client/http.js';
 import { explain } from './explain.js';
 import { parseJson } from './json.js';
 
@@ -19,27 +21,13 @@ export class ApiError extends Error {
 }
 
 /**
- * Posts one GraphQL request, and returns the reply with whatever errors it has.
+ * Returns the whole reply, with whatever errors it has.
  * @param {string} token Empty for none.
- * @param {object} body
- * @param {Record<string, string>} [extraHeaders]
- * @returns {Promise<{ data?: any, errors?: { message: string, extensions?: { code?: string } }[] }>}
+ * @param {object} request
+ * @param {Record<string, string>} [headers]
  */
-export async function post(token, body, extraHeaders = {}) {
-  if (/[^ -~]/.test(token)) throw new ApiError('UNAUTHENTICATED', 'A token holds only ASCII characters.');
-  const headers = new Headers({ 'content-type': 'application/json' });
-  if (token) headers.set('authorization', `Bearer ${token}`);
-  for (const [name, value] of Object.entries(extraHeaders)) headers.set(name, value);
-  try {
-    const reply = await fetch(new URL('graphql', SERVER), {
-      method: 'POST',
-      headers,
-      body: JSON.stringify(body),
-    });
-    return parseJson(await reply.text());
-  } catch {
-    throw new ApiError('OFFLINE', 'The server cannot be reached. Check that it is running, and try again.');
-  }
+export function postExactly(token, request, headers) {
+  return post(SERVER, token, request, { headers, parse: parseJson });
 }
 
 /**
@@ -49,9 +37,9 @@ export async function post(token, body, extraHeaders = {}) {
  * @param {Record<string, unknown>} [variables]
  */
 export async function execute(token, query, variables) {
-  const { data, errors } = await post(token, { query, variables });
-  if (!errors?.length) return data;
-  const code = errors[0].extensions?.code ?? 'INTERNAL';
-  const { message } = errors[0];
-  throw new ApiError(code, explain({ code, message }), message);
+  try {
+    return dataOf(await postExactly(token, { query, variables }));
+  } catch (/** @type {any} */ error) {
+    throw new ApiError(error.code, explain(error), error.message);
+  }
 }

@@ -1,6 +1,6 @@
 // <rankwire-board>. The server joins this module and those that it imports into /widget.js, so their
 // top-level names must differ and each import must fit one line.
-import { isRefusal } from '../shared/socket.js';
+import { isRefusal } from '../client/socket.js';
 import { Card } from './card.js';
 import { openFeed } from './feed.js';
 import { Reporter } from './reporter.js';
@@ -57,7 +57,7 @@ class RankwireBoard extends HTMLElement {
   #options = {};
   /** @type {import("./feed.js").Results} */
   #results = {};
-  /** @type {Map<string, import("../shared/socket.js").Failure>} */
+  /** @type {Map<string, import("../client/socket.js").Failure>} */
   #failures = new Map();
   /** @type {(() => void) | undefined} */
   #closeFeed;

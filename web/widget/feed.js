@@ -1,5 +1,5 @@
 // The live queries behind one widget.
-import { watch } from '../shared/socket.js';
+import { watch } from '../client/socket.js';
 
 /**
  * @typedef {Record<string, string | undefined>} Options A widget's attributes.
@@ -27,7 +27,7 @@ import { watch } from '../shared/socket.js';
  * @property {Page} [top] The leaders; when users' zeros are left out, those above zero.
  * @property {Page} [negative] When users' zeros are left out, the leaders below zero.
  * @property {Page} [around]
- * @typedef {import("../shared/socket.js").Failure} Failure
+ * @typedef {import("../client/socket.js").Failure} Failure
  */
 
 const MOST_ROWS = 1000;

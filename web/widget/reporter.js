@@ -1,5 +1,5 @@
 // Tells the page how its widget is doing, and asks it for a token until one works.
-import { pause } from '../shared/socket.js';
+import { pause } from '../client/socket.js';
 
 /** @typedef {{ state: import("./card.js").State, code?: string, message?: string }} Detail */
 

@@ -44,9 +44,10 @@ export function isRefusal({ code }) {
 /**
  * Exponential back-off, with jitter so that a restarted server is not met by everyone at once.
  * @param {number} failures
+ * @param {number} [retryAfter] The seconds that the server has asked for.
  */
-export function pause(failures) {
-  return Math.min(500 * 2 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
+export function pause(failures, retryAfter = 0) {
+  return retryAfter * 1000 + Math.min(500 * 2 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
 }
 
 /** One websocket, kept open for as long as it has operations. */
@@ -75,7 +76,7 @@ class Link {
     this.#token = token;
     this.#connect();
     links.add(this);
-    addEventListener('online', this.#connect);
+    globalThis.addEventListener?.('online', this.#connect);
   }
 
   /**
@@ -104,7 +105,7 @@ class Link {
     // A change of attributes removes every operation and adds new ones at once.
     this.#linger = setTimeout(() => {
       links.delete(this);
-      removeEventListener('online', this.#connect);
+      globalThis.removeEventListener?.('online', this.#connect);
       this.#hangUp();
     }, LINGER_MS);
   }
@@ -155,7 +156,8 @@ class Link {
     const error = (type === 'error' ? payload : payload?.errors)?.[0];
     if (type !== 'next') {
       operation.id = undefined;
-      operation.timer = setTimeout(() => this.#subscribe(operation), pause(operation.failures++));
+      const wait = pause(operation.failures++, error?.extensions?.retryAfter);
+      operation.timer = setTimeout(() => this.#subscribe(operation), wait);
     }
     if (error) operation.onFailure({ code: error.extensions?.code ?? 'INTERNAL', message: error.message });
     else if (type === 'next') {
