@@ -22,20 +22,22 @@ test('the widget is a classic script of at most 13.2 KB gzipped', async (t) => {
   assert.doesNotThrow(() => new Script(source));
 });
 
-test('joining the widget’s modules changes none of their strings or patterns', async () => {
-  const script = await (await get('widget.js')).text();
-  const list = readFileSync(path.join(ROOT, 'src/http/pages.rs'), 'utf8');
-  const modules = list.match(/(?<=")(shared|widget)\/\w+\.js(?=",)/g);
-  assert.ok(modules.includes('widget/words.js'));
-  for (const module of modules) {
-    const source = readFileSync(path.join(ROOT, 'web', module), 'utf8').replace(/^import .*/gm, '');
-    for (const { type, value } of tokenize(source, { ecmaVersion: 'latest' })) {
-      // Templates that span lines hold CSS or GraphQL, which may lose spaces.
-      if (['String', 'RegularExpression', 'Template'].includes(type) && !value.includes('\n'))
-        assert.ok(script.includes(value), `${module}: ${value}`);
+for (const [route, entry] of [['widget.js', 'widget/element.js'], ['client.js', 'client/index.js']]) {
+  test(`joining the modules of ${route} changes none of their strings or patterns`, async () => {
+    const script = await (await get(route)).text();
+    const modules = new Set([entry]);
+    for (const module of modules) {
+      const source = readFileSync(path.join(ROOT, 'web', module), 'utf8');
+      for (const [, file] of source.matchAll(/^import .*'(.+)'/gm)) modules.add(path.join(module, '..', file));
+      for (const { type, value } of tokenize(source.replace(/^import .*/gm, ''), { ecmaVersion: 'latest' })) {
+        // Templates that span lines hold CSS or GraphQL, which may lose spaces.
+        if (['String', 'RegularExpression', 'Template'].includes(type) && !value.includes('\n'))
+          assert.ok(script.includes(value), `${module}: ${value}`);
+      }
     }
-  }
-});
+    assert.ok(modules.has('client/socket.js'));
+  });
+}
 
 test('a file is gzipped only on request, and not sent again while it is unchanged', async () => {
   const plain = await get('widget.js', { 'accept-encoding': 'br, gzip;q=0' });

@@ -13,7 +13,8 @@ export class TcpProxy {
 
   /**
    * Called with each chunk that a client sends, just after it was passed on. `link.cut` closes that connection.
-   * @type {((chunk: Buffer, link: { cut: () => void }) => void) | undefined}
+   * `link.insteadOfReply` drops what the server sends on it from then on, and calls its argument for each chunk.
+   * @type {((chunk: Buffer, link: { cut: () => void, insteadOfReply: (act: () => void) => void }) => void) | undefined}
    */
   onSent;
 
@@ -61,7 +62,9 @@ export class TcpProxy {
   #accept(client) {
     if (this.#state === 'cut') return void client.destroy();
     const server = net.connect({ port: this.targetPort, host: '127.0.0.1', noDelay: true });
+    let onReply = (chunk) => client.write(chunk);
     const link = {
+      insteadOfReply: (act) => (onReply = act),
       cut() {
         client.destroy();
         server.end();
@@ -71,7 +74,7 @@ export class TcpProxy {
       server.write(chunk);
       this.onSent?.(chunk, link);
     });
-    server.on('data', (chunk) => client.write(chunk));
+    server.on('data', (chunk) => onReply(chunk));
     for (const [socket, other] of [[client, server], [server, client]]) {
       this.#sockets.add(socket);
       if (this.#state === 'stalled') socket.pause();
