@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import html from 'eslint-plugin-html';
 import globals from 'globals';
 
 export default [
@@ -14,4 +15,5 @@ export default [
   { files: ['**/*.{js,mjs,cjs}', 'scripts/with-stores'], ignores: ['web/**'], languageOptions: { globals: globals.node } },
   // Browser tests pass functions to the page, where they see its globals.
   { files: ['web/**/*.js', 'tests/browser/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['examples/*.html'], plugins: { html }, languageOptions: { globals: globals.browser } },
 ];
