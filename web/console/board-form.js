@@ -38,9 +38,9 @@ const FORMATS = {
 
 /**
  * @param {Board} board
- * @param {{ idField?: Child, inUse?: boolean }} [options]
+ * @param {{ idField?: Child, inUse?: boolean, admitsGuests?: boolean }} [options]
  */
-export function boardForm(board, { idField, inUse } = {}) {
+export function boardForm(board, { idField, inUse, admitsGuests } = {}) {
   const look = display(board);
   const windows = windowSettings(board);
   const sections = [
@@ -49,7 +49,7 @@ export function boardForm(board, { idField, inUse } = {}) {
     windows,
     stageSettings(board, inUse),
     leagueSettings(board, () => windows.read().windows),
-    writing(board, look.hints),
+    writing(board, look.hints, admitsGuests),
     look,
   ];
   return {
@@ -143,8 +143,8 @@ function editTiebreaker(tiebreaker, board, inUse) {
   return { fields: [field('Tiebreaker', name), field('Direction', direction), initialField], read };
 }
 
-/** @type {(board: Board, hints: HintFields) => Section} */
-function writing(board, hints) {
+/** @type {(board: Board, hints: HintFields, admitsGuests?: boolean) => Section} */
+function writing(board, hints, admitsGuests) {
   const [opensAt, closesAt] = [timeInput(board.opensAt), timeInput(board.closesAt)];
   const keepEvents = durationInput(board.keepEvents, { placeholder: 'For ever' });
   const maxEntries = input(board.maxEntries, { type: 'number', min: 1, max: 100_000, placeholder: 'No limit' });
@@ -174,8 +174,13 @@ function writing(board, hints) {
     field('Writes a minute', rate),
     field('Attempts', attempts, 'A player’s writes in a period of the first window.'),
   );
+  const guests = h('input', { type: 'checkbox', checked: admitsGuests });
+  const guestsField = h('label', { class: 'check alone' }, guests, 'Admit guests: anyone can sign in and play');
   const allowed = () => operators.filter((box) => box.checked).map((box) => box.value);
-  const showLimits = () => void (limits.hidden = allowed().length === 0);
+  const showLimits = () => {
+    limits.hidden = allowed().length === 0;
+    guestsField.hidden = limits.hidden;
+  };
   for (const box of operators) box.onchange = showLimits;
   showLimits();
 
@@ -185,6 +190,7 @@ function writing(board, hints) {
     maxValue: limits.hidden ? null : most.read(),
     writesPerMinute: (!limits.hidden && rate.valueAsNumber) || WRITES_PER_MINUTE,
     attempts: (!limits.hidden && attempts.valueAsNumber) || null,
+    guests: !limits.hidden && guests.checked,
   });
   return {
     title: 'Writing',
@@ -201,6 +207,7 @@ function writing(board, hints) {
         ...operators.map((box) => h('label', { class: 'check' }, box, OPERATORS[box.value])),
       ),
       limits,
+      guestsField,
     ],
     read: () => ({
       opensAt: opensAt.read(),

@@ -2,10 +2,12 @@
 import { h } from '../shared/dom.js';
 import { sameJson } from '../shared/json.js';
 import { boardForm } from './board-form.js';
+import { followBoard } from './board-state.js';
 import { loadBoard, request, session } from './client.js';
 import { confirmDialog, form } from './dialog.js';
 import { differences, reapply } from './edits.js';
 import { field, input, typed } from './fields.js';
+import { askBeforeAdmitting, GUEST_FIELDS, loadGuestRule } from './guest-settings.js';
 import { button, pageHeader, panel } from './parts.js';
 import { go, link, refresh } from './route.js';
 import { isInUse, saveSettings } from './save-settings.js';
@@ -72,10 +74,11 @@ export async function newBoardView() {
     idField: field('Id', id, 'Its name in the API. It cannot change.'),
   });
   const defaults = settings.read();
-  const action = async () => {
+  const create = async () => {
     await request(CREATE, { id: typed(id), settings: settingsBetween(defaults, settings.read()) });
     go('ranking', { board: typed(id) });
   };
+  const action = () => askBeforeAdmitting(defaults, settings.read(), create);
   const cancel = h('a', { class: 'button', href: link('boards') }, 'Cancel');
   return {
     title: 'New board',
@@ -87,15 +90,19 @@ export async function newBoardView() {
 }
 
 /** @type {import('./board.js').Tab} */
-export async function settingsTab(board) {
-  const settings = boardForm(board, { inUse: await isInUse(board) });
+export async function settingsTab(board, _, signal) {
+  const [inUse, guestRule] = await Promise.all([isInUse(board), loadGuestRule(board.id)]);
+  followBoard(guestRule, signal, GUEST_FIELDS);
+  const settings = boardForm(board, { inUse, admitsGuests: guestRule.players?.guests });
   const opened = settings.read();
-  const action = async () => {
+  const save = async () => {
     const stored = await loadBoard(board.id);
-    const present = boardForm(stored).read();
+    const { players } = await loadGuestRule(board.id);
+    const present = boardForm(stored, { admitsGuests: players?.guests }).read();
     const edited = reapplySettings(opened, settings.read(), present);
     await saveSettings(stored, present, settingsBetween(present, edited));
   };
+  const action = () => askBeforeAdmitting(opened, settings.read(), save);
   return h(
     'div',
     { class: 'stack' },

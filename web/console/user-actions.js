@@ -5,7 +5,7 @@ import { toast } from './parts.js';
 import { go, refresh } from './route.js';
 import { boardName } from './words.js';
 
-/** @typedef {import('./client.js').User} User */
+/** @typedef {import('./user-status.js').UserWithStatus} User */
 
 /**
  * Needs no confirmation: showing them again puts everything back.
@@ -21,12 +21,21 @@ export async function toggleHidden({ id, name, hidden }) {
 }
 
 /** @param {User} user */
-export function confirmErase({ id, name }) {
+export async function toggleNameLock({ id, name, nameLocked }) {
+  const save = 'mutation ($id: ID!, $user: UserInput!) { saveUser(id: $id, user: $user, only: EXISTING) { id } }';
+  await request(save, { id, user: { nameLocked: !nameLocked } });
+  toast(nameLocked ? `${name} can change their name again.` : `${name} can no longer change their name.`);
+  refresh();
+}
+
+/** @param {User} user */
+export function confirmErase({ id, name, banned }) {
+  const ban = banned ? ' The ban stays: their id can’t be used again until you lift it.' : '';
   confirmDialog({
     title: `Erase ${name}?`,
     consequence:
       'Their name, metadata, scores and events go from every board, and their tokens end. Final rankings keep ' +
-      'their place, as “Erased user”.',
+      `their place, as “Erased user”.${ban}`,
     submit: 'Erase user',
     id,
     async action() {

@@ -9,7 +9,7 @@ import { go, refresh } from './route.js';
 import { listBoards, suggestAttribute } from './suggestions.js';
 
 /**
- * @typedef {import('./client.js').User} User
+ * @typedef {import('./user-status.js').UserWithStatus} User
  * @typedef {{ name?: string, metadata: unknown, attributes: Record<string, string[]> }} Profile
  */
 
@@ -58,7 +58,9 @@ export function newUserDialog() {
 
 /** @param {User} user */
 export function editUserDialog(user) {
-  const { fields, read } = userFields(user, input(user.id, { disabled: true }));
+  const lock = h('input', { type: 'checkbox', checked: user.nameLocked });
+  const lockField = h('label', { class: 'check alone' }, lock, 'Lock the name, so that the player can’t change it');
+  const { fields, read } = userFields(user, input(user.id, { disabled: true }), lockField);
   const opened = read();
   const action = async () => {
     const stored = await findUser(user.id);
@@ -66,7 +68,8 @@ export function editUserDialog(user) {
       throw new Error(`${user.name} has been erased since this page opened, so nothing was saved.`);
     const present = profileOf(stored);
     const patch = patchBetween(present, reapply(opened, read(), present));
-    await request(SAVE, { id: user.id, user: patch, only: 'EXISTING' });
+    const nameLocked = lock.checked === lock.defaultChecked ? undefined : lock.checked;
+    await request(SAVE, { id: user.id, user: { ...patch, nameLocked }, only: 'EXISTING' });
     refresh();
   };
   formDialog({ title: `Edit ${user.name}`, submit: 'Save user', action }, ...fields);
@@ -75,8 +78,9 @@ export function editUserDialog(user) {
 /**
  * @param {Partial<User>} user
  * @param {HTMLInputElement} id
+ * @param {HTMLElement} [lockField]
  */
-function userFields(user, id) {
+function userFields(user, id, lockField) {
   const name = input(user.name, { required: true });
   const metadata = jsonInput(user.metadata);
   const attributes = listInput({
@@ -89,6 +93,7 @@ function userFields(user, id) {
   return {
     fields: [
       fieldGrid(field('Id', id), field('Name', name)),
+      lockField,
       field('Metadata', metadata.element, example),
       attributes.element,
     ],

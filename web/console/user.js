@@ -9,19 +9,29 @@ import { rankCharts } from './rank-chart.js';
 import { go, link, refresh, remember } from './route.js';
 import { scoreDialog } from './score-dialog.js';
 import { listBoards } from './suggestions.js';
-import { confirmErase, confirmRemoveScore, confirmRevokeTokens, toggleHidden } from './user-actions.js';
+import {
+  confirmErase,
+  confirmRemoveScore,
+  confirmRevokeTokens,
+  toggleHidden,
+  toggleNameLock,
+} from './user-actions.js';
+import { confirmBan, leftoverBanNotice, liftBan } from './user-ban.js';
 import { likeliestBoard } from './user-boards.js';
 import { editUserDialog } from './user-form.js';
 import { userLeague } from './user-league.js';
+import { mergeDialog } from './user-merge.js';
 import { userPlaces } from './user-places.js';
 import { finalResultsPanel } from './user-results.js';
 import { userStanding } from './user-standing.js';
-import { userBadges } from './users.js';
+import { findStatus, statusBadges } from './user-status.js';
+import { attributeBadges } from './users.js';
 import { boardName } from './words.js';
 
 /** @type {import('./route.js').View} */
 export async function userView({ id = '', board: boardId, places: reach }, signal) {
-  const [user, readable] = await Promise.all([findUser(id), listBoards()]);
+  const [user, status, readable] = await Promise.all([findUser(id), findStatus(id), listBoards()]);
+  if (!user && session.manageUsers) return { title: 'No such user', content: [leftoverBanNotice(id)] };
   if (!user) throw new Error(`There is no user “${id}”. They may have been erased.`);
   const boards = readable.filter((board) => board.access.manageScores);
   const board = await loadBoard(boardId ?? (await likeliestBoard(id, boards)));
@@ -44,13 +54,13 @@ export async function userView({ id = '', board: boardId, places: reach }, signa
     { class: 'row end' },
     h('a', { class: 'button', href: link('ranking', { board: board.id }) }, 'Open board'),
     takesWrites(board) && button('Remove from board…', () => confirmRemoveScore(user, board), 'danger'),
-    takesWrites(board) && button('Adjust score', () => scoreDialog(board, user), 'primary'),
+    takesWrites(board) && !status?.banned && button('Adjust score', () => scoreDialog(board, user), 'primary'),
   );
   const toolbar = h('div', { class: 'toolbar' }, field('Board', boardChoice), actions);
   const onBoard = h('section', { class: 'panel stack' }, toolbar, ...standing, ...ranks);
   const placesPanel = h('section', { class: 'panel stack' }, placesHeader(id, board.id, reach), ...places);
   const panels = h('div', { class: 'stack' }, onBoard, league, results, placesPanel, ledger);
-  return { title: user.name, content: [userHeader(user), panels] };
+  return { title: user.name, content: [userHeader({ ...user, ...status }), panels] };
 }
 
 /**
@@ -69,17 +79,20 @@ function placesHeader(id, board, reach) {
   return h('div', { class: 'row spread' }, h('h2', {}, 'Places'), h('div', {}, choice));
 }
 
-/** @param {import('./client.js').User} user */
+/** @param {import('./user-status.js').UserWithStatus} user */
 function userHeader(user) {
   const moderation = [
     button('Edit', () => editUserDialog(user)),
-    button(user.hidden ? 'Show' : 'Hide', () => toggleHidden(user)),
+    button(user.nameLocked ? 'Unlock name' : 'Lock name', () => toggleNameLock(user)),
+    !user.banned && button(user.hidden ? 'Show' : 'Hide', () => toggleHidden(user)),
+    user.banned ? button('Lift ban', () => liftBan(user)) : button('Ban…', () => confirmBan(user)),
     session.administer && button('Revoke tokens…', () => confirmRevokeTokens(user)),
+    button('Merge…', () => mergeDialog(user)),
     button('Erase…', () => confirmErase(user), 'danger'),
   ];
   return pageHeader(
     h('span', { class: 'person' }, avatarOf(user), h('bdi', {}, user.name)),
-    row(h('code', {}, user.id), ...userBadges(user)),
+    row(h('code', {}, user.id), ...statusBadges(user), ...attributeBadges(user)),
     ...(session.manageUsers ? moderation : []),
   );
 }

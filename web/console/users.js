@@ -6,20 +6,18 @@ import { pagedList } from './paged-list.js';
 import { afterPause, attempt, badge, button, emptyState, pageHeader, row, table, userLink } from './parts.js';
 import { remember } from './route.js';
 import { newUserDialog } from './user-form.js';
+import { STATUS_FIELDS, statusBadges } from './user-status.js';
 
 const USERS = `query ($search: String, $hidden: Boolean, $first: Int, $after: String) {
   users(search: $search, hidden: $hidden, first: $first, after: $after) {
-    nodes { ${USER_FIELDS} }
+    nodes { ${USER_FIELDS} ${STATUS_FIELDS} }
     pageInfo { hasNextPage endCursor }
   }
 }`;
 
 /** @param {import('./client.js').User} user */
-export function userBadges({ hidden, attributes }) {
-  return [
-    hidden && badge('Hidden', 'warn'),
-    ...(attributes ?? []).flatMap(({ name, values }) => values.map((value) => badge(`${name}: ${value}`))),
-  ];
+export function attributeBadges({ attributes }) {
+  return (attributes ?? []).flatMap(({ name, values }) => values.map((value) => badge(`${name}: ${value}`)));
 }
 
 /** @type {import('./route.js').View} */
@@ -38,8 +36,13 @@ export async function usersView(params, signal) {
     const more = await pagedList(grid.body, {
       pageSize: 25,
       load: async (first, after) => (await request(USERS, { ...variables, first, after })).users,
-      draw: (/** @type {import('./client.js').User} */ user) =>
-        grid.row([userLink(user, params.board), h('code', {}, user.id), row(...userBadges(user))]),
+      draw: (/** @type {import('./user-status.js').UserWithStatus} */ user) =>
+        grid.row([
+          // Beside the name, since a phone drops the attributes.
+          row(userLink(user, params.board), ...statusBadges(user)),
+          h('code', {}, user.id),
+          row(...attributeBadges(user)),
+        ]),
     });
     if (turn !== latest) return;
     if (grid.body.hasChildNodes()) fill(results, grid.element, more);
