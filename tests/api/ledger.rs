@@ -84,16 +84,8 @@ async fn a_feed_starts_from_now() {
     app.increment("mia", 1).await;
     let mut feed = app.subscribe("scoreEvents { value }").await;
 
-    // The protocol does not say when a subscription has started, so write until it has.
-    let writes = async {
-        loop {
-            app.increment("mia", 2).await;
-        }
-    };
-    tokio::select! {
-        event = feed.next() => assert_eq!(event["value"], 2),
-        () = writes => {}
-    }
+    app.increment("mia", 2).await;
+    assert_eq!(feed.next().await["value"], 2);
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! One subscription, on a websocket of its own.
 
+use std::collections::VecDeque;
 use std::fmt::Debug;
 use std::net::SocketAddr;
 
@@ -14,9 +15,12 @@ use super::{PATIENCE, Page, Value, json, root_field};
 
 pub struct Subscription {
     socket: WebSocketStream<TcpStream>,
+    /// Those that arrived while it was being opened.
+    early_messages: VecDeque<Value>,
 }
 
 impl Subscription {
+    /// Returns once the server has started it, so that no write which follows can get there first.
     pub(super) async fn open(
         address: SocketAddr,
         token: Option<&str>,
@@ -27,13 +31,22 @@ impl Subscription {
         let request = ClientRequestBuilder::new(url).with_sub_protocol("graphql-transport-ws");
         let stream = TcpStream::connect(address).await.unwrap();
         stream.set_nodelay(true).unwrap();
-        let mut this = Self { socket: tokio_tungstenite::client_async(request, stream).await.unwrap().0 };
+        let (socket, _) = tokio_tungstenite::client_async(request, stream).await.unwrap();
+        let mut this = Self { socket, early_messages: VecDeque::new() };
         let payload = token.map_or(json!({}), |token| json!({ "authorization": format!("Bearer {token}") }));
         this.send(json!({ "type": "connection_init", "payload": payload })).await;
         assert_eq!(this.receive().await["type"], "connection_ack");
         let payload = json!({ "query": query, "variables": variables });
         this.send(json!({ "type": "subscribe", "id": "1", "payload": payload })).await;
-        this
+        // The server takes a socket's messages in turn.
+        this.send(json!({ "type": "ping" })).await;
+        loop {
+            let message = this.receive().await;
+            if message["type"] == "pong" {
+                return this;
+            }
+            this.early_messages.push_back(message);
+        }
     }
 
     /// The next message, in the shape of an HTTP reply.
@@ -92,7 +105,10 @@ impl Subscription {
     }
 
     async fn next_reply(&mut self) -> Value {
-        let mut message = self.receive().await;
+        let mut message = match self.early_messages.pop_front() {
+            Some(message) => message,
+            None => self.receive().await,
+        };
         match message["type"].as_str() {
             Some("next") => message["payload"].take(),
             Some("error") => json!({ "errors": message["payload"] }),
