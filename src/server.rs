@@ -11,10 +11,13 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::auth::ProviderSettings;
+use crate::auth::{AddressLimits, ProviderSettings};
 use crate::graphql::Api;
 use crate::http::{Limits, Site};
 use crate::model::access::avatar::AvatarHost;
+use crate::model::access::profile::ProfileRules;
+use crate::model::access::source::Proxies;
+use crate::model::user::blocked_words::BlockedWords;
 use crate::model::webhook::address::AllowedHosts;
 use crate::services::ServiceSettings;
 use crate::services::Services;
@@ -46,7 +49,16 @@ fn listed(setting: &[String]) -> impl Iterator<Item = &str> {
 impl Server {
     pub async fn start(settings: Settings) -> Result<Self> {
         let provider = provider(&settings)?;
-        let avatar_hosts = avatar_hosts(&settings)?;
+        let profile_rules = ProfileRules {
+            avatar_hosts: avatar_hosts(&settings)?,
+            attributes: listed(&settings.player_attributes).map(str::to_owned).collect(),
+            blocked_words: blocked_words(&settings)?,
+        };
+        let proxies = Proxies::parse(listed(&settings.trusted_proxies)).map_err(|item| {
+            anyhow!(
+                "RANKWIRE_TRUSTED_PROXIES has {item:?}, which is no address or network such as 203.0.113.0/24"
+            )
+        })?;
         let webhook_hosts = AllowedHosts::parse(&settings.webhook_hosts).map_err(|item| {
             anyhow::anyhow!("RANKWIRE_WEBHOOK_HOSTS has {item:?}, which is no host name, address or network such as 10.0.0.0/8")
         })?;
@@ -74,7 +86,12 @@ impl Server {
             redis_url: given(&settings.redis_url),
             admin_key: &admin_key,
             provider,
-            avatar_hosts,
+            profile_rules,
+            address_limits: AddressLimits {
+                guests_per_hour: settings.address_guests,
+                sockets: settings.address_sockets,
+                rows_per_second: settings.address_rows,
+            },
             webhook_hosts,
             write_queue: settings.write_queue,
             clock: settings.clock.clone(),
@@ -84,8 +101,9 @@ impl Server {
             settings;
         let limits = Limits { max_sockets, request_timeout, idle_timeout, init_timeout, ping_interval };
         let (address, stop) = (listener.local_addr()?, CancellationToken::new());
-        let serving =
-            tokio::spawn(Site::new(Api::new(services.clone()), limits, pages, stop.clone()).serve(listener));
+        let serving = tokio::spawn(
+            Site::new(Api::new(services.clone()), limits, proxies, pages, stop.clone()).serve(listener),
+        );
         Ok(Self { address, admin_key, services, stop, serving })
     }
 
@@ -129,6 +147,13 @@ fn avatar_hosts(settings: &Settings) -> Result<Vec<AvatarHost>> {
     listed(&settings.avatar_hosts)
         .map(|host| host.parse().map_err(|advice| anyhow!("RANKWIRE_AVATAR_HOSTS has {host:?}; {advice}")))
         .collect()
+}
+
+fn blocked_words(settings: &Settings) -> Result<BlockedWords> {
+    let Some(path) = given(&settings.blocked_words) else { return Ok(BlockedWords::default()) };
+    let text = std::fs::read_to_string(path)
+        .with_context(|| format!("can't read {path} (RANKWIRE_BLOCKED_WORDS) as a text file in UTF-8"))?;
+    Ok(BlockedWords::parse(&text))
 }
 
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use crate::auth::{Auth, ProviderSettings};
+use crate::auth::{AddressLimits, Auth, ProviderSettings, Throttle};
 use crate::catalog::{Catalog, Notices};
 use crate::clock::{Clock, ManualClock};
 use crate::index::{Index, MemoryIndex, RedisIndex};
 use crate::jobs::{self, Jobs};
-use crate::model::access::avatar::AvatarHost;
+use crate::model::access::profile::ProfileRules;
 use crate::model::board::lane::Lanes;
 use crate::model::webhook::address::AllowedHosts;
 use crate::read::{Directory, History, Ledger, Rankings, Scores, Seats};
@@ -19,13 +20,16 @@ use crate::telemetry::Metrics;
 use crate::webhooks::Webhooks;
 use crate::write::{Writer, WriterParts};
 
+const FORGET_ADDRESSES_EVERY: Duration = Duration::from_secs(30);
+
 pub struct ServiceSettings<'a> {
     pub database_url: Option<&'a str>,
     pub sqlite_file: &'a Path,
     pub redis_url: Option<&'a str>,
     pub admin_key: &'a str,
     pub provider: Option<ProviderSettings>,
-    pub avatar_hosts: Vec<AvatarHost>,
+    pub profile_rules: ProfileRules,
+    pub address_limits: AddressLimits,
     pub webhook_hosts: AllowedHosts,
     pub write_queue: usize,
     pub clock: Option<ManualClock>,
@@ -34,6 +38,7 @@ pub struct ServiceSettings<'a> {
 /// The parts that the API calls. None of them knows this struct.
 pub struct Services {
     pub auth: Arc<Auth>,
+    pub throttle: Arc<Throttle>,
     pub rankings: Arc<Rankings>,
     pub ledger: Ledger,
     pub scores: Scores,
@@ -68,7 +73,8 @@ impl Services {
         let heads = store.polls().heads(Lanes::ALL).await?;
         let clock = start_clock(&store, &heads, settings.clock).await?;
         let catalog = Catalog::load(store.clone(), clock.clone(), notices.clone()).await?;
-        let auth = Auth::new(settings.admin_key, settings.provider, catalog.clone(), clock.clone())?;
+        let auth =
+            Auth::new(settings.admin_key, settings.provider, store.clone(), catalog.clone(), clock.clone())?;
 
         let catch_up = CatchUp::new(
             store.clone(),
@@ -95,7 +101,7 @@ impl Services {
             follower: follower.clone(),
             metrics: metrics.clone(),
             tasks: tasks.clone(),
-            avatar_hosts: settings.avatar_hosts,
+            profile_rules: settings.profile_rules,
             queue_capacity: settings.write_queue,
         });
         let rankings = Arc::new(Rankings {
@@ -137,6 +143,7 @@ impl Services {
             ),
             stores: [store.describe(), index_description],
             instance: store.instance().await?,
+            throttle: Throttle::new(settings.address_limits),
             auth,
             rankings,
             directory,
@@ -171,6 +178,10 @@ impl Services {
             self,
             async |this| while this.index.sweep(this.clock.now()).await == Ok(true) {},
         );
+        tasks.repeat("throttle", &self.throttle, async |throttle| {
+            tokio::time::sleep(FORGET_ADDRESSES_EVERY).await;
+            throttle.forget_idle();
+        });
         tasks.spawn("namespace", follow_namespace(self.store.clone(), self.index.clone(), namespace));
         tasks.spawn("sign-in keys", self.auth.clone().follow_provider());
         tasks.spawn("warm-up", self.rankings.clone().warm_up());

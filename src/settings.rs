@@ -1,4 +1,5 @@
 use std::net::SocketAddr;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -58,6 +59,30 @@ pub struct Settings {
     #[arg(long, env = "RANKWIRE_AVATAR_HOSTS", value_delimiter = ',', value_name = "HOSTS")]
     pub avatar_hosts: Vec<String>,
 
+    /// The attributes that players may set on themselves, such as country, separated by commas [default: none]
+    #[arg(long, env = "RANKWIRE_PLAYER_ATTRIBUTES", value_delimiter = ',', value_name = "NAMES")]
+    pub player_attributes: Vec<String>,
+
+    /// A text file of words that players may not have in their names, one on each line
+    #[arg(long, env = "RANKWIRE_BLOCKED_WORDS", value_name = "FILE")]
+    pub blocked_words: Option<String>,
+
+    /// The addresses and networks of proxies whose X-Forwarded-For counts, separated by commas [default: private ones only]
+    #[arg(long, env = "RANKWIRE_TRUSTED_PROXIES", value_delimiter = ',', value_name = "NETWORKS")]
+    pub trusted_proxies: Vec<String>,
+
+    /// How many guests one address may sign in an hour
+    #[arg(long, env = "RANKWIRE_ADDRESS_GUESTS", default_value = "1000", value_parser = rate, value_name = "COUNT")]
+    pub address_guests: NonZeroU32,
+
+    /// How many websockets one address may have open without a backend's token
+    #[arg(long, env = "RANKWIRE_ADDRESS_SOCKETS", default_value = "2000", value_parser = rate, value_name = "COUNT")]
+    pub address_sockets: NonZeroU32,
+
+    /// How many rows a second one address may ask for without a backend's token
+    #[arg(long, env = "RANKWIRE_ADDRESS_ROWS", default_value = "20000", value_parser = rate, value_name = "COUNT")]
+    pub address_rows: NonZeroU32,
+
     /// The host names, addresses and networks that webhooks may call although they are not public, separated by commas [default: none]
     #[arg(long, env = "RANKWIRE_WEBHOOK_HOSTS", value_delimiter = ',', value_name = "HOSTS")]
     pub webhook_hosts: Vec<String>,
@@ -108,6 +133,13 @@ pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
 
 fn count() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=100_000_000)
+}
+
+fn rate(text: &str) -> Result<NonZeroU32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate: &NonZeroU32| rate.get() <= 100_000_000)
+        .ok_or("give a number from 1 to 100000000")
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

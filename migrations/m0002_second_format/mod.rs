@@ -83,6 +83,7 @@ async fn change_users(tables: &Tables<'_>) -> Result<(), DbErr> {
     tables
         .add_column("rankwire_users", ColumnDef::new("erasing").boolean().not_null().default(false))
         .await?;
+    tables.add_column("rankwire_users", &mut tables.text("status")).await?;
     tables.drop_column("rankwire_users", "created").await
 }
 

@@ -1,7 +1,9 @@
 //! From a bearer secret to a caller, and whether that caller's token still holds.
 
+mod guests;
 mod provider;
 mod signing;
+mod throttle;
 
 use std::sync::Arc;
 
@@ -10,21 +12,25 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use quick_cache::sync::Cache;
 use tokio::sync::watch;
 
+use self::guests::Guests;
 use self::provider::Provider;
 pub use self::provider::ProviderSettings;
 use self::signing::Signer;
+pub use self::throttle::{AddressLimits, SocketPermit, Throttle};
 use crate::catalog::Catalog;
 use crate::clock::Clock;
 use crate::model::access::Action;
 use crate::model::access::caller::{ADMIN_KEY_ID, Caller, SignIn};
+use crate::model::access::guest::GUEST_SECRET_PREFIX;
 use crate::model::access::token::{Credential, Issued, Rights, Role, Token};
 use crate::model::digest::{Digest, digest};
 use crate::model::error::{Error, Result, error};
 use crate::model::time::{Micros, SECOND};
+use crate::store::Store;
 
 pub const SECRET_PREFIX: &str = "rw_";
 /// A revocation reaches every node within this time.
-const REVOCATION_LAG: Micros = 2 * SECOND;
+pub const REVOCATION_LAG: Micros = 2 * SECOND;
 /// Spares a signature check for each request of this many players.
 const REMEMBERED_PLAYERS: usize = 200_000;
 
@@ -35,6 +41,7 @@ pub struct Auth {
     admin_digest: Digest,
     admin: Arc<Caller>,
     players: Cache<Digest, Arc<Caller>>,
+    guests: Guests,
     pub signer: Signer,
     provider: Option<Provider>,
 }
@@ -51,6 +58,7 @@ impl Auth {
     pub fn new(
         admin_key: &str,
         provider: Option<ProviderSettings>,
+        store: Arc<Store>,
         catalog: Arc<Catalog>,
         clock: Arc<Clock>,
     ) -> anyhow::Result<Arc<Self>> {
@@ -69,6 +77,7 @@ impl Auth {
             admin_digest: digest(admin_key),
             admin: Caller::new(Some(admin)),
             players: Cache::new(REMEMBERED_PLAYERS),
+            guests: Guests::new(store),
             signer: Signer::generate()?,
             provider: provider.map(Provider::new).transpose()?,
         }))
@@ -104,6 +113,9 @@ impl Auth {
             // Another node may just have made it.
             self.catalog.refresh_promptly().await?;
             return self.catalog.credentials().by_digest.get(&digest).cloned().ok_or_else(unknown_token);
+        }
+        if secret.starts_with(GUEST_SECRET_PREFIX) {
+            return self.guests.recognise(secret, self.clock.now()).await;
         }
         let caller = if let Some(signed) = signing::Signed::parse(secret) {
             let key = || self.catalog.credentials().other(signed.key_id).cloned();

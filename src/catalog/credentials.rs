@@ -10,14 +10,17 @@ use crate::model::access::token::{Credential, Issued, NEVER, StoredCredential, f
 use crate::model::digest::Digest;
 use crate::model::error::{Result, require};
 use crate::model::time::Time;
+use crate::model::user::status::{Sanction, sanction_id};
 
 #[derive(Default)]
 pub struct Credentials {
     /// Those that are not revoked, by id.
     pub tokens: BTreeMap<String, Arc<Caller>>,
     pub by_digest: HashMap<Digest, Arc<Caller>>,
-    /// Signing keys and revocations, by id.
+    /// Signing keys, revocations and sanctions, by id.
     others: HashMap<String, Expiring>,
+    /// Until there is one, a new user needs no look-up.
+    has_sanctions: bool,
     /// Nothing is to be forgotten before this.
     next_expiry: Time,
 }
@@ -38,6 +41,7 @@ impl Credentials {
             self.tokens.insert(id, caller);
             return false;
         }
+        self.has_sanctions |= matches!(credential, Credential::Sanction(_));
         let ends = !matches!(credential, Credential::PublicKey(_));
         self.tokens.remove(&id);
         // A renewal by a node that was behind may have the earlier expiry.
@@ -66,6 +70,14 @@ impl Credentials {
     /// A signing key or a revocation.
     pub fn other(&self, id: &str) -> Option<&Credential> {
         self.others.get(id).map(|other| &other.credential)
+    }
+
+    /// What an erased user of this id has left behind.
+    pub fn sanction(&self, user_id: &str) -> Option<Sanction> {
+        match self.has_sanctions.then(|| self.other(&sanction_id(user_id)))? {
+            Some(Credential::Sanction(sanction)) => Some(*sanction),
+            _ => None,
+        }
     }
 
     /// Of a signing key or a revocation.

@@ -28,6 +28,7 @@ pub use self::request::Request;
 pub use self::schema::sdl;
 use self::schema::{Call, Schema};
 use crate::model::access::caller::Caller;
+use crate::model::access::source::Source;
 use crate::model::board::DEFAULT_BOARD;
 use crate::model::error::{Error, Result, error};
 use crate::model::limits::check_id;
@@ -36,6 +37,10 @@ use crate::services::Services;
 
 /// A request this large takes milliseconds to check and to answer.
 const BULK_REQUEST_BYTES: usize = 16 << 10;
+/// Against the rate of its address, a request counts as these rows, and one for every so many bytes, before any
+/// that it asks for.
+const ROWS_OF_A_REQUEST: usize = 10;
+const BYTES_OF_A_ROW: usize = 100;
 
 pub struct Api {
     pub services: Arc<Services>,
@@ -51,6 +56,7 @@ pub struct Api {
 pub struct Prepared {
     pub kind: OperationType,
     request: Request,
+    source: Source,
     document: Arc<Document>,
 }
 
@@ -81,17 +87,16 @@ impl Api {
         })
     }
 
-    pub async fn prepare(&self, request: Request) -> Result<Prepared, Refusal> {
+    pub async fn prepare(&self, request: Request, source: Source) -> Result<Prepared, Refusal> {
+        self.services.throttle.charge_rows(source, ROWS_OF_A_REQUEST + request.bytes() / BYTES_OF_A_ROW)?;
         let document = self.documents.find(&request).await?;
         let kind = document.operation(request.operation_name.as_deref())?.node.ty;
-        Ok(Prepared { kind, request, document })
+        Ok(Prepared { kind, request, source, document })
     }
 
     /// Runs a query or a mutation.
     pub async fn run(self: &Arc<Self>, caller: &Arc<Caller>, prepared: Prepared) -> Arc<Reply> {
-        let size =
-            prepared.request.variables().len() + prepared.request.query.as_ref().map_or(0, String::len);
-        if size < BULK_REQUEST_BYTES {
+        if prepared.request.bytes() < BULK_REQUEST_BYTES {
             return self.run_here(caller, &prepared).await;
         }
         let (api, caller) = (self.clone(), caller.clone());
@@ -104,7 +109,7 @@ impl Api {
         let asked = Instant::now();
         let reply = match prepared.kind {
             OperationType::Query => self.query(caller, prepared, asked).await,
-            OperationType::Mutation => self.bind_and_execute(caller, prepared, false).await,
+            OperationType::Mutation => self.execute_bound(caller, prepared, self.bind(prepared), false).await,
             OperationType::Subscription => Reply::refused(error!(
                 BadUserInput,
                 "A subscription needs a websocket, at this same address."
@@ -121,7 +126,7 @@ impl Api {
         prepared: &Prepared,
         sink: Sink,
     ) -> Result<Subscribed> {
-        let operation = self.documents.bind(&prepared.document, &prepared.request)?;
+        let operation = self.bind(prepared)?;
         let field = match operation.root_fields().collect::<Vec<_>>()[..] {
             [field] if !field.name.node.starts_with("__") => field,
             _ => {
@@ -160,25 +165,35 @@ impl Api {
         }
     }
 
+    /// Also charges its address for the rows that it asks for.
+    fn bind(&self, prepared: &Prepared) -> Result<Bound> {
+        let operation = self.documents.bind(&prepared.document, &prepared.request)?;
+        self.services.throttle.charge_rows(prepared.source, operation.cost.work()).map(|()| operation)
+    }
+
     /// With `to_cache`, the reply of a cacheable operation says what it depends on.
-    async fn bind_and_execute(
+    async fn execute_bound(
         &self,
         caller: &Arc<Caller>,
         prepared: &Prepared,
+        operation: Result<Bound>,
         to_cache: bool,
     ) -> Arc<Reply> {
-        let Prepared { request, document, .. } = prepared;
-        let operation = match self.documents.bind(document, request) {
+        let operation = match operation {
             Ok(operation) => operation,
             Err(error) => return Reply::refused(error),
         };
-        let with_dependencies = to_cache && operation.cacheable;
-        Arc::new(self.execute(caller, operation, document.needs.rows, with_dependencies).await)
+        let (with_dependencies, rows) = (to_cache && operation.cacheable, operation.cost.work());
+        let wants = prepared.document.needs.rows;
+        let mut reply = self.execute(caller, prepared.source, operation, wants, with_dependencies).await;
+        reply.rows = rows;
+        Arc::new(reply)
     }
 
     async fn execute(
         &self,
         caller: &Arc<Caller>,
+        source: Source,
         operation: Bound,
         wants: Wants,
         with_dependencies: bool,
@@ -194,7 +209,7 @@ impl Api {
         }
         let dependencies = with_dependencies.then(Default::default);
         let context = ReadContext { caller: caller.clone(), wants, dependencies };
-        let call = Call::new(self.services.clone(), context, meter);
+        let call = Call::new(self.services.clone(), source, context, meter);
         let response = Box::pin(self.schema.execute(operation.into_request().data(call.clone()))).await;
         if is_mutation {
             let unpublished = std::mem::take(&mut *call.unpublished.lock());

@@ -59,6 +59,10 @@ impl Request {
         Ok(self)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.variables().len() + self.query.as_ref().map_or(0, String::len)
+    }
+
     pub fn variables(&self) -> &str {
         self.variables.as_deref().map_or("{}", RawValue::get)
     }

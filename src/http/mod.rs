@@ -1,5 +1,6 @@
 //! The transports: connections, GraphQL over HTTP and websockets, probes and pages.
 
+mod bundle;
 mod head_timeout;
 mod pages;
 mod protocol;
@@ -8,13 +9,14 @@ mod routes;
 mod socket;
 
 use std::convert::Infallible;
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, HeaderName, StatusCode};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
@@ -24,11 +26,13 @@ use tokio_util::task::TaskTracker;
 
 use self::head_timeout::{HeadTimeout, Phase};
 use crate::graphql::Api;
+use crate::model::access::source::{Proxies, Source};
 
 /// HTTP connections on top of `max_sockets`, so that a full node can still answer probes and say no.
 const SPARE_CONNECTIONS: usize = 10_000;
 /// For a request's line and headers.
 const HEAD_BYTES: usize = 128 << 10;
+const FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
 /// A stopping node waits this long for its connections.
 const DRAIN: Duration = Duration::from_secs(15);
 
@@ -44,9 +48,20 @@ pub struct Limits {
 pub struct App {
     api: Arc<Api>,
     limits: Limits,
+    proxies: Proxies,
     sockets: Arc<Semaphore>,
     stop: CancellationToken,
     tasks: TaskTracker,
+}
+
+impl App {
+    /// Whatever its token is.
+    fn source(&self, peer: IpAddr, headers: &HeaderMap) -> Source {
+        let lines = headers.get_all(FORWARDED_FOR).into_iter().map(|line| line.as_bytes());
+        // By the item, so that bytes which a client has put before them can't spoil those that a proxy has added.
+        let items = lines.flat_map(|line| line.split(|byte| *byte == b','));
+        self.proxies.source(peer, items.map(|item| str::from_utf8(item).unwrap_or_default()))
+    }
 }
 
 pub struct Site {
@@ -55,9 +70,15 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn new(api: Arc<Api>, limits: Limits, pages: Router, stop: CancellationToken) -> Arc<Self> {
+    pub fn new(
+        api: Arc<Api>,
+        limits: Limits,
+        proxies: Proxies,
+        pages: Router,
+        stop: CancellationToken,
+    ) -> Arc<Self> {
         let sockets = Arc::new(Semaphore::new(limits.max_sockets));
-        let app = Arc::new(App { api, limits, sockets, stop, tasks: TaskTracker::new() });
+        let app = Arc::new(App { api, limits, proxies, sockets, stop, tasks: TaskTracker::new() });
         Arc::new(Self { router: routes::router(app.clone()).merge(pages), app })
     }
 
@@ -71,10 +92,10 @@ impl Site {
         let room = Arc::new(Semaphore::new(limits.max_sockets + SPARE_CONNECTIONS));
         while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
             match (accepted, room.clone().try_acquire_owned()) {
-                (Ok((stream, _)), Ok(permit)) => {
+                (Ok((stream, peer)), Ok(permit)) => {
                     let site = self.clone();
                     tasks.spawn(async move {
-                        site.converse(stream).await;
+                        site.converse(stream, peer.ip()).await;
                         drop(permit);
                     });
                 }
@@ -90,7 +111,7 @@ impl Site {
         let _ = tokio::time::timeout(DRAIN, tasks.wait()).await;
     }
 
-    async fn converse(self: Arc<Self>, stream: TcpStream) {
+    async fn converse(self: Arc<Self>, stream: TcpStream, peer: IpAddr) {
         let Limits { request_timeout, idle_timeout, .. } = self.app.limits;
         let _ = stream.set_nodelay(true);
         // Ends a connection whose client has stopped reading a reply.
@@ -102,7 +123,7 @@ impl Site {
         let (site, phase) = (&*self, &*phase);
         let service = hyper::service::service_fn(move |request| async move {
             phase.head_arrived();
-            let response = routes::dispatch(&site.app, &site.router, request).await;
+            let response = routes::dispatch(&site.app, &site.router, peer, request).await;
             // What follows an upgrade is a websocket's frames, and no request.
             if response.status() != StatusCode::SWITCHING_PROTOCOLS {
                 phase.answered();

@@ -19,11 +19,13 @@ use serde::Deserialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use super::bundle;
+
 #[derive(Embed)]
 #[folder = "web"]
 struct Web;
 
-fn web_file(path: &str) -> anyhow::Result<String> {
+pub(super) fn web_file(path: &str) -> anyhow::Result<String> {
     let file = Web::get(path).with_context(|| format!("web/{path} is missing"))?;
     Ok(String::from_utf8(file.data.into_owned())?)
 }
@@ -32,24 +34,6 @@ fn web_file(path: &str) -> anyhow::Result<String> {
 fn is_asset(path: &str) -> bool {
     !path.starts_with("widget/") && [".js", ".css", ".svg"].iter().any(|ending| path.ends_with(ending))
 }
-
-/// The modules of `/widget.js`, each after those that it imports.
-const WIDGET: &[&str] = &[
-    "shared/dom.js",
-    "shared/arrange.js",
-    "shared/avatar.js",
-    "shared/format.js",
-    "shared/socket.js",
-    "widget/styles.js",
-    "widget/words.js",
-    "widget/period.js",
-    "widget/feed.js",
-    "widget/standings.js",
-    "widget/rows.js",
-    "widget/card.js",
-    "widget/reporter.js",
-    "widget/element.js",
-];
 
 const CDN: &str = "https://cdn.jsdelivr.net/npm";
 
@@ -62,14 +46,16 @@ const CONSOLE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src '
 const EMBED_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
     connect-src 'self'; img-src https: http: data:; base-uri 'none'; form-action 'none'";
 
-/// The console, the widget, the embed page and GraphiQL. With `graphiql_assets`, a `node_modules` folder,
+/// The console, the widget, the client, the embed page and GraphiQL. With `graphiql_assets`, a `node_modules` folder,
 /// GraphiQL's libraries are read from it now; without, browsers fetch them from a CDN.
 pub fn routes(graphiql_assets: Option<PathBuf>) -> anyhow::Result<Router> {
     let mut router = graphiql_routes(graphiql_assets.as_deref())?
         .route("/", page(web_file("console/index.html")?, CONSOLE_POLICY)?)
         .route("/embed/{board}", page(web_file("embed/index.html")?, EMBED_POLICY)?)
-        .route("/widget.js", File::new("widget.js", widget_script()?)?.route())
-        .route("/widget.d.ts", File::new("widget.d.ts", web_file("widget/widget.d.ts")?)?.route());
+        .route("/widget.js", File::new("widget.js", bundle::classic_script("widget/element.js")?)?.route())
+        .route("/widget.d.ts", File::new("widget.d.ts", web_file("widget/widget.d.ts")?)?.route())
+        .route("/client.js", File::new("client.js", bundle::module("client/index.js")?)?.route())
+        .route("/client.d.ts", File::new("client.d.ts", web_file("client/index.d.ts")?)?.route());
     for path in Web::iter().filter(|path| is_asset(path)) {
         router = router.route(&format!("/assets/{path}"), File::new(&path, web_file(&path)?)?.route());
     }
@@ -117,50 +103,6 @@ fn graphiql_routes(node_modules: Option<&Path>) -> anyhow::Result<Router> {
         "/assets/graphiql/files.json",
         File::new("files.json", serde_json::to_vec(&listing)?)?.route(),
     ))
-}
-
-/// Joins the widget's modules into one classic script, without imports, comments or needless spaces.
-/// This works on text, so those modules have no `/*` inside a string, and no prose in a template that is
-/// nested or spans lines. A browser test checks that their strings come through unchanged.
-fn widget_script() -> anyhow::Result<String> {
-    let mut script = String::from("// Rankwire widget. MIT OR Apache-2.0.\n(() => {\n\"use strict\";\n");
-    for path in WIDGET {
-        let module = web_file(path)?;
-        let code: String =
-            module.split("/*").map(|piece| piece.split_once("*/").map_or(piece, |(_, code)| code)).collect();
-        for line in code.lines().map(str::trim) {
-            if !(line.is_empty() || line.starts_with("//") || line.starts_with("import ")) {
-                script.push_str(&squeeze(line.strip_prefix("export ").unwrap_or(line)));
-                if !script.ends_with(['{', '(', ',', ';']) {
-                    script.push('\n');
-                }
-            }
-        }
-    }
-    Ok(script + "})();\n")
-}
-
-/// Drops the spaces beside punctuation, except between quotes.
-fn squeeze(line: &str) -> String {
-    const PUNCTUATION: [char; 8] = ['{', '}', ';', ',', '=', '?', '|', '&'];
-    let mut squeezed = String::new();
-    let mut open_quote = None;
-    for (index, letter) in line.char_indices() {
-        if open_quote == Some(letter) {
-            open_quote = None;
-        } else if open_quote.is_none() && matches!(letter, '\'' | '"' | '`') {
-            open_quote = Some(letter);
-        }
-        let is_needless = letter == ' '
-            && open_quote.is_none()
-            && (squeezed.ends_with(PUNCTUATION)
-                || squeezed.ends_with(':')
-                || line[index + 1..].starts_with(PUNCTUATION));
-        if !is_needless {
-            squeezed.push(letter);
-        }
-    }
-    squeezed
 }
 
 fn page(html: String, policy: &str) -> anyhow::Result<MethodRouter> {

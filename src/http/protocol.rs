@@ -15,6 +15,8 @@ pub const STOPPING: Close = Close::new(1001, "The server is stopping");
 pub const SILENT: Close = Close::new(1001, "No answer to pings");
 pub const TOO_LARGE: Close = Close::new(1009, "The message is too large");
 pub const TRY_LATER: Close = Close::new(1013, "Try again later");
+pub const CROWDED: Close =
+    Close::new(1013, "Too many sockets from this address. Try again once one has closed");
 pub const DONE: Close = Close::new(1000, "");
 pub const UNAUTHORIZED: Close = Close::new(4401, "Unauthorized");
 pub const FORBIDDEN: Close = Close::new(4403, "Forbidden");

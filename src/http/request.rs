@@ -1,5 +1,6 @@
 //! GraphQL over HTTP, as its specification has it.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::body::Body;
@@ -12,7 +13,7 @@ use hyper::body::{Body as _, Incoming};
 
 use super::App;
 use crate::graphql::{OperationType, Reply, Request};
-use crate::model::access::token::Role;
+use crate::model::access::source::Source;
 use crate::model::error::{Code, Error, error};
 
 /// Room for a batch of 1,000 with all its metadata.
@@ -43,7 +44,7 @@ fn lists(header: &str, wanted: &str) -> bool {
     })
 }
 
-pub async fn respond(app: &App, request: hyper::Request<Incoming>) -> Response {
+pub async fn respond(app: &App, peer: IpAddr, request: hyper::Request<Incoming>) -> Response {
     let (head, mut body) = request.into_parts();
     let accept = text(&head.headers, header::ACCEPT);
     match head.method {
@@ -54,7 +55,8 @@ pub async fn respond(app: &App, request: hyper::Request<Incoming>) -> Response {
         _ => {}
     }
     let modern = lists(accept, GRAPHQL_RESPONSE);
-    let (status, reply) = match run(app, &head, &mut body).await {
+    let (status, reply) = match run(app, peer, &head, &mut body).await {
+        Ok(reply) if reply.retry_after().is_some() => (StatusCode::TOO_MANY_REQUESTS, reply),
         // Clients of persisted queries look for their cue only in a success.
         Ok(reply) if reply.has_data || !modern || reply.code == Some(Code::PersistedQueryNotFound) => {
             (StatusCode::OK, reply)
@@ -99,6 +101,7 @@ pub async fn respond(app: &App, request: hyper::Request<Incoming>) -> Response {
         }
         _ => {}
     }
+    headers.extend(reply.retry_after().map(|seconds| (header::RETRY_AFTER, HeaderValue::from(seconds))));
     headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, ANY_ORIGIN);
     response
 }
@@ -120,6 +123,7 @@ fn preflight(asked: &HeaderMap) -> Response {
 
 async fn run(
     app: &App,
+    peer: IpAddr,
     head: &axum::http::request::Parts,
     body: &mut Incoming,
 ) -> Result<Arc<Reply>, Rejection> {
@@ -131,6 +135,8 @@ async fn run(
             error,
         )
     })?;
+    let backend = caller.rights.is_backend();
+    let source = if backend { Source::Backend } else { app.source(peer, &head.headers) };
     let request = match head.method {
         Method::GET => Request::from_url_query(head.uri.query().unwrap_or_default()),
         Method::POST => {
@@ -138,7 +144,6 @@ async fn run(
                 let error = error!(BadUserInput, "Send the request with `Content-Type: application/json`.");
                 return Err(Rejection(StatusCode::UNSUPPORTED_MEDIA_TYPE, error));
             }
-            let backend = matches!(caller.rights.role, Some(Role::Admin | Role::Writer));
             Request::from_json(
                 &read_body(app, body, if backend { BACKEND_BODY_BYTES } else { BODY_BYTES }).await?,
             )
@@ -150,11 +155,11 @@ async fn run(
             ));
         }
     };
-    let prepared =
-        match app.api.prepare(request.map_err(|error| Rejection(StatusCode::BAD_REQUEST, error))?).await {
-            Ok(prepared) => prepared,
-            Err(refusal) => return Ok(Reply::refused(refusal)),
-        };
+    let request = request.map_err(|error| Rejection(StatusCode::BAD_REQUEST, error))?;
+    let prepared = match app.api.prepare(request, source).await {
+        Ok(prepared) => prepared,
+        Err(refusal) => return Ok(Reply::refused(refusal)),
+    };
     if head.method == Method::GET && prepared.kind == OperationType::Mutation {
         return Err(Rejection(
             StatusCode::METHOD_NOT_ALLOWED,

@@ -1,3 +1,4 @@
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::Router;
@@ -24,14 +25,21 @@ pub fn router(app: Arc<App>) -> Router {
 }
 
 /// GraphQL over HTTP, which is nearly all requests, skips the router's matching and boxing.
-pub async fn dispatch(app: &App, router: &Router, request: hyper::Request<Incoming>) -> Response {
+pub async fn dispatch(
+    app: &App,
+    router: &Router,
+    peer: IpAddr,
+    mut request: hyper::Request<Incoming>,
+) -> Response {
     let upgrades = request
         .headers()
         .get(header::UPGRADE)
         .is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket"));
     if request.uri().path() == GRAPHQL && !upgrades {
-        return request::respond(app, request).await;
+        return request::respond(app, peer, request).await;
     }
+    let source = app.source(peer, request.headers());
+    request.extensions_mut().insert(source);
     let Ok(response) = Box::pin(TowerToHyperService::new(router.clone()).call(request.map(Body::new))).await;
     response
 }

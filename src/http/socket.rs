@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_graphql_axum::GraphQLProtocol;
+use axum::Extension;
 use axum::extract::State;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
 use axum::http::{HeaderMap, StatusCode, header};
@@ -16,8 +17,10 @@ use tokio::time::{Instant, timeout};
 use super::App;
 use super::protocol::{self, Close, Incoming, Protocol};
 use super::request::BODY_BYTES;
+use crate::auth::SocketPermit;
 use crate::graphql::{Delivery, OperationType, Outbox, Outgoing, Reply, Request, Sink, Subscribed};
 use crate::model::access::caller::Caller;
+use crate::model::access::source::Source;
 use crate::model::error::error;
 
 const OPERATIONS: usize = 100;
@@ -28,6 +31,7 @@ const FAREWELL: Duration = Duration::from_secs(1);
 
 pub async fn upgrade(
     State(app): State<Arc<App>>,
+    Extension(source): Extension<Source>,
     known_protocol: Result<GraphQLProtocol, StatusCode>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
@@ -46,7 +50,9 @@ pub async fn upgrade(
             socket,
             protocol,
             authorization,
+            source,
             caller: None,
+            permit: None,
             outbox,
             operations,
             started: 0,
@@ -75,8 +81,10 @@ struct Session {
     protocol: Protocol,
     /// From the upgrade request, for clients that can set headers.
     authorization: Option<String>,
-    /// Set once the client is acknowledged.
+    source: Source,
+    /// These two are set once the client is acknowledged.
     caller: Option<Arc<Caller>>,
+    permit: Option<SocketPermit>,
     outbox: Arc<Outbox>,
     operations: Vec<Operation>,
     started: u64,
@@ -99,6 +107,7 @@ impl Session {
             Err(_) => Some(protocol::TRY_LATER),
         };
         self.operations.clear();
+        self.permit = None;
         let farewell = async {
             if let Some(Close(code, reason)) = ending {
                 let _ = self
@@ -245,6 +254,11 @@ impl Session {
         let authorization = authorization.or(self.authorization.take());
         match self.app.api.services.auth.authenticate(authorization.as_deref()).await {
             Ok(caller) => {
+                if caller.rights.is_backend() {
+                    self.source = Source::Backend;
+                }
+                self.permit =
+                    Some(self.app.api.services.throttle.admit_socket(self.source).ok_or(protocol::CROWDED)?);
                 self.caller = Some(caller);
                 self.send([protocol::acknowledge()]).await
             }
@@ -276,7 +290,7 @@ impl Session {
         }
         self.started += 1;
         let sink = Sink { outbox: self.outbox.clone(), operation: self.started };
-        let started = match api.prepare(request).await {
+        let started = match api.prepare(request, self.source).await {
             Err(refusal) => Err(Reply::refused(refusal)),
             Ok(_) if self.operations.len() >= OPERATIONS => Err(Reply::refused(error!(
                 LimitExceeded,

@@ -7,6 +7,7 @@ mod copy;
 mod drop_faded;
 mod expiry;
 mod finalize;
+mod merge;
 mod prune_deliveries;
 mod prune_events;
 mod prune_periods;
@@ -50,7 +51,11 @@ async fn step(run: &mut Run<'_>) -> Result<Next> {
         Job::PrunePeriods { board } => prune_periods::step(run, board).await,
         Job::DropFaded { board, window, after } => drop_faded::step(run, board, window, after).await,
         Job::RecountUser { user_id, after } => users::recount_step(run, user_id, after).await,
-        Job::EraseUser { user_id, after, lanes } => users::erase_step(run, user_id, after, lanes).await,
+        Job::EraseUser { user_id, after, lanes, heir } => {
+            users::erase_step(run, user_id, after, lanes, heir).await
+        }
+        Job::MergeUsers { from, into, board } => merge::step(run, from, into, board).await,
+        Job::DropIdleGuest { user_id } => run.jobs.writer.drop_idle_guest(user_id).await.map(|()| Next::Done),
         Job::Timetable { board } => timetable::step(run, board).await,
         Job::Finalize { window, period, archive } => finalize::step(run, window, period, archive).await,
         Job::Snapshot { window, series, id } => snapshot::step(run, window, series, id).await,

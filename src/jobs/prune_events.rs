@@ -15,6 +15,9 @@ pub async fn step(run: &Run<'_>, incarnation: Seq) -> Result<Next> {
         oldest.split_at(oldest.iter().take_while(|(_, recorded_at)| *recorded_at < now - kept).count());
 
     if let (Some((first, _)), Some((last, recorded_at))) = (overdue.first(), overdue.last()) {
+        if run.jobs.is_merging_on(&board.id).await? {
+            return Ok(Next::RunAt(now + SECOND));
+        }
         if !run
             .jobs
             .writer

@@ -5,8 +5,10 @@
 //! what is left of them.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Jobs, Next, Run};
+use crate::auth::REVOCATION_LAG;
 use crate::catalog::KnownBoard;
 use crate::model::access::caller::Caller;
 use crate::model::board::lane::Lanes;
@@ -15,26 +17,32 @@ use crate::model::job::Job;
 use crate::model::ranking::Scope;
 use crate::model::scoring::entry::Slot;
 use crate::model::user::User;
+use crate::model::user::status::sanction_id;
 use crate::store::Writes;
+use crate::write::Moderation;
 
 const SLOTS_AT_ONCE: usize = 200;
 
 impl Jobs {
     /// Returns once every total agrees.
-    pub async fn hide_user(
+    pub async fn moderate(
         self: &Arc<Self>,
-        caller: &Arc<Caller>,
+        caller: &Caller,
         id: String,
-        hidden: bool,
+        moderation: Moderation,
     ) -> Result<Arc<User>> {
-        let user = self.writer.hide_user(caller, id.clone(), hidden).await?;
+        let user = self.writer.moderate(caller, id.clone(), moderation).await?;
         self.finish(Job::RecountUser { user_id: id, after: None }).await.map(|()| user)
     }
 
     /// Returns once nothing of them is left. False if there was no such user.
     pub async fn erase_user(self: &Arc<Self>, caller: &Caller, id: String) -> Result<bool> {
         let existed = self.writer.erase_user(caller, id.clone()).await?;
-        self.finish(Job::EraseUser { user_id: id, after: None, lanes: None }).await.map(|()| existed)
+        self.finish_erasure(id).await.map(|()| existed)
+    }
+
+    pub(super) async fn finish_erasure(self: &Arc<Self>, user_id: String) -> Result<()> {
+        self.finish(Job::EraseUser { user_id, after: None, lanes: None, heir: None }).await
     }
 }
 
@@ -91,24 +99,36 @@ async fn settle_leagues(run: &Run<'_>, user_id: &str) -> Result<()> {
     Ok(())
 }
 
+/// The id must not be free before every node knows whether a ban or a hiding outlives its user.
+async fn let_sanction_spread(run: &Run<'_>, user_id: &str) -> Result<()> {
+    run.jobs.catalog.refresh().await?;
+    if run.jobs.catalog.credentials().knows(&sanction_id(user_id)) {
+        tokio::time::sleep(Duration::from_micros(REVOCATION_LAG as u64)).await;
+    }
+    Ok(())
+}
+
 /// `lanes` are those that the user had, until the copies in them have been waited for.
 pub async fn erase_step(
     run: &mut Run<'_>,
     user_id: String,
     after: Option<Slot>,
     lanes: Option<i64>,
+    heir: Option<String>,
 ) -> Result<Next> {
     if let Some(last) = recount(run, &user_id, after).await? {
-        run.job = Job::EraseUser { user_id, after: Some(last), lanes };
+        run.job = Job::EraseUser { user_id, after: Some(last), lanes, heir };
         return run.save().await;
     }
     if let Some(lanes) = lanes {
         settle_leagues(run, &user_id).await?;
         outlast_copies(run, &user_id, Lanes::from_stored(lanes)).await?;
+        let_sanction_spread(run, &user_id).await?;
     }
-    run.job = Job::EraseUser { user_id: user_id.clone(), after: Some(Slot::LAST), lanes: None };
+    run.job =
+        Job::EraseUser { user_id: user_id.clone(), after: Some(Slot::LAST), lanes: None, heir: heir.clone() };
     if let Some((_, generation)) = run.jobs.store.reads().generations_with_results(&[&user_id]).await?.pop() {
-        run.jobs.writer.disown_results(&user_id, generation).await?;
+        run.jobs.writer.disown_results(&user_id, heir, generation).await?;
         return run.save().await;
     }
     let transaction = run.begin().await?;

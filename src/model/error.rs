@@ -1,4 +1,5 @@
 use std::fmt;
+use std::time::Duration;
 
 use strum::{EnumIter, IntoStaticStr};
 
@@ -46,6 +47,8 @@ pub struct Error {
     pub message: String,
     /// Which change of a batch was refused.
     pub index: Option<usize>,
+    /// The seconds until a rate allows it.
+    pub retry_after: Option<u32>,
 }
 
 impl Error {
@@ -58,6 +61,16 @@ impl Error {
     /// Names the setting at fault.
     pub fn about(self, setting: &str) -> Self {
         Self { message: format!("{setting}: {}", self.message), ..self }
+    }
+
+    /// A refusal by a rate, which says when to try again.
+    pub fn rate_limited(rule: impl fmt::Display, wait: Duration) -> Self {
+        let seconds = (wait.as_secs_f64().ceil() as u32).max(1);
+        let plural = if seconds == 1 { "" } else { "s" };
+        Self {
+            retry_after: Some(seconds),
+            ..error!(RateLimited, "{rule} Try again in {seconds} second{plural}.")
+        }
     }
 
     pub fn internal(cause: impl fmt::Display) -> Self {
@@ -77,7 +90,12 @@ impl std::error::Error for Error {}
 /// `error!(NotFound, "No user {id:?}.")`
 macro_rules! error {
     ($code:ident, $($message:tt)+) => {
-        $crate::model::error::Error { code: $crate::model::error::Code::$code, message: format!($($message)+), index: None }
+        $crate::model::error::Error {
+            code: $crate::model::error::Code::$code,
+            message: format!($($message)+),
+            index: None,
+            retry_after: None,
+        }
     };
 }
 

@@ -24,7 +24,9 @@ pub enum Job {
     PrunePeriods { board: Seq },
     DropFaded { board: Seq, window: u8, after: Option<String> },
     RecountUser { user_id: String, after: Option<Slot> },
-    EraseUser { user_id: String, after: Option<Slot>, lanes: Option<i64> },
+    EraseUser { user_id: String, after: Option<Slot>, lanes: Option<i64>, heir: Option<String> },
+    MergeUsers { from: String, into: String, board: Option<String> },
+    DropIdleGuest { user_id: String },
     Timetable { board: Seq },
     Finalize { window: WindowId, period: Time, archive: Seq },
     Snapshot { window: WindowId, series: Seq, id: Seq },
@@ -100,7 +102,10 @@ impl Job {
             | Self::PruneDeliveries { webhook: id, .. } => id.to_string(),
             Self::Finalize { window, period, .. } => format!("{}.{period}", fingerprint(window)),
             Self::DropFaded { board, window, .. } => format!("{board}.{window}"),
-            Self::RecountUser { user_id, .. } | Self::EraseUser { user_id, .. } => fingerprint(user_id),
+            Self::RecountUser { user_id, .. }
+            | Self::EraseUser { user_id, .. }
+            | Self::DropIdleGuest { user_id } => fingerprint(user_id),
+            Self::MergeUsers { from, into, .. } => fingerprint(&(from, into)),
         };
         format!("{}:{subject}", self.kind())
     }

@@ -86,6 +86,8 @@ entity! {
     pub stated_at: Option<String>,
     /// The `seq` of their last row in `moves`.
     pub last_move: Option<i64>,
+    /// JSON. See `model::user::status`.
+    pub status: Option<String>,
 }
 
 entity! {

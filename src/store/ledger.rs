@@ -91,12 +91,16 @@ fn event(row: events::Model) -> Result<Event> {
     })
 }
 
+fn stored_kind(kind: EventKind) -> i16 {
+    KINDS.iter().take_while(|each| **each != kind).count() as i16
+}
+
 fn event_row(event: Event) -> events::Model {
     events::Model {
         board: event.board,
         id: event.id,
         user_id: event.user_id,
-        kind: KINDS.iter().take_while(|kind| **kind != event.kind).count() as i16,
+        kind: stored_kind(event.kind),
         amount: event.value,
         tiebreaks: list_to_json(&event.tiebreaks),
         score: event.score,
@@ -132,6 +136,16 @@ impl Sql<'_> {
     pub async fn last_event(&self, board: Seq) -> Result<Option<Seq>> {
         let newest = EventRange { newest_first: true, ..EventRange::after(board, 0) };
         Ok(self.events(newest, 1).await?.pop().map(|event| event.id))
+    }
+
+    /// The id of a user's last removal that stands.
+    pub async fn last_removal(&self, board: Seq, user_id: &str) -> Result<Option<Seq>> {
+        let removals = events::Entity::find()
+            .filter(events::Column::UserId.eq(user_id))
+            .filter(events::Column::Board.eq(board))
+            .filter(events::Column::Kind.eq(stored_kind(EventKind::Remove)))
+            .filter(events::Column::Voided.eq(false));
+        Ok(self.first(removals.order_by_desc(events::Column::Id)).await?.map(|row| row.id))
     }
 
     /// Up to `limit` events of each user, in any order.
@@ -187,6 +201,10 @@ impl Writes {
 
     pub fn replace_event(&mut self, event: Event) {
         self.replaced_events.push(event_row(event));
+    }
+
+    pub fn delete_event(&mut self, event: &Event) {
+        self.deleted.events.push(vec![event.board.into(), event.id.into()]);
     }
 
     pub fn add_expiry(&mut self, expiry: Expiry) {

@@ -81,6 +81,8 @@ fn member(board: &Board, ranking: &RankingId, layout: Layout, row: &QueryResult)
             hidden: column(row, 10)?,
             attributes: json(row, 11)?,
             metadata: column(row, 12)?,
+            // No row shows it.
+            status: Default::default(),
         },
         None if ranking.slot.is_final() => User::nameless(&id),
         None => return Ok((id, None)),

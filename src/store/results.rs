@@ -124,14 +124,14 @@ impl Sql<'_> {
         self.select_results(select.order_by_desc(Column::EndedAt).order_by_desc(Column::Board), limit).await
     }
 
-    /// Any of a user's results on a board, in any part.
+    /// Some of a user's results on a board. Those in whole rankings come last.
     pub async fn some_results_of(
         &self,
         user_id: &str,
         generation: Seq,
         limit: usize,
     ) -> Result<Vec<StoredResult>> {
-        self.select_results(of_user(user_id, generation), limit).await
+        self.select_results(of_user(user_id, generation).order_by_desc(Column::Part), limit).await
     }
 
     /// Pairs of a user and the generation of a board on which they have results.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use sea_orm::{ColumnTrait, Condition, DbBackend, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
 
-use super::entities::name_parts;
 use super::entities::users::{Column, Entity, Model};
+use super::entities::{entries, events, name_parts};
 use super::{Sql, Writes, from_optional_json, to_json};
 use crate::model::Seq;
 use crate::model::board::lane::Lanes;
@@ -13,6 +13,7 @@ use crate::model::error::Result;
 use crate::model::user::User;
 use crate::model::user::attributes::StatedAt;
 use crate::model::user::name::{self, Match};
+use crate::model::user::status::Status;
 
 pub(super) const NAME_PART_KEY: [name_parts::Column; 3] =
     [name_parts::Column::Hidden, name_parts::Column::Part, name_parts::Column::UserId];
@@ -45,8 +46,15 @@ impl StoredUser {
 
     pub(super) fn from_row(row: Model) -> Result<Self> {
         let attributes = from_optional_json(row.attributes.as_deref())?;
-        let user =
-            User { id: row.id, name: row.name, metadata: row.metadata, attributes, hidden: row.hidden };
+        let status = from_optional_json(row.status.as_deref())?;
+        let user = User {
+            id: row.id,
+            name: row.name,
+            metadata: row.metadata,
+            attributes,
+            hidden: row.hidden,
+            status,
+        };
         Ok(Self {
             user: Arc::new(user),
             lanes: Lanes::from_stored(row.lanes),
@@ -139,6 +147,22 @@ impl Sql<'_> {
         Ok(found == expected)
     }
 
+    /// The generations in which a user has events.
+    pub async fn generations_with_events(&self, user_id: &str) -> Result<Vec<Seq>> {
+        let own = events::Entity::find().filter(events::Column::UserId.eq(user_id));
+        self.pools
+            .timed(own.select_only().column(events::Column::Board).distinct().into_tuple().all(self))
+            .await
+    }
+
+    /// The incarnations in which a user has entries.
+    pub async fn incarnations_with_entries(&self, user_id: &str) -> Result<Vec<Seq>> {
+        let own = entries::Entity::find().filter(entries::Column::UserId.eq(user_id));
+        self.pools
+            .timed(own.select_only().column(entries::Column::Board).distinct().into_tuple().all(self))
+            .await
+    }
+
     /// The ids of up to `limit` users whose name reads the same as this one.
     pub async fn users_named(&self, name: &str, limit: usize) -> Result<Vec<String>> {
         const PAGE: usize = 1_000;
@@ -206,6 +230,7 @@ impl Writes {
             erasing: after.erasing,
             stated_at: (!after.stated_at.is_empty()).then(|| to_json(&after.stated_at)),
             last_move: after.last_move,
+            status: (user.status != Status::default()).then(|| to_json(&user.status)),
             metadata: user.metadata.clone(),
             attributes: (!user.attributes.is_empty()).then(|| to_json(&user.attributes)),
         });

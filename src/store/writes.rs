@@ -22,6 +22,7 @@ type Keys = Vec<Vec<Value>>;
 pub(super) struct Deletions {
     pub name_parts: Keys,
     pub entries: Keys,
+    pub events: Keys,
     pub memberships: Vec<memberships::Model>,
     pub totals: Keys,
     pub results: Keys,
@@ -88,6 +89,7 @@ impl Writes {
         let deleted = std::mem::take(&mut self.deleted);
         sql.delete::<name_parts::Entity>(&NAME_PART_KEY, deleted.name_parts).await?;
         sql.delete::<entries::Entity>(&ENTRY_KEY, deleted.entries).await?;
+        sql.delete::<events::Entity>(&[events::Column::Board, events::Column::Id], deleted.events).await?;
         sql.delete_rows::<memberships::Entity>(&deleted.memberships).await?;
         sql.delete::<totals::Entity>(&TOTAL_KEY, deleted.totals).await?;
         sql.delete::<results::Entity>(&RESULT_KEY, deleted.results).await?;

@@ -22,13 +22,15 @@ use tracing::{Instrument, info_span};
 use self::batch::Committer;
 use self::draft::Deferral;
 use self::operation::{Operation, Outcome, Submitted};
-pub use self::operations::{CopiedPeriod, Grant, Histories, Preview, ScoreUpdate, SettingsEdit, WebhookEdit};
+pub use self::operations::{
+    CopiedPeriod, Grant, Histories, Moderation, Preview, ScoreUpdate, SettingsEdit, WebhookEdit,
+};
 use self::queue::{Queue, Request};
 use self::rate_limit::RateLimits;
 use crate::auth::Auth;
 use crate::catalog::Catalog;
 use crate::clock::Clock;
-use crate::model::access::avatar::AvatarHost;
+use crate::model::access::profile::ProfileRules;
 use crate::model::error::{Result, require};
 use crate::store::Store;
 use crate::sync::{Follower, Published, Publisher};
@@ -49,7 +51,7 @@ pub struct WriterParts {
     pub follower: Arc<Follower>,
     pub metrics: Arc<Metrics>,
     pub tasks: Tasks,
-    pub avatar_hosts: Vec<AvatarHost>,
+    pub profile_rules: ProfileRules,
     pub queue_capacity: usize,
 }
 
@@ -119,7 +121,7 @@ impl Writer {
                     require!(
                         began.elapsed() < WAIT_FOR_ERASURE,
                         Unavailable,
-                        "A user with this id is still being erased, and nothing was written. Try again shortly."
+                        "A user with this id is still being erased or merged, and nothing was written. Try again shortly."
                     );
                     tokio::time::sleep(LOOK_AT_ERASURE_EVERY).await;
                 }

@@ -1,12 +1,13 @@
 //! How often each player has written in their present minute, on this node.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 
-use crate::model::error::{Result, require};
-use crate::model::time::{MINUTE, SECOND, Time};
+use crate::model::error::{Error, Result};
+use crate::model::time::{MINUTE, Time};
 
 /// For what no board's rate covers: saving their own user, and retries.
 pub const OTHERS_PER_MINUTE: u32 = 60;
@@ -56,12 +57,13 @@ impl RateLimits {
         if (now - minute.began).abs() >= MINUTE {
             *minute = Minute { began: now, writes: 0 };
         }
-        let wait = (minute.began + MINUTE - now + SECOND - 1) / SECOND;
-        require!(
-            minute.writes + writes <= per_minute,
-            RateLimited,
-            "A player may make {per_minute} such writes a minute. Try again in {wait} seconds."
-        );
+        if minute.writes + writes > per_minute {
+            let wait = Duration::from_micros((minute.began + MINUTE - now) as u64);
+            return Err(Error::rate_limited(
+                format!("A player may make {per_minute} such writes a minute."),
+                wait,
+            ));
+        }
         minute.writes += writes;
         Ok(Charge { counter: counter.clone(), writes })
     }

@@ -20,7 +20,7 @@ const windows = [{ key: 'season', manual: true, prizes: [{ upToRank: 1000, value
 const league = { window: 'league', tiers: [{ name: 'Bronze' }] };
 const settings = { windows, league, segmentBy: ['team'], players: { operators: ['INCREMENT', 'SET', 'BEST'] } };
 for (const [id, visibility] of Object.entries({ home: 'PRIVATE', away: 'PRIVATE', open: 'PUBLIC' })) {
-  await createBoard(server, id, { ...settings, visibility }, { mia: 1, zoe: 2 });
+  await createBoard(server, id, { ...settings, visibility, players: { ...settings.players, guests: id === 'open' } }, { mia: 1, zoe: 2 });
 }
 
 const CALLERS = {
@@ -131,9 +131,13 @@ const TABLE = {
       [() => `id: "${unique()}", user: { name: "New" }`, WRITERS],
       [() => `id: "zoe", user: { name: "${unique()}" }`, UNSCOPED],
       [() => `id: "mia", user: { name: "${unique()}", metadata: 1 }`, ['player', ...UNSCOPED]],
+      ['id: "mia", user: { nameLocked: false }', ['scopedWriter', ...UNSCOPED]],
       [() => `id: "mia", user: { attributes: [{ name: "team", value: "${unique()}" }] }`, UNSCOPED],
     ],
     hideUser: [[async () => `id: "${await spareUser()}"`, UNSCOPED], ['id: "mia", hidden: false', UNSCOPED]],
+    banUser: [[async () => `id: "${await spareUser()}"`, UNSCOPED], ['id: "mia", banned: false', UNSCOPED]],
+    signInGuest: [['name: "Guest"', EVERYONE]],
+    mergeUsers: [[async () => `from: "${await spareUser()}", into: "mia"`, UNSCOPED]],
     removeUser: [[async () => `id: "${await spareUser()}"`, UNSCOPED]],
     incrementScore: write('by: 1'),
     setScore: write('score: 1'),

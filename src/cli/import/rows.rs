@@ -159,6 +159,7 @@ impl<'a> RowReader<'a> {
             name,
             metadata: record.user_metadata.map(|metadata| Some(metadata.to_string())),
             attributes,
+            name_locked: None,
         };
         let metadata = record.metadata.map(|metadata| metadata.to_string());
         Ok(Row { user_id, user, score, tiebreaks, at, metadata, reference, stage, segments: Vec::new() })

@@ -82,13 +82,16 @@ impl Api {
         let hash = cache.hasher.hash_one(&key);
         let Some(slot) = cache.slots.get(&hash).filter(|slot| slot.key.borrowed() == key) else {
             let repeats = cache.recent[hash as usize % RECENT_KEYS].swap(hash, Relaxed) == hash;
-            let reply = self.bind_and_execute(caller, prepared, repeats).await;
+            let reply = self.execute_bound(caller, prepared, self.bind(prepared), repeats).await;
             if repeats {
                 cache.keep(hash, key, &reply);
             }
             return reply;
         };
         let cached = slot.reply.lock().clone();
+        if let Err(refusal) = self.services.throttle.charge_rows(prepared.source, cached.rows) {
+            return Reply::refused(refusal);
+        }
         let decayed = cached.dependencies.decays
             && self.services.clock.now() > cached.dependencies.read_at + DECAY_UNNOTICED;
         if !decayed && self.services.rankings.still_holds(&cached.dependencies).await {
@@ -96,7 +99,8 @@ impl Api {
             return cached;
         }
         let renew = || async {
-            let reply = self.bind_and_execute(caller, prepared, true).await;
+            let operation = self.documents.bind(&prepared.document, &prepared.request);
+            let reply = self.execute_bound(caller, prepared, operation, true).await;
             if reply.code.is_none() && reply.body.len() <= slot.room {
                 *slot.reply.lock() = reply.clone();
             } else {

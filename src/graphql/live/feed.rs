@@ -12,6 +12,7 @@ use crate::graphql::document::Bound;
 use crate::graphql::reply::Reply;
 use crate::graphql::schema::Call;
 use crate::model::access::caller::Caller;
+use crate::model::access::source::Source;
 use crate::model::error::{Code, Result};
 use crate::model::scoring::event::Recorded;
 use crate::read::{Feed, ReadContext};
@@ -84,7 +85,12 @@ impl Api {
         events: Vec<Recorded>,
     ) -> Option<Vec<Reply>> {
         let context = ReadContext { caller: caller.clone(), wants: Default::default(), dependencies: None };
-        let call = Call::new(self.services.clone(), context, self.reply_budget.meter(caller, false));
+        let call = Call::new(
+            self.services.clone(),
+            Source::Backend,
+            context,
+            self.reply_budget.meter(caller, false),
+        );
         let request = operation.clone().into_request().data(call.clone()).data(events);
         let responses = self.schema.execute_stream(request);
         let mut replies: Vec<_> = responses.map(|response| Reply::executed(&response, 0)).collect().await;

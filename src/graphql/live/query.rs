@@ -17,6 +17,7 @@ use crate::graphql::cache::OwnedKey;
 use crate::graphql::document::Bound;
 use crate::graphql::reply::{Reply, Reservation};
 use crate::model::access::caller::Caller;
+use crate::model::access::source::Source;
 use crate::model::error::{Code, error};
 use crate::model::time::{Micros, SECOND};
 use crate::read::Wants;
@@ -190,7 +191,8 @@ impl Api {
     async fn run_again(&self, watch: &mut Watch, group: &Group, query: &LiveQuery) -> Refresh {
         watch.forget_changes();
         let newest = group.newest.load(Relaxed);
-        let mut reply = self.execute(&query.caller, query.operation.clone(), query.wants, true).await;
+        let mut reply =
+            self.execute(&query.caller, Source::Backend, query.operation.clone(), query.wants, true).await;
         let reservation = reply.reservation.take();
         Refresh { reply: Arc::new(reply), reservation, newest }
     }

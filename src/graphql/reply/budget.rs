@@ -13,7 +13,6 @@ use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
 
 use crate::graphql::limits::{LARGE_REPLIES_BYTES, REPLY_BYTES, SMALL_REPLY_BYTES, WAITING_REPLIES};
 use crate::model::access::caller::Caller;
-use crate::model::access::token::Role;
 use crate::model::error::{Result, error, require};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
@@ -52,7 +51,7 @@ impl Pool {
 
 impl ReplyBudget {
     pub fn meter(&self, caller: &Caller, is_mutation: bool) -> Meter {
-        let is_backend = matches!(caller.rights.role, Some(Role::Admin | Role::Writer));
+        let is_backend = caller.rights.is_backend();
         Meter {
             pool: if is_backend { self.backends.clone() } else { self.public.clone() },
             is_mutation,

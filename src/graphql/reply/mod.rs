@@ -25,6 +25,8 @@ pub struct Reply {
     /// The code of the first error.
     pub code: Option<Code>,
     pub dependencies: Dependencies,
+    /// What its operation asked for, which each caller who gets it from the cache is charged.
+    pub rows: usize,
     /// A large reply's part of the memory budget.
     pub reservation: Option<Reservation>,
     gzipped: OnceLock<Bytes>,
@@ -100,6 +102,9 @@ fn describe(error: &ServerError) -> serde_json::Value {
     if let Some(index) = error.source::<Error>().and_then(|error| error.index) {
         described["extensions"]["index"] = index.into();
     }
+    if let Some(seconds) = error.source::<Error>().and_then(|error| error.retry_after) {
+        described["extensions"]["retryAfter"] = seconds.into();
+    }
     described
 }
 
@@ -115,6 +120,11 @@ impl Reply {
 
     pub fn not_executed(refusal: impl Into<Refusal>) -> Self {
         Self::new(None, &refusal.into().0, 0)
+    }
+
+    /// For a request that a rate has kept from running: the seconds until it may.
+    pub fn retry_after(&self) -> Option<u64> {
+        self.errors.first().filter(|_| !self.has_data)?["extensions"]["retryAfter"].as_u64()
     }
 
     fn new(data: Option<&Value>, errors: &[ServerError], data_bytes: usize) -> Self {
@@ -136,6 +146,7 @@ impl Reply {
             errors,
             code,
             dependencies: Dependencies::default(),
+            rows: 0,
             reservation: None,
             gzipped: OnceLock::new(),
         }

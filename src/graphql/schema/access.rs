@@ -10,7 +10,7 @@ use crate::model::board::Board;
 /// What the caller may do, apart from any one board.
 #[derive(SimpleObject)]
 pub struct Access {
-    /// List, change, hide and erase users.
+    /// List, change, hide, ban, merge and erase users.
     manage_users: bool,
     /// Manage boards and tokens, and write to a board that is not open.
     administer: bool,

@@ -136,6 +136,7 @@ impl Board {
             max_value: rules.max_value.map(Score),
             writes_per_minute: rules.writes_per_minute as i32,
             attempts: rules.attempts,
+            guests: rules.guests,
         })
     }
 
@@ -232,4 +233,7 @@ struct PlayerRules {
     /// Writes that a player may make in a period of the first window. Null for any number.
     #[graphql(tag = "shared")]
     attempts: Option<u32>,
+    /// Whether guests may read this board, and write by these rules.
+    #[graphql(tag = "shared")]
+    guests: bool,
 }

@@ -82,6 +82,9 @@ pub struct UserInput {
     /// A null value removes the attribute. Under `transfers: MOVE`, a new value moves the user's entries, with their
     /// scores, to the new segment in all open periods and all-time; ended periods keep the segments that they ended with.
     attributes: Option<Vec<AttributeInput>>,
+    /// A player can't change a locked name, or this. Their `saveUser` is refused, and a score that brings another
+    /// name counts without it.
+    name_locked: Option<bool>,
 }
 
 /// Sets or removes one of a user's attributes.
@@ -110,10 +113,18 @@ impl AttributeInput {
 impl TryFrom<UserInput> for UserPatch {
     type Error = Error;
 
-    fn try_from(UserInput { name, default_name, metadata, attributes }: UserInput) -> Result<Self> {
+    fn try_from(
+        UserInput { name, default_name, metadata, attributes, name_locked }: UserInput,
+    ) -> Result<Self> {
         let attributes =
             attributes.into_iter().flatten().map(AttributeInput::into_pair).collect::<Result<_>>()?;
-        Ok(Self { name, default_name, metadata: metadata.map_value(|json| json.0).into(), attributes })
+        Ok(Self {
+            name,
+            default_name,
+            metadata: metadata.map_value(|json| json.0).into(),
+            attributes,
+            name_locked,
+        })
     }
 }
 

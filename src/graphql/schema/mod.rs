@@ -21,6 +21,7 @@ mod settings;
 mod subscription;
 mod tokens;
 mod updates;
+mod users;
 mod webhooks;
 mod window_inputs;
 mod windows;
@@ -37,6 +38,7 @@ pub use self::scalars::check_scalar;
 use self::subscription::Subscription;
 use super::reply::Meter;
 use crate::model::access::caller::Caller;
+use crate::model::access::source::Source;
 use crate::read::{Directory, Ledger, Rankings, ReadContext};
 use crate::services::Services;
 use crate::sync::Published;
@@ -69,6 +71,8 @@ pub fn registry() -> Registry {
 /// What the resolvers of one execution share.
 pub struct Call {
     services: Arc<Services>,
+    /// A subscription is charged when it begins, so its later runs count as a backend's.
+    source: Source,
     pub read_context: ReadContext,
     pub meter: Meter,
     /// Writes that are on their way to the index. The reply is held back until they are there.
@@ -76,8 +80,13 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn new(services: Arc<Services>, read_context: ReadContext, meter: Meter) -> Arc<Self> {
-        Arc::new(Self { services, read_context, meter, unpublished: Mutex::default() })
+    pub fn new(
+        services: Arc<Services>,
+        source: Source,
+        read_context: ReadContext,
+        meter: Meter,
+    ) -> Arc<Self> {
+        Arc::new(Self { services, source, read_context, meter, unpublished: Mutex::default() })
     }
 
     fn caller(&self) -> &Arc<Caller> {

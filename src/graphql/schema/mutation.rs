@@ -3,18 +3,17 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 use super::boards::Board;
 use super::call;
 use super::events::ScoreEvent;
-use super::inputs::{ScoreChange, UserInput, WriteOptions, board_id, default_board, strings};
+use super::inputs::{ScoreChange, WriteOptions, board_id, default_board, strings};
 use super::leagues::LeagueMutations;
 use super::periods::PeriodMutations;
-use super::rows::User;
 use super::scalars::Score;
 use super::settings::BoardSettings;
 use super::tokens::{Grant, NewToken};
 use super::updates::ScoreUpdate;
+use super::users::UserMutations;
 use super::webhooks::WebhookMutations;
 use crate::model::error::Result;
 use crate::model::scoring::change::{Change, Operator};
-use crate::model::user::Existence;
 
 pub struct Mutation;
 
@@ -40,47 +39,9 @@ async fn apply_one(context: &Context<'_>, change: ScoreChange, key: Option<Strin
 /// A mutation is answered once it is committed to SQL. Every read that starts afterwards sees it.
 #[Object]
 impl Mutation {
-    /// Adds a user and enters them on a board at 0 (refused where the lowest score leads). Without `id`, one
-    /// is generated, and a name that any user already has is ALREADY_EXISTS. With `id`, names may repeat.
-    async fn add_user(
-        &self,
-        context: &Context<'_>,
-        name: String,
-        id: Option<ID>,
-        #[graphql(default_with = "default_board()")] board: Option<ID>,
-    ) -> Result<User> {
-        let call = call(context);
-        call.writer().add_user(call.caller(), name, id.map(|id| id.0), board_id(board)).await.map(User)
-    }
-
-    /// Changes a user, or creates them, on no board, if the id is new.
-    async fn save_user(
-        &self,
-        context: &Context<'_>,
-        id: ID,
-        user: UserInput,
-        #[graphql(desc = "Saves only a user who is new, or only one who exists. Default: either.")]
-        only: Option<Existence>,
-    ) -> Result<User> {
-        let call = call(context);
-        call.writer().save_user(call.caller(), id.0, user.try_into()?, only).await.map(User)
-    }
-
-    /// A hidden user keeps their scores and can write more, but holds no rank and counts in no total.
-    async fn hide_user(
-        &self,
-        context: &Context<'_>,
-        id: ID,
-        #[graphql(default = true)] hidden: bool,
-    ) -> Result<User> {
-        let call = call(context);
-        call.services.jobs.hide_user(call.caller(), id.0, hidden).await.map(User)
-    }
-
-    /// Erases a user with all their entries and events, and ends their tokens. False if there was no such user.
-    async fn remove_user(&self, context: &Context<'_>, id: ID) -> Result<bool> {
-        let call = call(context);
-        call.services.jobs.erase_user(call.caller(), id.0).await
+    #[graphql(flatten)]
+    async fn user_mutations(&self) -> UserMutations {
+        UserMutations
     }
 
     /// Adds `by`, which may be negative, to the score, and each tiebreak to its own.

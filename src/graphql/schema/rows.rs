@@ -8,8 +8,10 @@ use async_graphql::ID;
 use super::render::{List, Output, Raw, Render, output_types, rendered};
 use super::scalars::{DateTime, Json, Score};
 use crate::model::access::Action;
+use crate::model::access::token::Rights;
 use crate::model::league::Zone;
 use crate::model::ranking::row::attributes_text;
+use crate::model::user::status::Status;
 use crate::model::{board::schedule, ranking, user};
 use crate::read::{Page, Ranked};
 
@@ -43,6 +45,8 @@ struct Profile<'a> {
     metadata: &'a [u8],
     attributes: &'a [u8],
     hidden: bool,
+    /// A ranking's rows don't have it.
+    status: Option<&'a Status>,
 }
 
 impl<'a> Profile<'a> {
@@ -53,7 +57,12 @@ impl<'a> Profile<'a> {
             metadata: row.details.user_metadata,
             attributes: row.details.attributes,
             hidden: false,
+            status: None,
         }
+    }
+
+    fn status_for(&self, rights: &Rights) -> Option<&'a Status> {
+        self.status.filter(|_| rights.may(Action::ReadUser(self.id)))
     }
 
     fn attributes(&self) -> impl Iterator<Item = Attribute<'a>> + use<'a> {
@@ -192,6 +201,12 @@ rendered! {
         attributes: "[Attribute!]" = rights.may(Action::ReadUser(user.id)).then(|| List(user.attributes())),
         /// Null unless the caller is an admin or a writer.
         hidden: "Boolean" [shared, brief] = rights.may(Action::SeeHidden).then_some(user.hidden),
+        /// Null unless the caller is an admin or a writer, and in a ranking.
+        banned: "Boolean" [shared, brief] = user.status.filter(|_| rights.may(Action::SeeHidden)).map(|status| status.banned),
+        /// Null unless the caller is an admin, a writer or this user, and in a ranking.
+        nameLocked: "Boolean" [brief] = user.status_for(rights).map(|status| status.name_locked),
+        /// Whether they came by `signInGuest`. Null where `nameLocked` is.
+        isGuest: "Boolean" [brief] = user.status_for(rights).map(|status| status.is_guest),
     }
 
     /// Something about a user that boards can rank by, such as their region.
@@ -247,11 +262,18 @@ impl Render for Segment {
 
 impl Render for &User {
     fn render(self, selection: &async_graphql::parser::types::SelectionSet, out: &mut Output) {
-        let user::User { id, name, metadata, hidden, .. } = &*self.0;
+        let user::User { id, name, metadata, hidden, status, .. } = &*self.0;
         let (metadata, attributes) =
             (metadata.as_deref().unwrap_or_default().as_bytes(), attributes_text(&self.0));
-        Profile { id, name, metadata, attributes: attributes.as_bytes(), hidden: *hidden }
-            .render(selection, out);
+        Profile {
+            id,
+            name,
+            metadata,
+            attributes: attributes.as_bytes(),
+            hidden: *hidden,
+            status: Some(status),
+        }
+        .render(selection, out);
     }
 }
 

@@ -99,6 +99,8 @@ struct PlayerRulesInput {
     /// Writes that a player may make in a period of the first window, across nodes; then NO_ATTEMPTS_LEFT. A void
     /// gives one back. Default: no limit.
     attempts: MaybeUndefined<i32>,
+    /// Guests may read this board, and write by these rules. So may every other player. Default false.
+    guests: MaybeUndefined<bool>,
 }
 
 /// A column that decides between equal scores. If the board has one of this name, what is omitted stays.
@@ -150,6 +152,7 @@ impl PlayerRulesInput {
             });
         Ok(PlayerRules {
             operators: operators.unwrap_or_default(),
+            guests: edited(&self.guests, old.map(|old| old.guests), |guests| *guests).unwrap_or_default(),
             min_value: edited(&self.min_value, old.and_then(|old| old.min_value), |score| score.0),
             max_value: edited(&self.max_value, old.and_then(|old| old.max_value), |score| score.0),
             writes_per_minute: writes_per_minute.unwrap_or(DEFAULT_WRITES_PER_MINUTE),

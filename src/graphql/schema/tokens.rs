@@ -31,7 +31,7 @@ impl From<Grant> for write::Grant {
             user_id: grant.user_id.map(|id| id.0),
             boards: grant.boards.map(strings),
             segments: grant.segments.map(|segments| segments.into_iter().map(Into::into).collect()),
-            maker_boards: None,
+            ..Rights::default()
         };
         Self { rights, label: grant.label, expires_in: grant.expires_in.map(|length| length.0) }
     }

@@ -2,6 +2,9 @@
 
 pub mod avatar;
 pub mod caller;
+pub mod guest;
+pub mod profile;
+pub mod source;
 pub mod token;
 
 use crate::model::access::token::{Rights, Role};
@@ -44,6 +47,9 @@ pub enum Action<'a> {
     /// Whether a permitted `SaveUser` may alter a user who exists.
     AlterUser,
     ManageUsers,
+    EraseUser(&'a str),
+    /// Merge a guest, whose token they show, into this user.
+    AbsorbGuest(&'a str),
     CreateToken(&'a Rights),
     Administer,
 }
@@ -56,13 +62,14 @@ fn lists(boards: Option<&Vec<String>>, id: &str) -> bool {
 #[derive(Clone, Copy)]
 enum PlayerRefusal {
     OtherUser,
-    Attributes,
+    NameLock,
     Time,
     Ref,
     Segments,
     Unreadable,
     OutsideMaker,
     NoRules,
+    NoGuests,
     Operator,
 }
 
@@ -70,15 +77,22 @@ impl PlayerRefusal {
     fn explain(self) -> &'static str {
         match self {
             Self::OtherUser => "a player writes only as the user of their token, whom `viewer` shows",
-            Self::Attributes => "a player can't set attributes; set them from your backend",
+            Self::NameLock => "a player can't set `nameLocked`; leave it out",
             Self::Time => "a player can't set `at`; leave it out",
             Self::Ref => "a player can't set `ref`; leave it out",
             Self::Segments => "a player can't set `segments`; leave them out",
             Self::Unreadable => "the board is neither public nor among the token's `boards`",
             Self::OutsideMaker => "the writer that made the token is limited to other boards",
             Self::NoRules => "no `players` rules are set for it; an admin sets them in the board's settings",
+            Self::NoGuests => "it admits no guests; an admin sets `players.guests` in the board's settings",
             Self::Operator => "its operator is not among the board's `players.operators`",
         }
+    }
+}
+
+impl Board {
+    pub fn admits_guests(&self) -> bool {
+        self.settings.players.as_ref().is_some_and(|rules| rules.guests)
     }
 }
 
@@ -95,7 +109,7 @@ impl Rights {
         if !self.is_player(user_id) {
             return Some(PlayerRefusal::OtherUser);
         }
-        patch.is_some_and(|patch| !patch.attributes.is_empty()).then_some(PlayerRefusal::Attributes)
+        patch.is_some_and(|patch| patch.name_locked.is_some()).then_some(PlayerRefusal::NameLock)
     }
 
     /// The board's rules come last, so that a board which the player may not read looks like none at all.
@@ -119,6 +133,7 @@ impl Rights {
             return Some(PlayerRefusal::OutsideMaker);
         }
         match named.board.and_then(|board| board.settings.players.as_ref()) {
+            Some(rules) if self.is_guest && !rules.guests => Some(PlayerRefusal::NoGuests),
             Some(rules) if rules.operators.contains(&change.operator) => None,
             Some(_) => Some(PlayerRefusal::Operator),
             None => Some(PlayerRefusal::NoRules),
@@ -154,7 +169,11 @@ impl Rights {
             Action::UseResults(..) => Some("a player reads and claims only their own"),
             Action::ReadStanding(..) => Some("a player reads only their own"),
             Action::ReadUser(_) => Some("a player reads only their own user"),
-            Action::AlterUser => {
+            Action::EraseUser(id) if !self.is_player(id) => Some("a player erases only themself"),
+            Action::AbsorbGuest(id) if !self.is_player(id) => {
+                Some("a player merges a guest only into themself")
+            }
+            Action::AlterUser | Action::EraseUser(_) | Action::AbsorbGuest(_) => {
                 Some("the writer that made the token is limited to boards, and changes no users")
             }
             _ => None,
@@ -172,7 +191,11 @@ impl Rights {
         let runs = |id: &str| runs_all || (is(Role::Writer) && lists(self.boards.as_ref(), id));
         let public =
             |named: Named| named.board.is_some_and(|board| board.settings.visibility == Visibility::Public);
-        let reads = |named: Named| public(named) || runs_all || lists(self.boards.as_ref(), named.id);
+        // Anyone can be a guest, so a player who has signed in has at least a guest's rights.
+        let as_guest = |named: Named| is(Role::Player) && named.board.is_some_and(Board::admits_guests);
+        let reads = |named: Named| {
+            public(named) || runs_all || lists(self.boards.as_ref(), named.id) || as_guest(named)
+        };
         is(Role::Admin)
             || match action {
                 Action::ReadBoard(named) => reads(named),
@@ -201,6 +224,9 @@ impl Rights {
                 }
                 Action::AlterUser => runs_all || (is(Role::Player) && self.maker_boards.is_none()),
                 Action::ManageUsers => runs_all,
+                Action::EraseUser(id) | Action::AbsorbGuest(id) => {
+                    runs_all || (self.is_player(id) && self.may(Action::AlterUser))
+                }
                 Action::CreateToken(grant) => {
                     is(Role::Writer)
                         && matches!(grant.role, Some(Role::Reader | Role::Player))
@@ -235,7 +261,9 @@ impl Rights {
             Action::ReadUser(_) | Action::SeeHidden => "read this user".into(),
             Action::SaveUser(..) => "save this user".into(),
             Action::AlterUser => "change a user who exists".into(),
-            Action::ManageUsers => "list, hide or remove users".into(),
+            Action::ManageUsers => "list, hide, ban or merge users".into(),
+            Action::EraseUser(_) => "remove this user".into(),
+            Action::AbsorbGuest(_) => "merge these users".into(),
             Action::CreateToken(_) => "create a token with these rights".into(),
             Action::Administer => "manage boards, tokens, webhooks or the index".into(),
         };

@@ -5,6 +5,7 @@ use crate::model::error::{Result, require};
 use crate::model::limits::{self, at_most, check_id};
 use crate::model::ranking::Segment;
 use crate::model::time::{DAY, Micros, Time};
+use crate::model::user::status::Sanction;
 
 /// Anyone reads the rankings and settings of public boards. To a caller who may not read a board, it looks
 /// the same whether or not it exists. What a role is not given here is FORBIDDEN.
@@ -12,8 +13,9 @@ use crate::model::time::{DAY, Micros, Time};
 pub enum Role {
     /// Also reads the rankings and settings of the private boards in its `boards`.
     Reader,
-    /// A reader who is `userId`. Also reads their own user and events, saves their own name and metadata,
-    /// and writes their own score, without `at`, on boards they can read, as the board's `players` allows.
+    /// A reader who is `userId`, and reads the boards that admit guests too. Also reads their own user and events,
+    /// saves their own name and metadata, erases themself, and writes their own score, without `at`, on boards they
+    /// can read, as the board's `players` allows.
     Player,
     /// A backend. On its `boards`, reads everything, writes, removes and voids scores, and creates reader
     /// and player tokens. Without `boards` that is every board, and it also lists, changes, hides and removes
@@ -37,9 +39,16 @@ pub struct Rights {
     /// For a player, the `boards` of the writer that made the token: the player writes nowhere else.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub maker_boards: Option<Vec<String>>,
+    /// A player who writes only on the boards that admit guests.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_guest: bool,
 }
 
 impl Rights {
+    pub fn is_backend(&self) -> bool {
+        matches!(self.role, Some(Role::Admin | Role::Writer))
+    }
+
     /// Checks that these make sense as the grant of a new token.
     pub fn check_grant(&self) -> Result<()> {
         require!(
@@ -104,6 +113,7 @@ pub enum Credential {
     },
     /// Verifies players' tokens. The private half never leaves the memory of the node that made it.
     PublicKey(Vec<u8>),
+    Sanction(Sanction),
 }
 
 /// A provider's JWT works for no longer than this after its issue, so that a cutoff need not last for ever.

@@ -79,6 +79,8 @@ pub struct PlayerRules {
     pub writes_per_minute: u32,
     /// In a period of the first window.
     pub attempts: Option<u32>,
+    #[serde(default)]
+    pub guests: bool,
 }
 
 /// The settings that give stored entries and events their meaning.

@@ -7,6 +7,7 @@ pub mod decimal;
 pub mod entry;
 pub mod event;
 pub mod late;
+pub mod merge;
 pub mod named;
 pub mod overall;
 pub mod replay;

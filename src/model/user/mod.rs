@@ -1,9 +1,12 @@
 pub mod attributes;
+pub mod blocked_words;
 pub mod name;
+pub mod status;
 
 use serde::Serialize;
 
 use self::attributes::{Attributes, StatedAt, Values, set_attribute};
+use self::status::Status;
 use crate::model::Metadata;
 use crate::model::error::{Error, Result, error};
 use crate::model::limits::{self, at_most, check_distinct_ids, check_id};
@@ -16,13 +19,21 @@ pub struct User {
     pub metadata: Option<Metadata>,
     pub attributes: Attributes,
     pub hidden: bool,
+    pub status: Status,
 }
 
 impl User {
     /// Stands for a user who is gone, in the repeated answer to an earlier write.
     pub fn erased(id: &str) -> Self {
         let (id, name) = (id.to_owned(), id.to_owned());
-        Self { id, name, metadata: None, attributes: Attributes::new(), hidden: false }
+        Self {
+            id,
+            name,
+            metadata: None,
+            attributes: Attributes::new(),
+            hidden: false,
+            status: Status::default(),
+        }
     }
 
     /// Holds the place of an erased user in a final ranking.
@@ -44,6 +55,8 @@ pub struct UserPatch {
     pub default_name: Option<String>,
     pub metadata: Option<Option<Metadata>>,
     pub attributes: Vec<(String, Values)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name_locked: Option<bool>,
 }
 
 impl UserPatch {
@@ -79,8 +92,7 @@ impl UserPatch {
         let name = self.name.as_ref().or(self.default_name.as_ref()).cloned();
         let name = name.ok_or_else(|| error!(BadUserInput, "The new user {id:?} needs a name."))?;
         name::check(&name)?;
-        let id = id.to_owned();
-        self.apply(User { id, name, metadata: None, attributes: Attributes::new(), hidden: false })
+        self.apply(User { name, ..User::erased(id) })
     }
 
     /// A patch that would be refused counts as a change.
@@ -97,6 +109,7 @@ impl UserPatch {
         if let Some(metadata) = &self.metadata {
             user.metadata.clone_from(metadata);
         }
+        user.status.name_locked = self.name_locked.unwrap_or(user.status.name_locked);
         for (name, values) in &self.attributes {
             set_attribute(&mut user.attributes, name, values);
         }

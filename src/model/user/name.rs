@@ -16,7 +16,7 @@ const LATER_WORDS: usize = 8;
 /// Unicode counts it as a symbol, but it draws nothing.
 const BLANK_BRAILLE: char = '\u{2800}';
 
-fn is_mark(character: char) -> bool {
+pub(super) fn is_mark(character: char) -> bool {
     GeneralCategoryGroup::Mark.contains(CodePointMapData::<GeneralCategory>::new().get(character))
 }
 

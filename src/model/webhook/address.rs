@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use ipnet::IpNet;
 use url::{Host, Url};
 
+use crate::model::access::source::parse_network;
 use crate::model::error::{Error, Result, error, require};
 
 /// From IANA's registries of special-purpose addresses, with multicast and the reserved range.
@@ -46,7 +47,7 @@ impl AllowedHosts {
     pub fn parse(items: &[String]) -> Result<Self, &str> {
         let mut allowed = Self::default();
         for item in items.iter().map(|item| item.trim()).filter(|item| !item.is_empty()) {
-            if let Ok(network) = item.parse().or_else(|_| item.parse::<IpAddr>().map(IpNet::from)) {
+            if let Some(network) = parse_network(item) {
                 allowed.networks.push(network);
             } else if let (Ok(Host::Domain(name)), false) = (Host::parse(item), item.contains('*')) {
                 allowed.names.push(name);

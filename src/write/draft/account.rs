@@ -15,6 +15,7 @@ use crate::model::error::Result;
 use crate::model::scoring::entry::{Entry, Slot};
 use crate::model::scoring::segments::Segments;
 use crate::model::user::attributes::{Move, StatedAt};
+use crate::model::user::status::{Status, is_banned};
 use crate::model::user::{User, name, no_such_user};
 use crate::store::{Sql, StoredUser};
 
@@ -110,6 +111,14 @@ impl Draft<'_> {
         self.find_user(id).ok_or_else(|| no_such_user(id))
     }
 
+    /// Refuses a banned user's write. That of one who is being merged away waits, as during an erasure.
+    pub fn check_may_write(&mut self, user: &User) -> Result<()> {
+        if user.status.is_leaving() {
+            return Err(self.defer(Deferral::UserIsBeingErased));
+        }
+        if user.status.banned { Err(is_banned(&user.id)) } else { Ok(()) }
+    }
+
     pub fn user_even_if_erased(&self, id: &str) -> Option<Arc<User>> {
         self.accounts[id].stored.as_ref().map(|stored| stored.user.clone())
     }
@@ -123,6 +132,11 @@ impl Draft<'_> {
     /// The lanes that a change to this user needs.
     pub fn lanes_of_user(&self, id: &str) -> Lanes {
         self.accounts[id].stored_lanes()
+    }
+
+    /// Whether they have written on some board, in this transaction or before, and may still have entries there.
+    pub fn has_any_lane(&self, id: &str) -> bool {
+        self.lanes_of_user(id) | self.accounts[id].entered != Lanes::NONE
     }
 
     /// Whether any segment's total may count an entry of theirs that was not read.
@@ -163,7 +177,7 @@ impl Draft<'_> {
         entries.filter_map(|(slot, edit)| Some((*slot, edit.current.as_deref()?.clone()))).collect()
     }
 
-    pub(super) fn enter_lane(&mut self, user_id: &str, incarnation: Seq) {
+    pub fn enter_lane(&mut self, user_id: &str, incarnation: Seq) {
         let lane = self.boards[&incarnation].board.lane();
         assert!(self.lanes.contains(lane), "a board is written only in its lane");
         self.account(user_id).entered |= lane;
@@ -202,6 +216,13 @@ impl Draft<'_> {
             self.set_entry(&user, slot, Some(entry));
         }
         Ok(())
+    }
+
+    pub fn change_status(&mut self, user: &User, change: impl FnOnce(&mut Status)) -> Result<Arc<User>> {
+        let mut user = user.clone();
+        change(&mut user.status);
+        let user = Arc::new(user);
+        self.set_user(user.clone()).map(|()| user)
     }
 
     /// Removes a user with the entries that were read. A job deletes the rest of their rows.

@@ -61,6 +61,16 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// The heir has used at least as many as the leaver.
+    pub(super) fn inherit_attempts(&mut self, board: &Board, leaver_id: &str, heir_id: &str) -> Result<()> {
+        let [leaver, heir] = [leaver_id, heir_id].map(|id| (id.to_owned(), board.generation()));
+        let used = self.attempts(&leaver).at(board, self.now)?;
+        if used.used > self.attempts(&heir).at(board, self.now)?.used {
+            self.set_attempts(heir, used);
+        }
+        Ok(())
+    }
+
     /// For events that are being voided.
     pub async fn return_attempts(&mut self, sql: &Sql<'_>, board: &Board, events: Vec<&Event>) -> Result<()> {
         let counted = || events.iter().filter(|event| event.attribution.is_attempt);

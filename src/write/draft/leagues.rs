@@ -105,6 +105,25 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// An heir who is new to the league takes over the leaver's tier and seat. Any other keeps their own tier.
+    pub(super) fn inherit_league_record(&mut self, board: &Board, leaver_id: &str, heir_id: &str) {
+        let Some((_, league)) = board.league() else { return };
+        let [leavers, heirs] = [leaver_id, heir_id].map(|id| self.leagues.player(&(id.into(), league)));
+        if heirs == Player::default() && leavers != heirs {
+            self.set_player((heir_id.into(), league), leavers);
+            self.enter_lane(heir_id, board.incarnation());
+        }
+    }
+
+    /// For a user who may have got an entry in the present period without a write of this moment.
+    pub(super) fn seat_if_entered(&mut self, board: &Board, user_id: &str) -> Result<()> {
+        let Some((window, _)) = board.league() else { return Ok(()) };
+        match self.entry(user_id, Slot::at(board, window, self.now)?) {
+            Some(_) => self.seat(board, user_id, self.now),
+            None => Ok(()),
+        }
+    }
+
     pub fn assign_tier(&mut self, board: &Board, user_id: &str, tier: &str) -> Result<LeagueStanding> {
         let key = (user_id.to_owned(), board.required_league()?.1);
         let player = Player { assigned_tier: Some(tier.into()), ..self.leagues.player(&key) };

@@ -7,6 +7,7 @@ mod finish;
 mod gather;
 mod history;
 mod leagues;
+mod merge;
 mod moves;
 mod rebuild;
 mod refs;
@@ -26,13 +27,14 @@ pub use self::finish::Finished;
 pub use self::gather::Needs;
 pub use self::history::read_history;
 use self::leagues::{Leagues, PlayerKey};
+pub use self::merge::EVENTS_PER_MERGE_STEP;
 use self::refs::Refs;
 use self::totals::TotalDelta;
 use super::WriterParts;
 use super::lane_cache::LaneCache;
 use crate::catalog::Catalog;
 use crate::model::Seq;
-use crate::model::access::avatar::AvatarHost;
+use crate::model::access::profile::ProfileRules;
 use crate::model::board::lane::{Lane, Lanes};
 use crate::model::board::{Board, no_such_board};
 use crate::model::error::{Error, Result, error};
@@ -42,7 +44,7 @@ use crate::model::scoring::change::Write;
 use crate::model::scoring::entry::{Entry, Expiry, Slot};
 use crate::model::scoring::event::{Event, EventKind};
 use crate::model::scoring::named::NamedWrite;
-use crate::model::scoring::segments::Attribution;
+use crate::model::scoring::segments::{Attribution, Part};
 use crate::model::time::Time;
 use crate::model::user::User;
 use crate::model::user::attributes::{Move, StatedAt};
@@ -105,9 +107,9 @@ struct Tentative {
 }
 
 pub struct Draft<'a> {
-    catalog: &'a Catalog,
+    pub catalog: &'a Catalog,
     cache: &'a LaneCache,
-    pub avatar_hosts: &'a [AvatarHost],
+    pub profile_rules: &'a ProfileRules,
     pub now: Time,
     /// The last number given out.
     seq: Seq,
@@ -133,6 +135,8 @@ pub struct Draft<'a> {
     periods_read: HashSet<(String, Slot)>,
     /// The readings of the names given to users in this transaction.
     new_names: HashSet<String>,
+    /// A user whose entries have changed in a way that no event tells, so that a rebuild has to replay them.
+    heir_to_replay: Option<String>,
 
     /// The incarnations that get a new version.
     touched: HashSet<Seq>,
@@ -159,7 +163,7 @@ impl<'a> Draft<'a> {
         Self {
             catalog: &parts.catalog,
             cache,
-            avatar_hosts: &parts.avatar_hosts,
+            profile_rules: &parts.profile_rules,
             now: parts.clock.for_commit(heads.iter().map(|head| head.written_at)),
             seq: heads.iter().map(|head| head.next_seq(real_time)).max().unwrap_or(real_time),
             lanes: heads.iter().map(|head| head.lane).collect(),
@@ -176,6 +180,7 @@ impl<'a> Draft<'a> {
             histories: HashMap::default(),
             periods_read: HashSet::default(),
             new_names: HashSet::default(),
+            heir_to_replay: None,
             touched: HashSet::default(),
             events: Vec::new(),
             voided: Vec::new(),
@@ -240,7 +245,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The error for the operation to return. Its client never sees it.
-    fn defer(&mut self, deferral: Deferral) -> Error {
+    pub fn defer(&mut self, deferral: Deferral) -> Error {
         self.tentative.deferral = Some(deferral);
         error!(Unavailable, "The write has to wait.")
     }
@@ -354,15 +359,19 @@ impl<'a> Draft<'a> {
         undone: Option<Write>,
     ) -> Result<Event> {
         let stage = undone.as_ref().and_then(|write| write.stage.clone());
-        let slot =
-            Slot { part: undone.as_ref().map(Write::part).unwrap_or_default(), ..Slot::at(board, 0, at)? };
         let score =
-            self.entry(user_id, slot).and_then(|entry| entry.shown(board, slot, self.now)?.try_into().ok());
+            self.score_after(board, user_id, at, undone.as_ref().map(Write::part).unwrap_or_default())?;
         let attribution = Attribution { stage: stage.map(|stage| stage.id), ..Attribution::default() };
         let (value, tiebreaks) =
             undone.map_or((None, Vec::new()), |write| (Some(write.value), write.tiebreaks));
         let event = self.new_event(id, EventKind::Void, board, user_id, None);
         Ok(Event { value, tiebreaks, score, voids: Some(voids), attribution, ..event })
+    }
+
+    /// An event's `score`: that of its entry in the first window, as it is now.
+    fn score_after(&mut self, board: &Board, user_id: &str, at: Time, part: Part) -> Result<Option<i64>> {
+        let slot = Slot { part, ..Slot::at(board, 0, at)? };
+        Ok(self.entry(user_id, slot).and_then(|entry| entry.shown(board, slot, self.now)?.try_into().ok()))
     }
 
     pub fn record(&mut self, board: &Board, event: Event) {

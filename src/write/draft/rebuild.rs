@@ -91,6 +91,8 @@ impl Draft<'_> {
             Vec::from_iter(self.events.iter().filter(|event| event.board == board.generation()).cloned());
         let undoing = events.iter().filter(|event| event.write().is_none());
         let mut to_replay: BTreeSet<&str> = undoing.map(|event| event.user_id.as_str()).collect();
+        let heir = self.heir_to_replay.clone();
+        to_replay.extend(heir.as_deref());
         for event in &events {
             if !to_replay.contains(event.user_id.as_str()) {
                 match self.follow_write(sql, next, event).await {

@@ -67,6 +67,7 @@ impl Draft<'_> {
             Some(patch) => self.save_user(caller, &change.user_id, patch, change.at)?,
             None => self.user(&change.user_id)?,
         };
+        self.check_may_write(&user)?;
         let earlier = match &change.reference {
             Some(name) => Box::pin(self.earlier_write(sql, &board, name)).await?,
             None => None,

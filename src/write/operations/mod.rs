@@ -3,6 +3,9 @@
 mod amendment;
 mod boards;
 mod finality;
+mod guests;
+mod merge;
+mod moderation;
 mod players;
 mod preview;
 mod rebuild;
@@ -19,6 +22,7 @@ mod void;
 mod webhooks;
 
 pub use self::finality::CopiedPeriod;
+pub use self::moderation::Moderation;
 pub use self::preview::Preview;
 pub use self::rebuild::Histories;
 pub use self::scores::ScoreUpdate;

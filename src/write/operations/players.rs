@@ -1,22 +1,17 @@
 //! Holds players' writes to their board's rules: its operators, bounds and rate.
-//! Also holds their avatars to the operator's hosts.
 
 use std::sync::Arc;
 
 use super::scores::check_same;
 use crate::catalog::{KnownBoard, named};
 use crate::model::access::Action;
-use crate::model::access::avatar::check_player_avatar;
 use crate::model::access::caller::Caller;
-use crate::model::access::token::Role;
 use crate::model::board::Board;
 use crate::model::error::{Code, Error, Result, require};
 use crate::model::scoring::change::Change;
 use crate::model::time::MINUTE;
-use crate::model::user::User;
 use crate::store::KEEP_RECEIPTS;
 use crate::write::Writer;
-use crate::write::draft::Draft;
 use crate::write::rate_limit::{Charge, OTHERS_PER_MINUTE};
 
 /// Gives the board, if the caller may make this change on it.
@@ -41,18 +36,6 @@ fn check_change(
         );
     }
     Ok(board)
-}
-
-impl Draft<'_> {
-    /// For a user who is about to be saved.
-    pub(super) fn check_avatar(&self, caller: &Caller, user: &User) -> Result<()> {
-        if caller.rights.role != Some(Role::Player) {
-            return Ok(());
-        }
-        let before = self.find_user(&user.id);
-        let old = before.as_ref().and_then(|before| before.metadata.as_deref());
-        check_player_avatar(self.avatar_hosts, old, user.metadata.as_deref())
-    }
 }
 
 impl Writer {

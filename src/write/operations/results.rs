@@ -1,4 +1,6 @@
-//! The two changes that a final result can have: the claim of its prize, and the erasure of its user.
+//! The two changes that a final result can have: the claim of its prize, and the erasure or merge of its user.
+
+use std::collections::BTreeSet;
 
 use crate::catalog::{Catalog, named};
 use crate::model::Seq;
@@ -12,7 +14,9 @@ use crate::model::league::Seat;
 use crate::model::limits::check_id;
 use crate::model::ranking::result::{FinalResult, StoredResult, parse_result_id};
 use crate::model::scoring::entry::Entry;
+use crate::model::scoring::merge::with_prize_of;
 use crate::model::time::timestamp;
+use crate::model::user::status::is_banned;
 use crate::store::{Sql, Writes};
 use crate::write::Writer;
 use crate::write::draft::{Draft, Needs};
@@ -20,9 +24,11 @@ use crate::write::operation::{Kind, Operation};
 
 const RESULTS_AT_ONCE: usize = 200;
 
-/// Gives some of an erased user's places on one board to an id that is nobody's.
+/// Gives some of an erased user's places on one board to their heir or, where the heir has a place of their own or
+/// there is none, to an id that is nobody's.
 struct Disown {
     user_id: String,
+    heir: Option<String>,
     generation: Seq,
 }
 
@@ -42,6 +48,7 @@ impl Operation for Disown {
     fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
         needs.generations.insert(self.generation);
         needs.users.insert(&self.user_id);
+        needs.users.extend(self.heir.as_deref());
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, sql: &Sql<'_>) -> Result<()> {
@@ -52,38 +59,53 @@ impl Operation for Disown {
         let board = draft.find_generation(self.generation);
         board.iter().try_for_each(|board| draft.require_lanes(board.lane()))?;
         let nobody = format!("erased-{:020x}", rand::random::<u128>() >> 48);
-        for result in sql.some_results_of(&self.user_id, self.generation, RESULTS_AT_ONCE).await? {
+        let heir = self.heir.as_deref().filter(|heir| draft.find_user(heir).is_some());
+        let results = sql.some_results_of(&self.user_id, self.generation, RESULTS_AT_ONCE).await?;
+        let periods =
+            BTreeSet::from_iter(results.iter().filter_map(|result| Some((heir?, result.slot.whole()))));
+        let heirs_own = sql.results(periods.into_iter()).await?;
+        for result in results {
             draft.writes.delete_result(&result);
             let Some(board) = board.as_ref().filter(|board| board.holds_final(result.slot)) else { continue };
-            if let Some(((group, _), (_, league))) = result.league.zip(board.league()) {
+            let lists_segments = board.rules_of(result.slot).transfers == Transfers::Move;
+            let own = heirs_own.iter().find(|own| own.slot == result.slot.whole());
+            if let Some(rewarded) = own.and_then(|own| with_prize_of(board, own, &result)) {
+                draft.writes.delete_result(&rewarded);
+                draft.writes.add_result(rewarded, lists_segments);
+            }
+            let place = match heir.filter(|_| own.is_none()) {
+                Some(heir) => StoredResult { user_id: heir.into(), ..result },
+                None => {
+                    let entry = Entry { metadata: None, ..result.entry };
+                    StoredResult { user_id: nobody.clone(), entry, prize: None, claim_key: None, ..result }
+                }
+            };
+            if let Some(((group, _), (_, league))) = place.league.zip(board.league()) {
                 draft.writes.put_seat(
-                    &nobody,
+                    &place.user_id,
                     league,
-                    Seat { period: result.slot.period, group, position: 0 },
+                    Seat { period: place.slot.period, group, position: 0 },
                 );
             }
-            let lists_segments = board.rules_of(result.slot).transfers == Transfers::Move;
-            let entry = Entry { metadata: None, ..result.entry };
-            let place =
-                StoredResult { user_id: nobody.clone(), entry, prize: None, claim_key: None, ..result };
             draft.writes.add_result(place, lists_segments);
         }
         for board in board.iter().flat_map(|board| board.incarnations()) {
             draft.touch(board.incarnation());
-            draft
-                .changed_in_past
-                .extend([&self.user_id, &nobody].map(|id| (board.incarnation(), id.clone())));
+            // A change to the heir then takes this lane, and so comes wholly before or after.
+            heir.iter().for_each(|heir| draft.enter_lane(heir, board.incarnation()));
+            let changed = [&*self.user_id, &*nobody].into_iter().chain(heir);
+            draft.changed_in_past.extend(changed.map(|id| (board.incarnation(), id.to_owned())));
         }
         Ok(())
     }
 }
 
 impl Writer {
-    pub async fn disown_results(&self, user_id: &str, generation: Seq) -> Result<()> {
-        self.submit(Disown { user_id: user_id.into(), generation }).await
+    pub async fn disown_results(&self, user_id: &str, heir: Option<String>, generation: Seq) -> Result<()> {
+        self.submit(Disown { user_id: user_id.into(), heir, generation }).await
     }
 
-    /// Takes no lane, since no ranking shows a claim.
+    /// No ranking shows a claim, so it is no commit of the board's lane. It locks that only against a merge.
     pub async fn claim_prize(
         &self,
         caller: &Caller,
@@ -101,26 +123,27 @@ impl Writer {
         let board = &known.ok_or_else(|| no_such_board(board_id))?.board;
         let missing = || error!(NotFound, "The board {board_id:?} has no such result.");
         board.holds_final(slot).ok_or_else(missing)?;
-        let read = async || {
-            self.store.reads().results([(user_id, slot)].into_iter()).await?.pop().ok_or_else(missing)
-        };
+        let users = self.store.reads().users([user_id].into_iter()).await?;
+        if users.iter().any(|user| user.status.banned) {
+            return Err(is_banned(user_id));
+        }
 
-        let stored = read().await?;
+        let transaction = self.store.lock(board.lane().into()).await?;
+        let stored =
+            transaction.sql().results([(user_id, slot)].into_iter()).await?.pop().ok_or_else(missing)?;
         require!(stored.prize.is_some(), BadUserInput, "This result has won no prize.");
         let claim_key = key.map(|key| fingerprint(&(&caller.rights.user_id, key)));
-        let mut claimed = StoredResult { claimed_at: Some(self.clock.now()), claim_key, ..stored };
-        let transaction = self.store.lock(Lanes::NONE).await?;
+        let mut claimed = StoredResult { claimed_at: Some(self.clock.now()), claim_key, ..stored.clone() };
         let is_first = transaction.sql().claim_prize(&claimed).await?;
         let _ = transaction.commit(Writes::default()).await?;
         if !is_first {
-            let earlier = read().await?;
             require!(
-                key.is_some() && earlier.claim_key == claimed.claim_key,
+                key.is_some() && stored.claim_key == claimed.claim_key,
                 AlreadyExists,
                 "This prize was claimed at {}.",
-                timestamp(earlier.claimed_at.unwrap_or_default())
+                timestamp(stored.claimed_at.unwrap_or_default())
             );
-            claimed = earlier;
+            claimed = stored;
         }
         claimed.shown(board).ok_or_else(missing)
     }

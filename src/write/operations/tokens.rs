@@ -14,7 +14,7 @@ use crate::model::limits::{at_most, check_id, check_name};
 use crate::model::time::{DAY, Micros, Time};
 use crate::store::Sql;
 use crate::write::Writer;
-use crate::write::draft::Draft;
+use crate::write::draft::{Draft, Needs};
 use crate::write::operation::{Kind, Operation};
 
 const PLAYER_ID_PREFIX: &str = "player_";
@@ -101,6 +101,12 @@ impl Operation for Revoke {
         Lane::CATALOG.into()
     }
 
+    fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
+        if let Self::Player(user_id) = self {
+            needs.changed_users.insert(user_id);
+        }
+    }
+
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<()> {
         match self {
             // Kept as long as the token would have been: a node that was cut off must still find it.
@@ -110,7 +116,13 @@ impl Operation for Revoke {
             Self::PlayerToken(id) => {
                 draft.put_player_revocation(id.clone(), Credential::Revoked, forget_after(Some(draft.now)));
             }
-            Self::Player(user_id) => draft.cut_off_player(user_id),
+            Self::Player(user_id) => {
+                // A guest's token would work again once the cutoff is forgotten.
+                if let Some(guest) = draft.find_user(user_id).filter(|user| user.status.is_guest) {
+                    draft.change_status(&guest, |status| status.is_guest = false)?;
+                }
+                draft.cut_off_player(user_id);
+            }
         }
         Ok(())
     }

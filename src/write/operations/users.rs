@@ -1,4 +1,4 @@
-//! Adding, saving, hiding and erasing users.
+//! Adding, saving and erasing users.
 
 use std::sync::Arc;
 
@@ -42,11 +42,21 @@ impl Draft<'_> {
         patch: &UserPatch,
         at: Option<Time>,
     ) -> Result<Arc<User>> {
-        let (before, patch) = (self.find_user(id), self.present_part(id, patch, at));
+        let (before, mut patch) = (self.find_user(id), self.present_part(id, patch, at));
+        let is_player = caller.rights.role == Some(Role::Player);
+        if is_player && before.as_ref().is_some_and(|user| user.status.name_locked) {
+            // A game sends the name that it knows with each score, and those have to go on counting.
+            patch.to_mut().name = None;
+        }
         let saved = match &before {
-            None => patch.create(id)?,
+            None if caller.rights.is_guest => return Err(no_such_user(id)),
+            None => self.under_sanction(patch.create(id)?)?,
             Some(before) => patch.apply((**before).clone())?,
         };
+        if is_player {
+            self.check_may_write(&saved)?;
+            self.profile_rules.check(&patch, before.as_deref(), &saved)?;
+        }
         self.note_attributes(before.as_deref(), &saved, &patch, at);
         if let Some(before) = before {
             if saved == *before {
@@ -54,9 +64,17 @@ impl Draft<'_> {
             }
             caller.rights.check(Action::AlterUser)?;
         }
-        self.check_avatar(caller, &saved)?;
         let saved = Arc::new(saved);
         self.set_user(saved.clone()).map(|()| saved)
+    }
+
+    /// Removes a user. A job deletes their rows, and gives their final results to the heir.
+    pub(super) fn begin_erasure(&mut self, user: &User, heir: Option<String>) -> Result<()> {
+        self.erase_user(user)?;
+        let after = (!self.has_unread_totals(&user.id)).then_some(Slot::LAST);
+        let lanes = Some(self.lanes_of_user(&user.id).stored());
+        self.writes.schedule(&Job::EraseUser { user_id: user.id.clone(), after, lanes, heir });
+        Ok(())
     }
 }
 
@@ -112,18 +130,14 @@ impl Operation for AddUser {
     }
 }
 
-enum UserEdit {
-    Save(UserPatch, Option<Existence>),
-    Hide(bool),
-}
-
-struct EditUser {
+struct SaveUser {
     caller: Arc<Caller>,
     id: String,
-    edit: UserEdit,
+    patch: UserPatch,
+    only: Option<Existence>,
 }
 
-impl Operation for EditUser {
+impl Operation for SaveUser {
     type Output = Arc<User>;
     const KIND: Kind = Kind::Shared;
 
@@ -132,23 +146,22 @@ impl Operation for EditUser {
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<Arc<User>> {
-        let user = match &self.edit {
-            UserEdit::Save(patch, only) => {
-                only.map_or(Ok(()), |expected| draft.require_user_is(expected, &self.id))?;
-                draft.save_user(&self.caller, &self.id, patch, None)?
-            }
-            UserEdit::Hide(hidden) => Arc::new(User { hidden: *hidden, ..(*draft.user(&self.id)?).clone() }),
-        };
+        self.only.map_or(Ok(()), |expected| draft.require_user_is(expected, &self.id))?;
+        let user = draft.save_user(&self.caller, &self.id, &self.patch, None)?;
+        require!(
+            self.patch.name.as_ref().is_none_or(|name| *name == user.name),
+            Forbidden,
+            "The name is locked, so a player can't change it."
+        );
         // Even if nothing changes: this may be the retry of an edit that the index has yet to get.
-        draft.set_user(user.clone())?;
-        if matches!(self.edit, UserEdit::Hide(_)) && draft.has_unread_totals(&self.id) {
-            draft.writes.schedule(&Job::RecountUser { user_id: self.id.clone(), after: None });
-        }
-        Ok(user)
+        draft.set_user(user.clone()).map(|()| user)
     }
 }
 
-struct EraseUser(String);
+struct EraseUser {
+    id: String,
+    is_own_wish: bool,
+}
 
 impl Operation for EraseUser {
     /// Whether there was such a user.
@@ -160,16 +173,14 @@ impl Operation for EraseUser {
     }
 
     fn needs<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.changed_users.insert(&self.0);
+        needs.changed_users.insert(&self.id);
     }
 
     async fn apply(&self, draft: &mut Draft<'_>, _: &Sql<'_>) -> Result<bool> {
-        let Some(user) = draft.find_user(&self.0) else { return Ok(false) };
-        draft.erase_user(&user)?;
+        let Some(user) = draft.find_user(&self.id) else { return Ok(false) };
+        draft.begin_erasure(&user, None)?;
         draft.cut_off_player(&user.id);
-        let after = (!draft.has_unread_totals(&user.id)).then_some(Slot::LAST);
-        let lanes = Some(draft.lanes_of_user(&user.id).stored());
-        draft.writes.schedule(&Job::EraseUser { user_id: user.id.clone(), after, lanes });
+        draft.leave_sanction(&user, self.is_own_wish);
         Ok(true)
     }
 }
@@ -215,20 +226,13 @@ impl Writer {
         if caller.rights.role == Some(Role::Player) {
             self.rate_limits.charge(None, &id, 1, OTHERS_PER_MINUTE, self.clock.now())?;
         }
-        self.submit(EditUser { caller: caller.clone(), id, edit: UserEdit::Save(patch, only) }).await
-    }
-
-    /// May leave a job that puts the totals of long-ended periods right.
-    pub async fn hide_user(&self, caller: &Arc<Caller>, id: String, hidden: bool) -> Result<Arc<User>> {
-        self.auth.authorize(caller, Action::ManageUsers).await?;
-        check_id("The user id", &id)?;
-        self.submit(EditUser { caller: caller.clone(), id, edit: UserEdit::Hide(hidden) }).await
+        self.submit(SaveUser { caller: caller.clone(), id, patch, only }).await
     }
 
     /// Leaves a job that deletes their rows. False if there is no such user.
     pub async fn erase_user(&self, caller: &Caller, id: String) -> Result<bool> {
-        self.auth.authorize(caller, Action::ManageUsers).await?;
+        self.auth.authorize(caller, Action::EraseUser(&id)).await?;
         check_id("The user id", &id)?;
-        self.submit(EraseUser(id)).await
+        self.submit(EraseUser { id, is_own_wish: !caller.rights.is_backend() }).await
     }
 }

@@ -85,6 +85,13 @@ impl Client {
         self.with_token(token["secret"].as_str())
     }
 
+    /// A new guest's id and secret, and their client.
+    pub async fn guest(&self, name: &str) -> (String, String, Self) {
+        let field = format!("signInGuest(name: {}) {{ secret token {{ userId }} }}", json!(name));
+        let made = self.with_token(None).mutate(&field).await;
+        (text(&made["token"]["userId"]), text(&made["secret"]), self.with_token(made["secret"].as_str()))
+    }
+
     /// The whole reply.
     pub async fn post(&self, document: &str, variables: Value) -> Value {
         let mut request = self.http.post(format!("http://{}/graphql", self.address));
@@ -260,6 +267,14 @@ impl Client {
 
     pub async fn hide(&self, user: &str, hidden: bool) {
         self.mutate(&format!("hideUser(id: {}, hidden: {hidden}) {{ id }}", json!(user))).await;
+    }
+
+    pub async fn ban(&self, user: &str, banned: bool) -> Value {
+        self.mutate(&format!("banUser(id: {}, banned: {banned}) {{ hidden banned }}", json!(user))).await
+    }
+
+    pub async fn merge(&self, from: &str, into: &str) {
+        self.mutate(&format!("mergeUsers(from: {}, into: {}) {{ id }}", json!(from), json!(into))).await;
     }
 
     pub async fn erase(&self, user: &str) -> Value {

@@ -26,6 +26,8 @@ pub use write::Write;
 
 /// A Monday.
 pub const MONDAY_NOON: &str = "2026-03-02T12:00:00Z";
+/// Settings for a board on which guests may write.
+pub const FOR_GUESTS: &str = "players: {operators: [INCREMENT], guests: true}";
 pub const NO_ROWS: [&str; 0] = [];
 
 /// How long anything may take. It only bounds a failing test, so it allows for a very busy machine.
