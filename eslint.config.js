@@ -3,7 +3,7 @@ import html from 'eslint-plugin-html';
 import globals from 'globals';
 
 export default [
-  { ignores: ['target/', 'rankwire-data/'] },
+  { ignores: ['target/', 'rankwire-data/', 'web/bundles/'] },
   js.configs.recommended,
   {
     rules: {
@@ -12,7 +12,7 @@ export default [
       'prefer-const': 'error',
     },
   },
-  { files: ['**/*.{js,mjs,cjs}', 'scripts/with-stores'], ignores: ['web/**'], languageOptions: { globals: globals.node } },
+  { files: ['**/*.{js,mjs,cjs}', 'scripts/with-stores', 'scripts/bundle'], ignores: ['web/**'], languageOptions: { globals: globals.node } },
   // Browser tests pass functions to the page, where they see its globals.
   { files: ['web/**/*.js', 'tests/browser/**/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['examples/*.html'], plugins: { html }, languageOptions: { globals: globals.browser } },

@@ -1,6 +1,5 @@
 //! The transports: connections, GraphQL over HTTP and websockets, probes and pages.
 
-mod bundle;
 mod head_timeout;
 mod pages;
 mod protocol;

@@ -19,20 +19,19 @@ use serde::Deserialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::bundle;
-
 #[derive(Embed)]
 #[folder = "web"]
 struct Web;
 
-pub(super) fn web_file(path: &str) -> anyhow::Result<String> {
+fn web_file(path: &str) -> anyhow::Result<String> {
     let file = Web::get(path).with_context(|| format!("web/{path} is missing"))?;
     Ok(String::from_utf8(file.data.into_owned())?)
 }
 
 /// Whether a file is served as it is, under `/assets/`.
 fn is_asset(path: &str) -> bool {
-    !path.starts_with("widget/") && [".js", ".css", ".svg"].iter().any(|ending| path.ends_with(ending))
+    let is_served_elsewhere = path.starts_with("widget/") || path.starts_with("bundles/");
+    !is_served_elsewhere && [".js", ".css", ".svg"].iter().any(|ending| path.ends_with(ending))
 }
 
 const CDN: &str = "https://cdn.jsdelivr.net/npm";
@@ -52,9 +51,9 @@ pub fn routes(graphiql_assets: Option<PathBuf>) -> anyhow::Result<Router> {
     let mut router = graphiql_routes(graphiql_assets.as_deref())?
         .route("/", page(web_file("console/index.html")?, CONSOLE_POLICY)?)
         .route("/embed/{board}", page(web_file("embed/index.html")?, EMBED_POLICY)?)
-        .route("/widget.js", File::new("widget.js", bundle::classic_script("widget/element.js")?)?.route())
+        .route("/widget.js", File::new("widget.js", web_file("bundles/widget.min.js")?)?.route())
         .route("/widget.d.ts", File::new("widget.d.ts", web_file("widget/widget.d.ts")?)?.route())
-        .route("/client.js", File::new("client.js", bundle::module("client/index.js")?)?.route())
+        .route("/client.js", File::new("client.js", web_file("bundles/client.min.js")?)?.route())
         .route("/client.d.ts", File::new("client.d.ts", web_file("client/index.d.ts")?)?.route());
     for path in Web::iter().filter(|path| is_asset(path)) {
         router = router.route(&format!("/assets/{path}"), File::new(&path, web_file(&path)?)?.route());

@@ -1,43 +1,25 @@
 // How the files are served, and the embed page.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { Script } from 'node:vm';
-import { tokenize } from 'espree';
 import { ROOT } from '../support/server.js';
 import { becomes, HOSTILE, reachesState, showsRows, useWorld } from './support.js';
 
 const world = useWorld();
 const get = (route, headers) => fetch(`${world.server.url}/${route}`, { headers });
 
-test('the widget is a classic script of at most 13.2 KB gzipped', async (t) => {
+test('the widget is a classic script of under 12 KB gzipped', async (t) => {
   const response = await get('widget.js', { 'accept-encoding': 'gzip' });
   const size = Number(response.headers.get('content-length'));
   t.diagnostic(`${size} bytes gzipped`);
 
   assert.equal(response.headers.get('content-encoding'), 'gzip');
-  assert.ok(size > 0 && size <= 13_200, `${size} bytes`);
+  assert.ok(size > 0 && size < 12_000, `${size} bytes`);
   const source = await response.text();
   assert.doesNotThrow(() => new Script(source));
 });
-
-for (const [route, entry] of [['widget.js', 'widget/element.js'], ['client.js', 'client/index.js']]) {
-  test(`joining the modules of ${route} changes none of their strings or patterns`, async () => {
-    const script = await (await get(route)).text();
-    const modules = new Set([entry]);
-    for (const module of modules) {
-      const source = readFileSync(path.join(ROOT, 'web', module), 'utf8');
-      for (const [, file] of source.matchAll(/^import .*'(.+)'/gm)) modules.add(path.join(module, '..', file));
-      for (const { type, value } of tokenize(source.replace(/^import .*/gm, ''), { ecmaVersion: 'latest' })) {
-        // Templates that span lines hold CSS or GraphQL, which may lose spaces.
-        if (['String', 'RegularExpression', 'Template'].includes(type) && !value.includes('\n'))
-          assert.ok(script.includes(value), `${module}: ${value}`);
-      }
-    }
-    assert.ok(modules.has('client/socket.js'));
-  });
-}
 
 test('a file is gzipped only on request, and not sent again while it is unchanged', async () => {
   const plain = await get('widget.js', { 'accept-encoding': 'br, gzip;q=0' });
@@ -56,7 +38,7 @@ test('every script, style sheet and image of the pages is served with its type',
     '.svg': 'image/svg+xml',
   };
   const files = readdirSync(path.join(ROOT, 'web'), { recursive: true }).filter(
-    (file) => path.extname(file) in types && !file.startsWith('widget'),
+    (file) => path.extname(file) in types && !/^(widget|bundles)/.test(file),
   );
   assert.ok(files.includes('console/main.js'));
   for (const file of files) {

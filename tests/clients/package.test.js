@@ -3,8 +3,6 @@ import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { gzipSync } from 'node:zlib';
-import { build } from 'esbuild';
 import { output, run, tempDir } from '../support/process.js';
 import { ROOT } from '../support/server.js';
 import { serve } from './fixtures.js';
@@ -82,19 +80,11 @@ test('the package brings no other, and its hooks render on a server once React i
   assert.equal(await output(process.execPath, ['--input-type=module'], { cwd: project, input }), 'null loading');
 });
 
-test('a bundler makes the package less than 6 KB gzipped', async (t) => {
-  const stdin = { contents: "export * from 'rankwire';", resolveDir: project };
-  const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: 'esm', write: false });
-  const size = gzipSync(outputFiles[0].contents).length;
-  t.diagnostic(`${size} bytes gzipped`);
-  assert.ok(size < 6000, `${size} bytes`);
-});
-
-test('the served module, which keeps its names, is at most 7.2 KB gzipped, and has its types beside it', async (t) => {
+test('the served module is under 6 KB gzipped, and has its types beside it', async (t) => {
   const response = await fetch(`${server.url}/client.js`, { headers: { 'accept-encoding': 'gzip' } });
   const size = Number(response.headers.get('content-length'));
   t.diagnostic(`${size} bytes gzipped`);
-  assert.ok(size > 0 && size <= 7200, `${size} bytes`);
+  assert.ok(size > 0 && size < 6000, `${size} bytes`);
 
   const served = await import(`data:text/javascript,${encodeURIComponent(await response.text())}`);
   assert.deepEqual(Object.keys(served), ['Rankwire', 'RankwireError']);
