@@ -9,7 +9,7 @@ use quick_cache::sync::Cache;
 use crate::model::error::{Error, Result};
 use crate::model::time::{MINUTE, Time};
 
-/// For what no board's rate covers: saving their own user, and retries.
+/// For what no board's rate covers: saving their own user, merges, and retries.
 pub const OTHERS_PER_MINUTE: u32 = 60;
 const TRACKED_PLAYERS: usize = 200_000;
 

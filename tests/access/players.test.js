@@ -78,7 +78,7 @@ test('refusals to save a user or to read events name their rule too', async () =
   const refusal = async (query) => (await expectCode('FORBIDDEN', mia, query)).errors[0].message;
 
   assert.match(await refusal('mutation { saveUser(id: "zoe", user: { name: "Z" }) { id } }'), /user of their token/);
-  assert.match(await refusal('mutation { saveUser(id: "mia", user: { attributes: [{ name: "a", value: "b" }] }) { id } }'), /can't set attributes/);
+  assert.match(await refusal('mutation { saveUser(id: "mia", user: { attributes: [{ name: "a", value: "b" }] }) { id } }'), /can't set the attribute/);
   assert.match(await refusal(`{ scoreEvents(board: "${board}") { nodes { id } } }`), /only their own events/);
 });
 

@@ -16,6 +16,8 @@ pub struct BlockedWords {
     blocked: HashSet<Vec<char>>,
     /// Whole words that are harmless, although they hold a blocked one.
     allowed: HashSet<Vec<char>>,
+    /// The length of the longest that is blocked.
+    longest: usize,
 }
 
 impl BlockedWords {
@@ -34,19 +36,19 @@ impl BlockedWords {
             };
         }
         list.blocked.remove(&Vec::new());
+        list.longest = list.blocked.iter().map(Vec::len).max().unwrap_or(0);
         list
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.blocked.is_empty()
-    }
-
     pub fn blocks(&self, name: &str) -> bool {
+        if self.blocked.is_empty() {
+            return false;
+        }
         // Some letters look like others only as capitals, and "!" may be an "i" or the end of a word.
         let as_capitals = String::from_iter(name.chars().flat_map(looks_like));
         let readings =
             [name, &as_capitals].map(|name| [(name, Symbols::AreGaps), (name, Symbols::AreLetters)]);
-        !self.is_empty() && readings.concat().into_iter().any(|(name, symbols)| self.is_in(name, symbols))
+        readings.concat().into_iter().any(|(name, symbols)| self.is_in(name, symbols))
     }
 
     fn is_in(&self, name: &str, symbols: Symbols) -> bool {
@@ -62,7 +64,8 @@ impl BlockedWords {
             let is_within_a_word = !gaps.iter().any(|gap| (start + 1..end).contains(gap));
             is_whole || end - start >= if is_within_a_word { COUNTS_WITHIN_A_WORD } else { COUNTS_ANYWHERE }
         };
-        let mut stretches = (1..=letters.len()).flat_map(|end| (0..end).map(move |start| (start, end)));
+        let mut stretches = (1..=letters.len())
+            .flat_map(|end| (end.saturating_sub(self.longest)..end).map(move |start| (start, end)));
         stretches.any(|(start, end)| self.blocked.contains(&letters[start..end]) && counts(start, end))
     }
 }

@@ -21,6 +21,7 @@ use crate::store::Sql;
 use crate::write::Writer;
 use crate::write::draft::{Deferral, Draft, EVENTS_PER_MERGE_STEP, Needs};
 use crate::write::operation::{Kind, Operation};
+use crate::write::rate_limit::OTHERS_PER_MINUTE;
 
 impl Draft<'_> {
     /// The two users, as far as they are still part of this merge. Either may have been erased.
@@ -204,6 +205,9 @@ impl Writer {
             Forbidden,
             "A player merges only a guest, and shows that guest's secret as fromToken."
         );
+        if by_player {
+            self.rate_limits.charge(None, &into, 1, OTHERS_PER_MINUTE, self.clock.now())?;
+        }
         self.submit(BeginMerge { from, into, by_player }).await
     }
 
