@@ -102,8 +102,9 @@ export function doubts() {
  * Asks before something that cannot be undone.
  * @param {FormOptions & { title: string, consequence: string, id?: string }} options With `id`, the
  *   reader must type it: a reflex click should not be able to erase a board or a person.
+ * @param {Child[]} details
  */
-export function confirmDialog({ consequence, id, ...options }) {
+export function confirmDialog({ consequence, id, ...options }, ...details) {
   const answer = input('', { required: true });
   const action = () => {
     if (id && typed(answer) !== id.trim()) throw new Error(`That is not the id. Type ${id} to go on.`);
@@ -112,6 +113,7 @@ export function confirmDialog({ consequence, id, ...options }) {
   formDialog(
     { ...options, action, danger: true },
     h('p', {}, `${consequence} This cannot be undone.`),
+    ...details,
     !!id && field('Type the id to confirm', answer, h('code', {}, id)),
   );
 }

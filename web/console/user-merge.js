@@ -1,4 +1,5 @@
 // Merges one user into another: asks who remains, and then says what will happen.
+import { h } from '../shared/dom.js';
 import { findUser, request } from './client.js';
 import { confirmDialog, formDialog } from './dialog.js';
 import { field, input, typed } from './fields.js';
@@ -39,35 +40,39 @@ async function existingUser(id) {
  * @param {User} into
  */
 function confirmMerge(from, into) {
-  confirmDialog({
-    title: `Merge ${from.name} into ${into.name}?`,
-    consequence: describeMerge(from, into),
-    submit: 'Merge users',
-    id: from.id,
-    async action() {
-      // They may have been erased while the dialog was open.
-      await existingUser(into.id);
-      await request(MERGE, { from: from.id, into: into.id });
-      toast(`${from.name} is being merged into ${into.name}.`);
-      go('user', { id: into.id });
+  const action = async () => {
+    // They may have been erased while the dialog was open.
+    await existingUser(into.id);
+    await request(MERGE, { from: from.id, into: into.id });
+    toast(`${from.name} is being merged into ${into.name}.`);
+    go('user', { id: into.id });
+  };
+  confirmDialog(
+    {
+      title: `Merge ${from.name} into ${into.name}?`,
+      // With their ids, since two accounts of one person often have the same name.
+      consequence: `${from.name} (${from.id}) is removed, and ${into.name} (${into.id}) remains.`,
+      submit: 'Merge users',
+      id: from.id,
+      action,
     },
-  });
+    effectsOfMerge(from, into),
+  );
 }
 
 /**
  * @param {User} from
  * @param {User} into
  */
-function describeMerge(from, into) {
-  // With their ids, since two accounts of one person often have the same name.
-  const [leaving, remaining] = [from, into].map(({ id, name }) => `${name} (${id})`);
-  const sentences = [
-    `${leaving} is removed, and their tokens end.`,
-    `${remaining} remains, and gets all their writes, with their times, and their prizes, on every board.`,
-    'On a board with attempts or a league, in a period where both wrote, the user who remains keeps only their own.',
+function effectsOfMerge(from, into) {
+  const effects = [
+    'The user who remains gets all the other’s writes, with their times, and prizes, on every board.',
+    'On a board with attempts or a league, in a period where both wrote, they keep only their own.',
+    'The removed user’s tokens end.',
     into.hidden && 'The user who remains is hidden, so none of these scores will be ranked.',
     from.hidden && !into.hidden && 'The scores that are hidden now will be ranked.',
     from.banned && 'The ban stays on the removed id, and does not pass to the user who remains.',
   ];
-  return sentences.filter(Boolean).join(' ');
+  const items = effects.filter(Boolean).map((text) => h('li', {}, text));
+  return h('div', { class: 'consequences' }, h('ul', {}, ...items));
 }
