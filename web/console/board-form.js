@@ -38,9 +38,9 @@ const FORMATS = {
 
 /**
  * @param {Board} board
- * @param {{ idField?: Child, inUse?: boolean, admitsGuests?: boolean }} [options]
+ * @param {{ idField?: Child, inUse?: boolean }} [options]
  */
-export function boardForm(board, { idField, inUse, admitsGuests } = {}) {
+export function boardForm(board, { idField, inUse } = {}) {
   const look = display(board);
   const windows = windowSettings(board);
   const sections = [
@@ -49,7 +49,7 @@ export function boardForm(board, { idField, inUse, admitsGuests } = {}) {
     windows,
     stageSettings(board, inUse),
     leagueSettings(board, () => windows.read().windows),
-    writing(board, look.hints, admitsGuests),
+    writing(board, look.hints),
     look,
   ];
   return {
@@ -143,8 +143,8 @@ function editTiebreaker(tiebreaker, board, inUse) {
   return { fields: [field('Tiebreaker', name), field('Direction', direction), initialField], read };
 }
 
-/** @type {(board: Board, hints: HintFields, admitsGuests?: boolean) => Section} */
-function writing(board, hints, admitsGuests) {
+/** @type {(board: Board, hints: HintFields) => Section} */
+function writing(board, hints) {
   const [opensAt, closesAt] = [timeInput(board.opensAt), timeInput(board.closesAt)];
   const keepEvents = durationInput(board.keepEvents, { placeholder: 'For ever' });
   const maxEntries = input(board.maxEntries, { type: 'number', min: 1, max: 100_000, placeholder: 'No limit' });
@@ -174,7 +174,7 @@ function writing(board, hints, admitsGuests) {
     field('Writes a minute', rate),
     field('Attempts', attempts, 'A player’s writes in a period of the first window.'),
   );
-  const guests = h('input', { type: 'checkbox', checked: admitsGuests });
+  const guests = h('input', { type: 'checkbox', checked: board.players?.guests });
   const guestsField = h('label', { class: 'check alone' }, guests, 'Admit guests: anyone can sign in and play');
   const allowed = () => operators.filter((box) => box.checked).map((box) => box.value);
   const showLimits = () => {

@@ -6,12 +6,13 @@ import { sessionToken } from '../shared/session.js';
 import { identify } from '../shared/sign-in.js';
 
 /**
- * @typedef {{ id: string, name: string, metadata: any, hidden?: boolean, attributes?: Attribute[] }} User
+ * @typedef {{ id: string, name: string, metadata: any, attributes?: Attribute[] } & Status} User
+ * @typedef {{ hidden?: boolean, banned?: boolean, nameLocked?: boolean, isGuest?: boolean }} Status
  * @typedef {{ name: string, values: string[] }} Attribute
  * @typedef {{ name: string, order: string }} Tiebreaker
  * @typedef {{ attribute: string, value: string }} Segment
  * @typedef {import('../shared/json.js').ExactNumber} Score
- * @typedef {{ operators: string[], minValue: Score?, maxValue: Score?, writesPerMinute: number, attempts: number? }} PlayerRules
+ * @typedef {{ operators: string[], minValue: Score?, maxValue: Score?, writesPerMinute: number, attempts: number?, guests: boolean }} PlayerRules
  * @typedef {{ name: string, promote: number, relegate: number, groupSize: number?, prizes: Prize[] }} Tier
  * @typedef {{ window: string, groupSize: number, idleDrop: number, tiers: Tier[], isPending: boolean }} League
  * @typedef {{ combine: string, best: number?, atLeast: number, ids: string[]? }} StageRules
@@ -67,9 +68,9 @@ export const BOARD_FIELDS = `id generation title metadata visibility order ties 
     window groupSize idleDrop isPending
     tiers { name promote relegate groupSize prizes { upToRank topPercent value } }
   }
-  maxEntries players { operators minValue maxValue writesPerMinute attempts }
+  maxEntries players { operators minValue maxValue writesPerMinute attempts guests }
   access { manageScores segments { attribute value } }`;
-export const USER_FIELDS = 'id name metadata hidden attributes { name values }';
+export const USER_FIELDS = 'id name metadata hidden banned nameLocked isGuest attributes { name values }';
 
 /** How long a page waits before it asks a server that did not answer again. */
 export const RETRY_MS = 3000;

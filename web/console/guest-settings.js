@@ -1,19 +1,8 @@
 // Whether a board admits guests. That opens it to anyone, so saving it asks first.
 import { h } from '../shared/dom.js';
-import { request } from './client.js';
 import { formDialog } from './dialog.js';
 
 /** @typedef {Record<string, any>} Settings As the board's form reads them. */
-
-export const GUEST_FIELDS = 'id players { guests }';
-
-/**
- * @param {string} id
- * @returns {Promise<import('./client.js').Board & { players: { guests: boolean }? }>} With `GUEST_FIELDS` alone.
- */
-export async function loadGuestRule(id) {
-  return (await request(`query ($id: ID) { board(id: $id) { ${GUEST_FIELDS} } }`, { id })).board;
-}
 
 /**
  * Saves at once, unless the edit lets guests in.

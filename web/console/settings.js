@@ -2,12 +2,11 @@
 import { h } from '../shared/dom.js';
 import { sameJson } from '../shared/json.js';
 import { boardForm } from './board-form.js';
-import { followBoard } from './board-state.js';
 import { loadBoard, request, session } from './client.js';
 import { confirmDialog, form } from './dialog.js';
 import { differences, reapply } from './edits.js';
 import { field, input, typed } from './fields.js';
-import { askBeforeAdmitting, GUEST_FIELDS, loadGuestRule } from './guest-settings.js';
+import { askBeforeAdmitting } from './guest-settings.js';
 import { button, pageHeader, panel } from './parts.js';
 import { go, link, refresh } from './route.js';
 import { isInUse, saveSettings } from './save-settings.js';
@@ -90,15 +89,12 @@ export async function newBoardView() {
 }
 
 /** @type {import('./board.js').Tab} */
-export async function settingsTab(board, _, signal) {
-  const [inUse, guestRule] = await Promise.all([isInUse(board), loadGuestRule(board.id)]);
-  followBoard(guestRule, signal, GUEST_FIELDS);
-  const settings = boardForm(board, { inUse, admitsGuests: guestRule.players?.guests });
+export async function settingsTab(board) {
+  const settings = boardForm(board, { inUse: await isInUse(board) });
   const opened = settings.read();
   const save = async () => {
     const stored = await loadBoard(board.id);
-    const { players } = await loadGuestRule(board.id);
-    const present = boardForm(stored, { admitsGuests: players?.guests }).read();
+    const present = boardForm(stored).read();
     const edited = reapplySettings(opened, settings.read(), present);
     await saveSettings(stored, present, settingsBetween(present, edited));
   };

@@ -5,7 +5,7 @@ import { toast } from './parts.js';
 import { go, refresh } from './route.js';
 import { boardName } from './words.js';
 
-/** @typedef {import('./user-status.js').UserWithStatus} User */
+/** @typedef {import('./client.js').User} User */
 
 /**
  * Needs no confirmation: showing them again puts everything back.

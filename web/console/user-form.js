@@ -9,7 +9,7 @@ import { go, refresh } from './route.js';
 import { listBoards, suggestAttribute } from './suggestions.js';
 
 /**
- * @typedef {import('./user-status.js').UserWithStatus} User
+ * @typedef {import('./client.js').User} User
  * @typedef {{ name?: string, metadata: unknown, attributes: Record<string, string[]> }} Profile
  */
 

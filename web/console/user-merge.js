@@ -7,7 +7,7 @@ import { toast } from './parts.js';
 import { go } from './route.js';
 import { suggestUsers } from './suggestions.js';
 
-/** @typedef {import('./user-status.js').UserWithStatus} User */
+/** @typedef {import('./client.js').User} User */
 
 const MERGE = 'mutation ($from: ID!, $into: ID!) { mergeUsers(from: $from, into: $into) { id } }';
 

@@ -24,13 +24,12 @@ import { mergeDialog } from './user-merge.js';
 import { userPlaces } from './user-places.js';
 import { finalResultsPanel } from './user-results.js';
 import { userStanding } from './user-standing.js';
-import { findStatus, statusBadges } from './user-status.js';
-import { attributeBadges } from './users.js';
+import { attributeBadges, statusBadges } from './users.js';
 import { boardName } from './words.js';
 
 /** @type {import('./route.js').View} */
 export async function userView({ id = '', board: boardId, places: reach }, signal) {
-  const [user, status, readable] = await Promise.all([findUser(id), findStatus(id), listBoards()]);
+  const [user, readable] = await Promise.all([findUser(id), listBoards()]);
   if (!user && session.manageUsers) return { title: 'No such user', content: [leftoverBanNotice(id)] };
   if (!user) throw new Error(`There is no user “${id}”. They may have been erased.`);
   const boards = readable.filter((board) => board.access.manageScores);
@@ -54,13 +53,13 @@ export async function userView({ id = '', board: boardId, places: reach }, signa
     { class: 'row end' },
     h('a', { class: 'button', href: link('ranking', { board: board.id }) }, 'Open board'),
     takesWrites(board) && button('Remove from board…', () => confirmRemoveScore(user, board), 'danger'),
-    takesWrites(board) && !status?.banned && button('Adjust score', () => scoreDialog(board, user), 'primary'),
+    takesWrites(board) && !user.banned && button('Adjust score', () => scoreDialog(board, user), 'primary'),
   );
   const toolbar = h('div', { class: 'toolbar' }, field('Board', boardChoice), actions);
   const onBoard = h('section', { class: 'panel stack' }, toolbar, ...standing, ...ranks);
   const placesPanel = h('section', { class: 'panel stack' }, placesHeader(id, board.id, reach), ...places);
   const panels = h('div', { class: 'stack' }, onBoard, league, results, placesPanel, ledger);
-  return { title: user.name, content: [userHeader({ ...user, ...status }), panels] };
+  return { title: user.name, content: [userHeader(user), panels] };
 }
 
 /**
@@ -79,7 +78,7 @@ function placesHeader(id, board, reach) {
   return h('div', { class: 'row spread' }, h('h2', {}, 'Places'), h('div', {}, choice));
 }
 
-/** @param {import('./user-status.js').UserWithStatus} user */
+/** @param {import('./client.js').User} user */
 function userHeader(user) {
   const moderation = [
     button('Edit', () => editUserDialog(user)),

@@ -6,14 +6,22 @@ import { pagedList } from './paged-list.js';
 import { afterPause, attempt, badge, button, emptyState, pageHeader, row, table, userLink } from './parts.js';
 import { remember } from './route.js';
 import { newUserDialog } from './user-form.js';
-import { STATUS_FIELDS, statusBadges } from './user-status.js';
 
 const USERS = `query ($search: String, $hidden: Boolean, $first: Int, $after: String) {
   users(search: $search, hidden: $hidden, first: $first, after: $after) {
-    nodes { ${USER_FIELDS} ${STATUS_FIELDS} }
+    nodes { ${USER_FIELDS} }
     pageInfo { hasNextPage endCursor }
   }
 }`;
+
+/** @param {import('./client.js').User} user */
+export function statusBadges({ banned, hidden, nameLocked, isGuest }) {
+  return [
+    banned ? badge('Banned', 'bad') : hidden && badge('Hidden', 'warn'),
+    nameLocked && badge('Name locked', 'warn'),
+    isGuest && badge('Guest', 'accent'),
+  ];
+}
 
 /** @param {import('./client.js').User} user */
 export function attributeBadges({ attributes }) {
@@ -36,7 +44,7 @@ export async function usersView(params, signal) {
     const more = await pagedList(grid.body, {
       pageSize: 25,
       load: async (first, after) => (await request(USERS, { ...variables, first, after })).users,
-      draw: (/** @type {import('./user-status.js').UserWithStatus} */ user) =>
+      draw: (/** @type {import('./client.js').User} */ user) =>
         grid.row([
           // Beside the name, since a phone drops the attributes.
           row(userLink(user, params.board), ...statusBadges(user)),

@@ -79,6 +79,7 @@ export function describeDuration(duration) {
 export function describeWindow({ every, times, cron, manual, rolling, halfLife }) {
   if (every) return times && times > 1 ? `Every ${counted(times, every.toLowerCase())}` : CALENDAR_UNITS[every];
   if (manual) return 'Seasons';
+  if (cron === '* * * * *') return 'Every minute';
   if (cron) return `Resets at ${cron}`;
   if (rolling) return `Last ${describeDuration(rolling)}`;
   return halfLife ? `Half-life of ${describeDuration(halfLife)}` : 'All time';
