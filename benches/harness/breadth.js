@@ -1,6 +1,7 @@
 // Everything else that users call, on Rankwire alone.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { GUESTS_AND_MODERATION } from './guests.js';
 import { LEAGUES } from './leagues.js';
 import { sendRequests, timeRequests, withSockets } from './load.js';
 import * as request from './operations.js';
@@ -278,6 +279,7 @@ export const scenarios = [
   ...STAGES,
   ...PERIODS,
   ...LEAGUES,
+  ...GUESTS_AND_MODERATION,
   { name: 'idle-boards', measure: idleBoards },
   // Last, as its rows may still be being deleted when it ends.
   { name: 'clear', measure: writeDuringClear },

@@ -23,6 +23,7 @@ const TYPES = {
   after: 'String',
   before: 'String',
   search: 'String',
+  name: 'String!',
   attribute: 'String!',
   idempotencyKey: 'String',
   max: 'Score',
