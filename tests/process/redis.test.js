@@ -1,8 +1,10 @@
-// A Redis that answers, and won't do the work.
+// A Redis that answers and won't do the work, and a connection to it that falls silent.
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, freePort } from '../support/process.js';
+import { TcpProxy } from '../support/proxy.js';
 import { startRedis } from '../support/redis.js';
 import { increment, refusal, serve, standings } from './helpers.js';
 
@@ -121,4 +123,27 @@ test('a node starts on a full Redis, and is ready once there is room', async (t)
   await readiness(server, 503, /out of memory/);
   await redis.command('CONFIG', 'SET', 'maxmemory', 0);
   await readiness(server, 200, /./);
+});
+
+test('commands that wait on a dead connection end with it, and take no later connection along', async (t) => {
+  const { redis } = await redisFor(t);
+  const link = await TcpProxy.start(redis.url);
+  t.after(() => link.stop());
+  const server = await serve(t, { 'redis-url': link.url });
+  await increment(server, 'mia', 1);
+  const connections = async () => Number(/total_connections_received:(\d+)/.exec(await redis.command('INFO', 'stats'))[1]);
+  const before = await connections();
+
+  link.abandon();
+  const reads = [];
+  for (let n = 0; n < 30; n++) {
+    reads.push(server.request('{ top { totalCount } }'));
+    await sleep(100);
+  }
+  await Promise.all(reads);
+  await readiness(server, 200, /ready/);
+
+  // One for commands, one for notices, and this test's own.
+  const opened = (await connections()) - before;
+  assert.ok(opened <= 3, `${opened} new connections`);
 });

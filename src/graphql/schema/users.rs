@@ -64,7 +64,7 @@ impl UserMutations {
         &self,
         context: &Context<'_>,
         id: ID,
-        #[graphql(default = true)] banned: bool,
+        #[graphql(default = true, desc = "False lifts the ban, also one that has outlived its user.")] banned: bool,
     ) -> Result<User> {
         let call = call(context);
         call.services.jobs.moderate(call.caller(), id.0, Moderation::Ban(banned)).await.map(User)
@@ -87,9 +87,9 @@ impl UserMutations {
     async fn merge_users(
         &self,
         context: &Context<'_>,
-        from: ID,
-        into: ID,
-        from_token: Option<String>,
+        #[graphql(desc = "The user who goes.")] from: ID,
+        #[graphql(desc = "The user who remains.")] into: ID,
+        #[graphql(desc = "The secret of the guest `from`. A backend needs none.")] from_token: Option<String>,
     ) -> Result<User> {
         let call = call(context);
         call.services.jobs.merge_users(call.caller(), from.0, into.0, from_token.as_deref()).await.map(User)

@@ -91,12 +91,11 @@ impl Monitor {
         if self.failovers.next().now_or_never().is_some() {
             self.link.suspect();
         }
-        let mut connection = match self.link.connection() {
-            Some(connection) if !self.link.is_suspect() => connection,
-            _ => self.link.reconnect().await?,
-        };
-        let reply = connection.send(probe).await;
-        reply.map(drop).inspect_err(|cause| self.link.note_failure(cause))
+        if self.link.needs_reconnecting() {
+            self.link.reconnect().await?;
+        }
+        let given_up = |_| Err(std::io::Error::from(std::io::ErrorKind::ConnectionAborted).into());
+        self.link.try_send(probe).await.unwrap_or_else(given_up).map(drop)
     }
 
     async fn mend_cluster(&mut self, shards: Vec<Shard>) -> Vec<RedisResult<()>> {
@@ -109,7 +108,7 @@ impl Monitor {
         // A silent shard explains the failed commands, and a new connection would not bring it back.
         if has_new_primary || silent.is_empty() && self.link.is_suspect() {
             match self.link.reconnect().await {
-                Ok(_) => *connected_to = answering,
+                Ok(()) => *connected_to = answering,
                 Err(cause) => return vec![Err(cause)],
             }
         } else if silent.is_empty() {

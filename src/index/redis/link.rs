@@ -9,6 +9,7 @@ use redis::{
     Cmd, ErrorKind, FromRedisValue, PushInfo, PushKind, RedisError, RedisResult, ServerErrorKind, Value,
 };
 use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
 
 use super::keys::Keys;
 use super::migration;
@@ -33,12 +34,20 @@ impl Script {
     }
 }
 
+#[derive(Clone)]
+struct Current {
+    connection: Connection,
+    /// From then on its commands' failures say nothing about the next connection. On a single Redis they also end at
+    /// once, so that no board's changes wait behind one.
+    given_up: CancellationToken,
+}
+
 pub struct Link {
     target: Target,
     keys: RwLock<Keys>,
     /// `None` while a single Redis is unreachable, so that commands fail at once. A cluster's stays
     /// until it is replaced, since its other shards may be well.
-    connection: RwLock<Option<Connection>>,
+    connection: RwLock<Option<Current>>,
     generation: AtomicU64,
     /// What the last check found.
     trouble: RwLock<Option<Trouble>>,
@@ -64,7 +73,7 @@ impl Link {
         Ok(link)
     }
 
-    pub async fn reconnect(self: &Arc<Self>) -> RedisResult<Connection> {
+    pub async fn reconnect(self: &Arc<Self>) -> RedisResult<()> {
         let link = Arc::downgrade(self);
         let on_push = move |push: PushInfo| {
             // The cluster client reconnects by itself, perhaps to a replica that is behind.
@@ -77,13 +86,19 @@ impl Link {
             connection.send(&redis::cmd("PING")).await?;
         }
         self.generation.fetch_add(1, Ordering::SeqCst);
-        *self.connection.write() = Some(connection.clone());
+        self.replace_connection(Some(Current { connection, given_up: CancellationToken::new() }));
         self.is_suspect.store(false, Ordering::SeqCst);
-        Ok(connection)
+        Ok(())
     }
 
-    pub fn connection(&self) -> Option<Connection> {
-        self.connection.read().clone()
+    fn replace_connection(&self, next: Option<Current>) {
+        if let Some(old) = std::mem::replace(&mut *self.connection.write(), next) {
+            old.given_up.cancel();
+        }
+    }
+
+    pub fn needs_reconnecting(&self) -> bool {
+        self.is_suspect() || self.connection.read().is_none()
     }
 
     pub fn suspect(&self) {
@@ -100,10 +115,10 @@ impl Link {
         self.became_suspect.notified().await;
     }
 
-    pub fn note_failure(&self, cause: &RedisError) {
+    fn note_failure(&self, cause: &RedisError) {
         let trouble = Trouble::of(cause);
         if trouble == Trouble::Silent && !self.target.cluster {
-            self.connection.write().take();
+            self.replace_connection(None);
         }
         if trouble.calls_for_reconnection() {
             self.suspect();
@@ -142,15 +157,19 @@ impl Link {
 
     /// Fails if the command can't be sent. Otherwise gives what came of it.
     pub async fn try_send(&self, command: &Cmd) -> Result<RedisResult<Value>> {
-        let reply = match self.connection() {
-            None => return Err(self.trouble().unwrap_or(Trouble::Silent).into()),
-            Some(Connection::Cluster(_)) if self.slots.is_silent(command) => {
-                return Err(Trouble::Silent.into());
-            }
-            Some(Connection::Cluster(mut cluster)) => self.slots.send(&mut cluster, command).await,
-            Some(mut single) => single.send(command).await,
+        let current = self.connection.read().clone();
+        let Some(Current { connection, given_up }) = current else {
+            return Err(self.trouble().unwrap_or(Trouble::Silent).into());
         };
-        Ok(reply.inspect_err(|cause| self.note_failure(cause)))
+        let reply = match connection {
+            Connection::Cluster(_) if self.slots.is_silent(command) => return Err(Trouble::Silent.into()),
+            Connection::Cluster(mut cluster) => self.slots.send(&mut cluster, command).await,
+            mut single => given_up.run_until_cancelled(single.send(command)).await.ok_or(Trouble::Silent)?,
+        };
+        if let Some(cause) = reply.as_ref().err().filter(|_| !given_up.is_cancelled()) {
+            self.note_failure(cause);
+        }
+        Ok(reply)
     }
 
     pub async fn send<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
