@@ -35,6 +35,9 @@ struct Merging<'a> {
     contested: Vec<Slot>,
     /// The leaver's entries that the ledger can't make again.
     unreplayable: BTreeMap<Slot, Entry>,
+    /// The heir's entries that one write of this step has had to replay, each with the last write since. Among mixed
+    /// operators nearly every write would, so the rest of the step's share one replay at its end.
+    to_replay: BTreeMap<Slot, Option<Write>>,
 }
 
 impl Merging<'_> {
@@ -52,7 +55,7 @@ impl Draft<'_> {
         leaver: &User,
         heir: &User,
     ) -> Result<bool> {
-        let merging = self.release_entries(board, leaver, heir);
+        let mut merging = self.release_entries(board, leaver, heir);
         self.inherit_league_record(board, &leaver.id, &heir.id);
         if !merging.is_contested(self.now) {
             self.inherit_attempts(board, &leaver.id, &heir.id)?;
@@ -71,9 +74,10 @@ impl Draft<'_> {
             }
             self.writes.delete_event(&event);
             if event.id > counts_after && !event.voided && !merging.is_contested(event.at) {
-                replayed += self.move_write(sql, &merging, event).await?;
+                replayed += self.move_write(sql, &mut merging, event).await?;
             }
         }
+        self.replay_postponed(sql, &merging).await?;
         if !has_more {
             self.add_unreplayable(sql, &merging).await?;
         }
@@ -109,12 +113,12 @@ impl Draft<'_> {
             self.entries_on(&leaver.id, next).into_keys().for_each(|slot| self.set_entry(leaver, slot, None));
         }
         board.incarnations().for_each(|board| self.writes.cancel_expiries(&leaver.id, board.incarnation()));
-        Merging { board, leaver, heir, contested, unreplayable }
+        Merging { board, leaver, heir, contested, unreplayable, to_replay: BTreeMap::new() }
     }
 
     /// A merge has begun and must end, so a write that can't go where it belongs does not stop it. Gives the number
     /// of events that it has replayed.
-    async fn move_write(&mut self, sql: &Sql<'_>, merging: &Merging<'_>, event: Event) -> Result<usize> {
+    async fn move_write(&mut self, sql: &Sql<'_>, merging: &mut Merging<'_>, event: Event) -> Result<usize> {
         let mut outcome = self.write_for_heir(sql, merging, &event, event.at).await;
         if outcome.as_ref().is_err_and(|error| error.code == Code::BadUserInput) {
             // Its place is among events of the heir's that are gone.
@@ -137,7 +141,7 @@ impl Draft<'_> {
     async fn write_for_heir(
         &mut self,
         sql: &Sql<'_>,
-        Merging { board, leaver, heir, unreplayable, .. }: &Merging<'_>,
+        Merging { board, leaver, heir, unreplayable, to_replay, .. }: &mut Merging<'_>,
         old: &Event,
         placed_at: Time,
     ) -> Result<()> {
@@ -160,9 +164,19 @@ impl Draft<'_> {
         write.shares = self.shares(sql, board, heir, event.origin()).await?;
 
         let scoring = Scoring { board, user: heir, write: &write, origin: event.origin() };
-        for slot in Slot::of_write(board, &write, self.now)? {
-            if !unreplayable.contains_key(&slot) {
-                self.count_in(sql, scoring, slot).await?;
+        let mut slots = Slot::of_write(board, &write, self.now)?;
+        slots.retain(|slot| !unreplayable.contains_key(slot));
+        let (postponed, direct): (Vec<_>, Vec<_>) =
+            slots.into_iter().partition(|slot| to_replay.contains_key(slot));
+        for slot in direct {
+            let replayed_before = self.tentative.replayed;
+            self.count_in(sql, scoring, slot).await?;
+            // Only an entry whose events are all at hand can be made again from them alone.
+            let history = self.tentative.replayed - replayed_before;
+            let is_whole =
+                self.entry(&heir.id, slot).is_some_and(|entry| entry.since > self.pruned(board).through);
+            if is_whole && (1..MAX_HISTORY - EVENTS_PER_MERGE_STEP).contains(&history) {
+                to_replay.insert(slot, None);
             }
         }
         event.score = self.score_after(board, &heir.id, write.at, write.part())?;
@@ -171,6 +185,24 @@ impl Draft<'_> {
             self.set_named_write((board.generation(), name.clone()), named);
         }
         self.record(board, event);
+        to_replay.extend(postponed.into_iter().map(|slot| (slot, Some(write.clone()))));
+        Ok(())
+    }
+
+    async fn replay_postponed(&mut self, sql: &Sql<'_>, merging: &Merging<'_>) -> Result<()> {
+        let Merging { board, heir, to_replay, .. } = merging;
+        for (slot, last) in to_replay {
+            let (Some(last), Some(entry)) = (last, self.entry(&heir.id, *slot)) else { continue };
+            let past = self.read_past(sql, board, &heir.id, last.seq, MAX_HISTORY).await?;
+            match self.history(board, heir, &past).with(last, *slot, &entry) {
+                Ok(Some(placed)) => self.set_result(sql, board, heir, *slot, placed.entry).await?,
+                _ => tracing::warn!(
+                    board = board.id,
+                    "a merge has left out writes that take a score out of range"
+                ),
+            }
+            self.keep();
+        }
         Ok(())
     }
 
