@@ -1,14 +1,14 @@
 import { parseArgs } from 'node:util';
 
-const USAGE = `Usage: benches/run [headline | breadth | recovery | soak | isolation | scaling] [options]
+const USAGE = `Usage: benches/run [headline | breadth | fields | bulk | recovery | soak | isolation | scaling] [options]
 
   --only A,B          scenarios to run; a name that ends in * is a prefix
   --list              print the names of the mode's scenarios
-  --size N            users on the main board, such as 1k, 1M or 10M (1M; scaling 100k; isolation 1k)
-  --board-size N      entries on each of breadth's further boards (the size, at most 100k)
-  --seconds N         length of a turn (headline 4, breadth 2, soak 600, scaling 3);
+  --size N            users on the main board, such as 1k, 1M or 10M (1M; fields and scaling 100k; bulk and isolation 1k)
+  --board-size N      entries on each further board of breadth and fields (the size, at most 100k)
+  --seconds N         length of a turn (headline 4, breadth 2, fields 0.2, soak 600, scaling 3);
                       isolation: the longest that a disturbance is watched (15)
-  --scale F           isolation: the share of each disturbance's full size, such as 0.05 (1)
+  --scale F           bulk and isolation: the share of the full size, such as 0.05 (1)
   --hold N            scaling: seconds for which the snapshot is held before the turn (180)
   --no-relay          scaling: reach the stores directly
   --rounds N          headline and scaling: turns for each side (3)
@@ -16,6 +16,8 @@ const USAGE = `Usage: benches/run [headline | breadth | recovery | soak | isolat
   --sockets N         websockets (5000; 10000 where each watches its own user; soak 1000)
   --no-baseline       headline: Rankwire alone
   --embedded          Rankwire on SQLite and its in-process index
+  --mariadb           Rankwire on MariaDB in place of PostgreSQL
+  --cluster           Rankwire on a Redis Cluster of three shards
   --sql-seed          write the main board straight into PostgreSQL, which is quicker than the API
   --data DIR          keep the loaded data here, and use it again (default: load anew, then delete)
   --out FILE          write the results as JSON, and beside it the headline's chart
@@ -24,10 +26,10 @@ const USAGE = `Usage: benches/run [headline | breadth | recovery | soak | isolat
 
 RANKWIRE_BIN and LOAD_BIN name a built server and load generator; unless both are set, cargo builds them.`;
 
-const DEFAULT_SECONDS = { headline: 4, breadth: 2, recovery: 0, soak: 600, isolation: 15, scaling: 3 };
-const DEFAULT_SIZES = { isolation: 1e3, scaling: 1e5 };
+const DEFAULT_SECONDS = { headline: 4, breadth: 2, fields: 0.2, bulk: 0, recovery: 0, soak: 600, isolation: 15, scaling: 3 };
+const DEFAULT_SIZES = { fields: 1e5, bulk: 1e3, isolation: 1e3, scaling: 1e5 };
 const TEXT_OPTIONS = 'only size board-size scale hold seconds rounds connections sockets data out server-cpus load-cpus';
-const FLAGS = 'list no-baseline no-relay embedded sql-seed help';
+const FLAGS = 'list no-baseline no-relay embedded mariadb cluster sql-seed help';
 
 /** @param {string | undefined} text such as `2.5`, `10k` or `1M` */
 function number(text) {
@@ -54,7 +56,8 @@ export function readOptions() {
     process.exit(values.help ? 0 : 2);
   }
   const size = number(values.size) ?? DEFAULT_SIZES[mode] ?? 1e6;
-  if (values.embedded && ['isolation', 'scaling'].includes(mode)) throw new Error(`${mode} needs PostgreSQL and Redis`);
+  const hasOtherStores = values.embedded || values.mariadb || values.cluster;
+  if (hasOtherStores && ['bulk', 'isolation', 'scaling'].includes(mode)) throw new Error(`${mode} needs PostgreSQL and Redis`);
   if (size < 1000) throw new Error('the size must be at least 1k');
   return {
     mode,
@@ -71,6 +74,8 @@ export function readOptions() {
     sockets: number(values.sockets),
     baseline: mode === 'headline' && !values['no-baseline'],
     embedded: Boolean(values.embedded),
+    mariadb: Boolean(values.mariadb),
+    cluster: Boolean(values.cluster),
     sqlSeed: Boolean(values['sql-seed']),
     data: values.data,
     out: values.out,

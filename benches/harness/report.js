@@ -28,7 +28,7 @@ export const LOAD_COLUMNS = {
   p99: 'p99 ms',
   serverCpu: 'Server µs',
   redisCpu: 'Redis µs',
-  postgresCpu: 'PostgreSQL µs',
+  sqlCpu: 'SQL µs',
   loadBusy: 'Load core %',
 };
 

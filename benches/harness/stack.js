@@ -10,7 +10,7 @@ import { ask } from './ask.js';
 import { Pinned } from './processes.js';
 import { startRelay } from './relay.js';
 import { seedUsers } from './seed.js';
-import { startPostgres, startRedis } from './stores.js';
+import { startMariadb, startPostgres, startRedis, startRedisCluster } from './stores.js';
 
 const BASELINE = fileURLToPath(new URL('../baseline', import.meta.url));
 const MAIN_DATABASE = 'main';
@@ -33,8 +33,12 @@ export class Stack {
   }
 
   async startStores() {
+    this.redis = await (this.options.cluster ? startRedisCluster : startRedis)(this);
+    if (this.options.mariadb) {
+      this.mariadb = await startMariadb(this);
+      return;
+    }
     this.postgres = await startPostgres(this);
-    this.redis = await startRedis(this);
     if (this.options.relay) this.relay = await startRelay([this.postgres.url(this.database), this.redis.url]);
     if (await this.postgres.has(this.database)) return;
     await this.postgres.sql('postgres', `CREATE DATABASE ${this.database}`);
@@ -59,7 +63,7 @@ export class Stack {
 
   /** Where the server finds its stores. */
   storeUrls() {
-    const direct = { database: this.postgres.url(this.database), redis: this.redis.url };
+    const direct = { database: (this.postgres ?? this.mariadb).url(this.database), redis: this.redis.url };
     if (!this.relay) return direct;
     return { database: this.relay.url(direct.database), redis: this.relay.url(direct.redis) };
   }
@@ -76,7 +80,7 @@ export class Stack {
 
   /** The server and its stores, by the names that the report gives them. */
   processes() {
-    const all = { server: this.node.daemon, redis: this.redis?.daemon, postgres: this.postgres?.daemon };
+    const all = { server: this.node.daemon, redis: this.redis?.daemon, sql: (this.postgres ?? this.mariadb)?.daemon };
     return Object.entries(all).filter(([, daemon]) => daemon);
   }
 
@@ -106,7 +110,7 @@ export class Baseline extends Stack {
   exactAround = false;
 
   constructor(options) {
-    super('Baseline', options);
+    super('Baseline', { ...options, mariadb: false, cluster: false });
   }
 
   async setUp() {
@@ -143,7 +147,8 @@ export class Rankwire extends Stack {
   async startNode() {
     const address = `127.0.0.1:${await freePort()}`;
     const args = ['serve', '--listen', address, '--data-dir', join(this.folder, this.database)];
-    if (this.postgres) args.push('--database-url', this.storeUrls().database, '--redis-url', this.storeUrls().redis);
+    args.push('--webhook-hosts', '127.0.0.1');
+    if (this.redis) args.push('--database-url', this.storeUrls().database, '--redis-url', this.storeUrls().redis);
     const env = { ...process.env, RANKWIRE_ADMIN_KEY: this.token };
     const node = { address, daemon: new Pinned(this, this.options.serverBin, args, { env }) };
     await this.ready(node);
@@ -169,12 +174,12 @@ export class Rankwire extends Stack {
 
   async setUp() {
     if (!this.options.embedded) await this.startStores();
-    // Breadth adds boards and attributes, so it works on a copy and the other modes keep plain data.
-    const breadth = this.options.mode === 'breadth';
-    if (breadth && !this.postgres) this.database = 'breadth';
+    // These modes add boards and attributes, so they work on a copy and the others keep plain data.
+    const changesData = ['breadth', 'fields', 'bulk'].includes(this.options.mode);
+    if (changesData && this.options.embedded) this.database = this.options.mode;
     this.node = await this.startNode();
     await seedUsers(this);
-    if (breadth && this.postgres) await this.useCopy();
+    if (changesData && this.postgres) await this.useCopy();
   }
 
   /** Goes on with a new node, an empty Redis and a fresh copy of the main database. */

@@ -1,8 +1,9 @@
-// A PostgreSQL and a Redis of one server's own.
-import { chownSync, existsSync, mkdirSync } from 'node:fs';
+// A SQL server and a Redis of one server's own.
+import { chownSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, freePort, output, tempDir } from '../../tests/support/process.js';
 import { redisCommand } from '../../tests/support/redis.js';
+import { sql } from '../../tests/support/sql.js';
 import { Pinned } from './processes.js';
 
 /** Only the caches are raised. Durability, checkpoints and autovacuum are as PostgreSQL ships them. */
@@ -25,14 +26,32 @@ export async function startPostgres(stack) {
   const daemon = new Pinned(stack, 'postgres', ['-D', data, ...settings], { ...options, crashSignal: 'SIGQUIT' });
 
   const url = (database) => `postgres://bench@127.0.0.1:${port}/${database}`;
-  const sql = (database, statement) => output('psql', [url(database), '-XAtq', '-c', statement], { timeout: 0 });
-  await daemon.retry(() => sql('postgres', 'SELECT 1'));
+  const run = (database, statement) => output('psql', [url(database), '-XAtq', '-c', statement], { timeout: 0 });
+  await daemon.retry(() => run('postgres', 'SELECT 1'));
   return {
     daemon,
     url,
-    sql,
-    has: async (database) => '1' === (await sql('postgres', `SELECT 1 FROM pg_database WHERE datname = '${database}'`)),
+    sql: run,
+    has: async (database) => '1' === (await run('postgres', `SELECT 1 FROM pg_database WHERE datname = '${database}'`)),
   };
+}
+
+/** Starts an empty MariaDB with the same caches, which syncs each commit too. */
+export async function startMariadb(stack) {
+  const data = join(stack.folder, 'mariadb');
+  rmSync(data, { recursive: true, force: true });
+  mkdirSync(data);
+  if (OWNER.uid) chownSync(data, OWNER.uid, OWNER.gid);
+  const options = { ...OWNER, cwd: data, env: { PATH: `${process.env.PATH}:/usr/sbin` } };
+  const files = ['--no-defaults', `--datadir=${data}/data`, '--innodb-log-file-size=1G'];
+  await output('mariadb-install-db', [...files, '--auth-root-authentication-method=normal', '--skip-test-db'], options);
+  const port = await freePort();
+  const settings = [`--port=${port}`, '--bind-address=127.0.0.1', `--socket=${data}/socket`, '--innodb-buffer-pool-size=1G'];
+  const daemon = new Pinned(stack, 'mariadbd', [...files, ...settings], options);
+
+  const url = (database) => `mysql://root@127.0.0.1:${port}/${database}`;
+  await daemon.retry(() => sql(url('mysql'), `CREATE DATABASE ${stack.database}`));
+  return { daemon, url };
 }
 
 /** Starts an empty Redis that saves nothing: both servers fill it from SQL. */
