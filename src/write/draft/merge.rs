@@ -27,6 +27,15 @@ use crate::store::{EventRange, Sql};
 
 pub const EVENTS_PER_MERGE_STEP: usize = 500;
 
+/// No replay of writes up to this size can take a score out of range.
+const SAFE_AMOUNT: u64 = i64::MAX as u64 / (2 * MAX_HISTORY as u64);
+
+fn may_overflow_with(board: &Board, events: &[Event]) -> bool {
+    let writes = events.iter().filter_map(|event| board.restate(event.write()?).ok());
+    let mut amounts = writes.flat_map(|write| write.tiebreaks.into_iter().chain([write.value]));
+    amounts.any(|amount| amount.unsigned_abs() > SAFE_AMOUNT)
+}
+
 struct Merging<'a> {
     board: &'a Board,
     leaver: &'a User,
@@ -38,6 +47,8 @@ struct Merging<'a> {
     /// The heir's entries that one write of this step has had to replay, each with the last write since. Among mixed
     /// operators nearly every write would, so the rest of the step's share one replay at its end.
     to_replay: BTreeMap<Slot, Option<Write>>,
+    /// A write that overflows has to be left out alone, which a shared replay can't do.
+    may_overflow: bool,
 }
 
 impl Merging<'_> {
@@ -66,6 +77,7 @@ impl Draft<'_> {
         let events = sql.events(own, EVENTS_PER_MERGE_STEP).await?;
         let removal = sql.last_removal(board.generation(), &leaver.id).await?;
         let counts_after = removal.unwrap_or(0).max(self.pruned(board).through);
+        merging.may_overflow = may_overflow_with(board, &events);
         let (mut has_more, mut replayed) = (events.len() == EVENTS_PER_MERGE_STEP, 0);
         for event in events {
             if replayed > MAX_HISTORY {
@@ -113,7 +125,15 @@ impl Draft<'_> {
             self.entries_on(&leaver.id, next).into_keys().for_each(|slot| self.set_entry(leaver, slot, None));
         }
         board.incarnations().for_each(|board| self.writes.cancel_expiries(&leaver.id, board.incarnation()));
-        Merging { board, leaver, heir, contested, unreplayable, to_replay: BTreeMap::new() }
+        Merging {
+            board,
+            leaver,
+            heir,
+            contested,
+            unreplayable,
+            to_replay: BTreeMap::new(),
+            may_overflow: false,
+        }
     }
 
     /// A merge has begun and must end, so a write that can't go where it belongs does not stop it. Gives the number
@@ -141,7 +161,7 @@ impl Draft<'_> {
     async fn write_for_heir(
         &mut self,
         sql: &Sql<'_>,
-        Merging { board, leaver, heir, unreplayable, to_replay, .. }: &mut Merging<'_>,
+        Merging { board, leaver, heir, unreplayable, to_replay, may_overflow, .. }: &mut Merging<'_>,
         old: &Event,
         placed_at: Time,
     ) -> Result<()> {
@@ -175,8 +195,10 @@ impl Draft<'_> {
             let history = self.tentative.replayed - replayed_before;
             let is_whole =
                 self.entry(&heir.id, slot).is_some_and(|entry| entry.since > self.pruned(board).through);
-            if is_whole && (1..MAX_HISTORY - EVENTS_PER_MERGE_STEP).contains(&history) {
-                to_replay.insert(slot, None);
+            if is_whole && !*may_overflow && (1..MAX_HISTORY - EVENTS_PER_MERGE_STEP).contains(&history) {
+                let past = self.read_past(sql, board, &heir.id, write.seq, MAX_HISTORY).await?;
+                *may_overflow = may_overflow_with(board, &past.events);
+                to_replay.extend((!*may_overflow).then_some((slot, None)));
             }
         }
         event.score = self.score_after(board, &heir.id, write.at, write.part())?;
@@ -194,12 +216,8 @@ impl Draft<'_> {
         for (slot, last) in to_replay {
             let (Some(last), Some(entry)) = (last, self.entry(&heir.id, *slot)) else { continue };
             let past = self.read_past(sql, board, &heir.id, last.seq, MAX_HISTORY).await?;
-            match self.history(board, heir, &past).with(last, *slot, &entry) {
-                Ok(Some(placed)) => self.set_result(sql, board, heir, *slot, placed.entry).await?,
-                _ => tracing::warn!(
-                    board = board.id,
-                    "a merge has left out writes that take a score out of range"
-                ),
+            if let Some(placed) = self.history(board, heir, &past).with(last, *slot, &entry)? {
+                self.set_result(sql, board, heir, *slot, placed.entry).await?;
             }
             self.keep();
         }

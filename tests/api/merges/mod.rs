@@ -116,3 +116,20 @@ async fn merges_that_race_in_a_chain_or_a_circle_lose_no_write() {
     let scores = column(&app.query("top { nodes { score } }").await["nodes"], "/score");
     assert_eq!(scores.iter().map(|score| score.parse::<i64>().unwrap()).sum::<i64>(), 7);
 }
+
+#[tokio::test]
+async fn among_mixed_operators_only_the_write_that_overflows_is_left_out() {
+    let app = TestApp::with_board_at(TUESDAY, "decimals: 0").await;
+    let at = |minute: u32| format!("2026-03-03T11:{minute:02}:00Z");
+    app.set("new", 1).at(&at(1)).await;
+    app.set("old", 2).at(&at(2)).await;
+    app.increment("new", 4).at(&at(3)).await;
+    app.increment("old", 8).at(&at(4)).await;
+    app.increment("old", format!("\"{}\"", i64::MAX - 10)).at(&at(5)).await;
+    app.increment("new", 16).at(&at(6)).await;
+
+    app.merge("old", "new").await;
+
+    assert_eq!(app.top().await, ["1 new 30"]);
+    assert_eq!(app.stores.database.count("rankwire_events WHERE user_id = 'new'").await, 5);
+}
