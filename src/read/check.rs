@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::Rankings;
-use super::rankings::Patience;
+use super::rankings::{Answers, Patience};
 use super::view::View;
 use crate::catalog::KnownBoard;
 use crate::index::{Query, Slice};
+use crate::model::Seq;
 use crate::model::access::Action;
 use crate::model::access::caller::Caller;
 use crate::model::board::no_such_board;
@@ -58,22 +59,26 @@ impl Rankings {
         self.catalog.with_board(board_id, attempt).await
     }
 
-    /// Rows as they are stored, faded ones too.
+    /// Reads the ranking as it is stored, faded rows too.
+    async fn read_stored(&self, view: &View, queries: Vec<Query>, with_details: bool) -> Result<Answers> {
+        let mut read = view.read(queries, with_details);
+        Arc::get_mut(&mut read).into_iter().for_each(|read| read.end.clear());
+        self.read_index(view, &read, Patience::Full).await
+    }
+
     async fn stored_rows(
         &self,
         view: &View,
         queries: Vec<Query>,
         with_details: bool,
     ) -> Result<Vec<bytes::Bytes>> {
-        let mut read = view.read(queries, with_details);
-        Arc::get_mut(&mut read).into_iter().for_each(|read| read.end.clear());
-        Ok(self
-            .read_index(view, &read, Patience::Full)
-            .await?
-            .found
-            .into_iter()
-            .map(|found| found.rows)
-            .collect())
+        let Answers { found, .. } = self.read_stored(view, queries, with_details).await?;
+        Ok(found.into_iter().map(|found| found.rows).collect())
+    }
+
+    async fn stamp_and_size(&self, view: &View) -> Result<(Seq, usize)> {
+        let answers = self.read_stored(view, vec![Query::Slice(Box::default())], false).await?;
+        Ok((answers.stamp, answers.found[0].size as usize))
     }
 
     /// The members whose rows in the index are not these, each with the row that it has there.
@@ -93,6 +98,7 @@ impl Rankings {
     async fn check_ranking(&self, view: &View, check: &mut IndexCheck) -> Result<()> {
         let (name, key_len) = (view.ranking.name(), view.layout.key_len());
         let mut suspects = Vec::new();
+        let (before, counted_before) = (self.stamp_and_size(view).await?, check.entries);
         let mut after = String::new();
         while suspects.len() < LIST {
             let page = self.store.reads().members_after(view.board(), &view.ranking, &after, LIST).await?;
@@ -102,9 +108,12 @@ impl Rankings {
             suspects.extend(self.confirmed(view, self.differing(view, page).await?).await?);
         }
 
-        // Now the other way, for rows that SQL does not have.
+        // Now the other way, for rows that SQL does not have. An unchanged ranking of the right size has no room for any.
+        let is_proven = suspects.is_empty()
+            && before.1 == check.entries - counted_before
+            && self.stamp_and_size(view).await? == before;
         let mut after = Vec::new();
-        while suspects.len() < LIST {
+        while suspects.len() < LIST && !is_proven {
             let slice = Slice { after, take: LIST as u32, ..Slice::default() };
             let page = self.stored_rows(view, vec![Query::Slice(Box::new(slice))], false).await?.remove(0);
             let rows: Vec<_> = Row::parse_all(&page, key_len, false).collect();
