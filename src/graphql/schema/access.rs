@@ -12,7 +12,7 @@ use crate::model::board::Board;
 pub struct Access {
     /// List, change, hide, ban, merge and erase users.
     manage_users: bool,
-    /// Manage boards and tokens, and write to a board that is not open.
+    /// Manage boards, tokens and webhooks, and write to a board that is not open.
     administer: bool,
 }
 

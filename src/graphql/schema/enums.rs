@@ -93,14 +93,16 @@ enum CalendarUnit {
 enum Role {
     /// Also reads the rankings and settings of the private boards in its `boards`.
     Reader,
-    /// A reader who is `userId`. Also reads their own user and events, saves their own name and metadata,
-    /// and writes their own score, without `at`, on boards they can read, as the board's `players` allows.
+    /// A reader who is `userId`. Also reads their own user and events, saves their own name and metadata and the
+    /// attributes that the server lets players set, erases themself, merges a guest whose token they hold into
+    /// themself, and writes their own score, without `at`, on boards they can read, as the board's `players` allows.
     Player,
     /// A backend. On its `boards`, reads everything, writes, removes and voids scores, ends periods, and creates
-    /// reader and player tokens. Without `boards` that is every board, and it also lists, changes, hides and removes
-    /// users; with `boards` it may create users, but change none. No token has a right that its maker lacks.
+    /// reader and player tokens. Without `boards` that is every board, and it also lists, changes, hides, bans,
+    /// merges and removes users; with `boards` it may create users, but change none.
+    /// No token has a right that its maker lacks.
     Writer,
-    /// Everything, including boards and tokens.
+    /// Everything, including boards, tokens and webhooks.
     Admin,
 }
 

@@ -109,7 +109,7 @@ impl Mutation {
         apply(context, changes, idempotency_key).await
     }
 
-    /// Takes a user off a board, in every window and period. False if they were not on it.
+    /// Takes a user off a board, in every window and period that is not final. False if they were not on it.
     async fn remove_score(
         &self,
         context: &Context<'_>,
@@ -121,7 +121,8 @@ impl Mutation {
     }
 
     /// Undoes writes (a typo, a cheat), also on a closed board: every window and period of their users
-    /// becomes what it would be without them. Refused if `keepEvents` has dropped events that this needs.
+    /// that is not final becomes what it would be without them.
+    /// Refused if `keepEvents` has dropped events that this needs.
     /// Returns the events named, now voided.
     async fn void_score_events(
         &self,

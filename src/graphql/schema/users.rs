@@ -14,8 +14,9 @@ pub struct UserMutations;
 
 #[Object]
 impl UserMutations {
-    /// Adds a user and enters them on a board at 0 (refused where the lowest score leads). Without `id`, one
-    /// is generated, and a name that any user already has is ALREADY_EXISTS. With `id`, names may repeat.
+    /// Adds a user and enters them on a board at 0 (refused where the lowest score leads, or there are stages).
+    /// Without `id`, one is generated, and a name that any user already has is ALREADY_EXISTS.
+    /// With `id`, names may repeat.
     async fn add_user(
         &self,
         context: &Context<'_>,
