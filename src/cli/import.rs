@@ -29,14 +29,16 @@ mod unit;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use serde::de::IgnoredAny;
+use serde_json::json;
 use tempfile::NamedTempFile;
 
 use self::options::Options;
 use self::plan::{Operator, Plan, Rules};
 use self::rows::RowReader;
-use super::client::Connection;
 use super::client::board::Board;
-use super::progress::count;
+use super::client::{Client, Connection};
+use super::progress::{self, count};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -117,7 +119,20 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
         return Ok(());
     }
     let journal = journal::Journal::open(args.state_dir, &board.generation, plan.operator)?;
-    send::send(&client, &board, plan, journal, args.again).await
+    send::send(&client, &board, plan, journal, args.again).await?;
+    load_ranking(&client, &board, args.stage.as_deref()).await;
+    Ok(())
+}
+
+/// Reads the ranking, so that its first reader does not wait for its load. The rows are stored whatever comes of it.
+async fn load_ranking(client: &Client, board: &Board, stage: Option<&str>) {
+    const READ: &str =
+        "query($board: ID, $stage: ID) { top(board: $board, scope: { stage: $stage }) { totalCount } }";
+    let _spinner = progress::spinner("Loading the ranking");
+    tokio::select! {
+        _ = client.call::<IgnoredAny>(READ, json!({ "board": board.id, "stage": stage })) => {}
+        Ok(()) = tokio::signal::ctrl_c() => {}
+    }
 }
 
 async fn read_source(args: &Args, board: &Board) -> anyhow::Result<Plan> {

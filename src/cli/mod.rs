@@ -29,9 +29,9 @@ struct Cli {
 enum Command {
     /// Run the server
     Serve(Box<serve::Args>),
-    /// Run a server on throwaway data, with four lively boards
+    /// Run a server on throwaway data, with five lively boards
     Demo(demo::Args),
-    /// Write scores from a CSV file, JSON lines or a Redis sorted set to a running server
+    /// Write scores from a CSV or JSON file, or a Redis sorted set to a running server
     Import(Box<import::Args>),
     /// Print a ranking as CSV or JSON lines
     Export(Box<export::Args>),

@@ -9,6 +9,13 @@ pub fn bar(activity: &'static str, length: u64) -> ProgressBar {
     ProgressBar::new(length).with_style(style).with_prefix(activity).with_finish(ProgressFinish::AndClear)
 }
 
+/// For work of unknown length. It clears itself when dropped.
+pub fn spinner(activity: &'static str) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_message(activity).with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(std::time::Duration::from_millis(100));
+    spinner
+}
+
 /// "1 row", "2,500 rows".
 pub fn count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(number), if number == 1 { "" } else { "s" })

@@ -244,3 +244,20 @@ test('a column that is only headed ref names no row', async () => {
   await succeeds(board.import(file(['ref,user_id,score', 'Smith,ann,1', 'Smith,bob,2'])));
   assert.deepEqual(await board.scores(), ['bob=2', 'ann=1']);
 });
+
+test('an import leaves its ranking loaded', async () => {
+  const board = await newBoard();
+  await succeeds(board.import(file(['user_id,score', 'a,1', 'b,2'])));
+  const { checkIndex } = await server.query(`mutation { checkIndex(board: "${board.id}") { rankings entries } }`);
+  assert.deepEqual(checkIndex, { rankings: 1, entries: 2 });
+});
+
+test("a banned user's row and one too many for a contest are named by their lines, and the mended file goes through", async () => {
+  const board = await newBoard({ maxEntries: 2 });
+  await server.query('mutation { saveUser(id: "cheat", user: { name: "Cheat" }) { id } banUser(id: "cheat") { id } }');
+  const importing = (...rows) => board.import(file(['user_id,score', ...rows]), '--operator', 'increment');
+  await fails(importing('a,1', 'cheat,9'), /refused line 3.*banned/);
+  await fails(importing('a,1', 'b,2', 'c,3'), /refused line 4.*BOARD_FULL/);
+  await succeeds(importing('a,1', 'b,2'));
+  assert.deepEqual(await board.scores(), ['b=2', 'a=1']);
+});

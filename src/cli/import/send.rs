@@ -223,13 +223,16 @@ impl Sender<'_> {
     fn explain(&mut self, failure: Failure, lines: &[u64]) -> anyhow::Result<anyhow::Error> {
         let Failure::Refused(error) = &failure else { return Ok(failure.into()) };
         match error.code() {
+            // It is about the token, and not about a banned user's row.
+            "FORBIDDEN" if error.extensions.index.is_none() => Ok(failure.into()),
             "IDEMPOTENCY_CONFLICT" => {
                 self.journal.clear()?;
                 Ok(anyhow!(
                     "another version of these increments was already imported. To add these too, pass --again"
                 ))
             }
-            code @ ("BAD_USER_INPUT" | "OUT_OF_RANGE" | "LIMIT_EXCEEDED" | "PERIOD_FINAL") => {
+            code @ ("BAD_USER_INPUT" | "OUT_OF_RANGE" | "LIMIT_EXCEEDED" | "PERIOD_FINAL" | "BOARD_FULL"
+            | "FORBIDDEN") => {
                 let unit = self.plan.unit;
                 let rows = match error.extensions.index.and_then(|index| lines.get(index)) {
                     Some(line) => format!("{unit} {line}"),
