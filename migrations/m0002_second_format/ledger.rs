@@ -1,5 +1,6 @@
 //! Makes room for writes that apply in order of time, for refs, for users' past attributes, and for rebuilds.
 
+use sea_orm::DbBackend;
 use sea_orm_migration::prelude::*;
 
 use super::Tables;
@@ -7,6 +8,7 @@ use super::tables::number;
 
 pub async fn extend(tables: &Tables<'_>) -> Result<(), DbErr> {
     order_by_time(tables).await?;
+    describe_to_sqlite(tables).await?;
     create_refs(tables).await?;
     create_moves(tables).await?;
     let_ledgers_outlive_incarnations(tables).await
@@ -30,6 +32,20 @@ async fn order_by_time(tables: &Tables<'_>) -> Result<(), DbErr> {
     tables
         .run("UPDATE rankwire_boards SET commit_order_through = COALESCE((SELECT seq FROM rankwire_head), 0)")
         .await
+}
+
+/// Without statistics, SQLite looks for a user's events by reading the board's whole ledger. These say how many rows
+/// a large ledger has in all, and for each further column of an index.
+async fn describe_to_sqlite(tables: &Tables<'_>) -> Result<(), DbErr> {
+    if tables.backend() != DbBackend::Sqlite {
+        return Ok(());
+    }
+    let statistics = "ANALYZE sqlite_schema; \
+        DELETE FROM sqlite_stat1 WHERE tbl = 'rankwire_events'; \
+        INSERT INTO sqlite_stat1 VALUES \
+          ('rankwire_events', 'sqlite_autoindex_rankwire_events_1', '100000000 1000000 1'), \
+          ('rankwire_events', 'rankwire_events_by_user', '100000000 20 10 1')";
+    tables.run(statistics).await
 }
 
 async fn create_refs(tables: &Tables<'_>) -> Result<(), DbErr> {

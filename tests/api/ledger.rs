@@ -203,3 +203,13 @@ async fn a_feed_that_a_clearing_overtakes_ends_and_skips_nothing() {
         }
     }
 }
+
+#[tokio::test]
+async fn sqlite_finds_a_users_events_without_reading_the_whole_ledger() {
+    let mut stores = Stores::new().await;
+    stores.database_url = None;
+    let _app = stores.start().await;
+    let page = "SELECT * FROM rankwire_events WHERE board = 1 AND id > 0 AND id < 9 AND user_id = 'mia' ORDER BY id DESC";
+    let plan = stores.database.sqlite_plan(page).await;
+    assert!(plan.contains("by_user (user_id=? AND board=? AND id>? AND id<?)"), "{plan}");
+}

@@ -66,6 +66,13 @@ impl Database {
         self.select(|_| format!("SELECT count(*) FROM {rows}")).await[0].try_get_by_index(0).unwrap()
     }
 
+    /// The first step of SQLite's plan for a query.
+    pub async fn sqlite_plan(&self, query: &str) -> String {
+        let file = format!("sqlite://{}/rankwire.sqlite", self.data_dir().display());
+        let explain = Statement::from_string(DbBackend::Sqlite, format!("EXPLAIN QUERY PLAN {query}"));
+        connect(&file).await.query_all_raw(explain).await.unwrap()[0].try_get("", "detail").unwrap()
+    }
+
     /// Runs a statement in a transaction that stays open, with its locks, until it is dropped.
     pub async fn hold(&self, statement: &str) -> sea_orm::DatabaseTransaction {
         let transaction = sea_orm::TransactionTrait::begin(&connect(&self.url()).await).await.unwrap();
