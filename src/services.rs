@@ -4,23 +4,27 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
+
 use crate::auth::{AddressLimits, Auth, ProviderSettings, Throttle};
 use crate::catalog::{Catalog, Notices};
 use crate::clock::{Clock, ManualClock};
-use crate::index::{Index, MemoryIndex, RedisIndex};
+use crate::index::{Index, MemoryIndex, RedisIndex, SavedRankings};
 use crate::jobs::{self, Jobs};
 use crate::model::access::profile::ProfileRules;
 use crate::model::board::lane::Lanes;
 use crate::model::webhook::address::AllowedHosts;
 use crate::read::{Directory, History, Ledger, Rankings, Scores, Seats};
 use crate::store::{Commit, Store, Tenancy};
-use crate::sync::{CatchUp, Follower, Loader, Publisher, follow_namespace};
+use crate::sync::{CatchUp, Follower, Loader, Publisher, WarmUp, follow_namespace};
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
 use crate::webhooks::Webhooks;
 use crate::write::{Writer, WriterParts};
 
 const FORGET_ADDRESSES_EVERY: Duration = Duration::from_secs(30);
+/// A node stops without saving its counts of reads if SQL takes longer.
+const SAVE_READS_WITHIN: Duration = Duration::from_secs(1);
 
 pub struct ServiceSettings<'a> {
     pub database_url: Option<&'a str>,
@@ -56,6 +60,7 @@ pub struct Services {
     store: Arc<Store>,
     index: Arc<dyn Index>,
     catalog: Arc<Catalog>,
+    warm_up: Arc<WarmUp>,
     _bulk_threads: Box<dyn Send + Sync>,
 }
 
@@ -69,7 +74,8 @@ impl Services {
         let tenancy = if settings.redis_url.is_some() { Tenancy::Shared } else { Tenancy::Sole };
         let store = Arc::new(Store::open(settings.database_url, settings.sqlite_file, tenancy).await?);
         let namespace = store.first_namespace(tenancy == Tenancy::Shared).await?;
-        let (index, index_description) = open_index(settings.redis_url, &namespace, &notices, &tasks).await?;
+        let (index, index_description) =
+            open_index(settings.redis_url, &store, &namespace, &notices, &tasks).await?;
         let heads = store.polls().heads(Lanes::ALL).await?;
         let clock = start_clock(&store, &heads, settings.clock).await?;
         let catalog = Catalog::load(store.clone(), clock.clone(), notices.clone()).await?;
@@ -104,13 +110,15 @@ impl Services {
             profile_rules: settings.profile_rules,
             queue_capacity: settings.write_queue,
         });
+        let loader = Loader::new(catch_up.clone());
+        let warm_up = WarmUp::new(loader.clone(), catch_up.clone());
         let rankings = Arc::new(Rankings {
             store: store.clone(),
             index: index.clone(),
             catalog: catalog.clone(),
             notices,
             clock: clock.clone(),
-            loader: Loader::new(catch_up.clone()),
+            loader,
             catch_up,
             seats: Seats::default(),
             history: History::new(store.clone(), catalog.clone()),
@@ -153,6 +161,7 @@ impl Services {
             store,
             index,
             catalog,
+            warm_up,
             tasks,
             _bulk_threads: Box::new(bulk_threads),
         });
@@ -184,7 +193,8 @@ impl Services {
         });
         tasks.spawn("namespace", follow_namespace(self.store.clone(), self.index.clone(), namespace));
         tasks.spawn("sign-in keys", self.auth.clone().follow_provider());
-        tasks.spawn("warm-up", self.rankings.clone().warm_up());
+        tasks.spawn("warm-up", self.warm_up.clone().run());
+        tasks.spawn("demand", self.warm_up.clone().save_regularly());
     }
 
     /// What keeps this node from serving, if anything does.
@@ -195,7 +205,9 @@ impl Services {
     /// Finishes the writes that it has accepted.
     pub async fn stop(&self) {
         self.writer.stop().await;
+        let _ = tokio::time::timeout(SAVE_READS_WITHIN, self.warm_up.save()).await;
         self.tasks.stop.cancel();
+        self.index.close();
         self.store.close().await;
     }
 }
@@ -203,12 +215,16 @@ impl Services {
 /// Also describes it.
 async fn open_index(
     redis_url: Option<&str>,
+    store: &Store,
     namespace: &str,
     notices: &Arc<Notices>,
     tasks: &Tasks,
 ) -> anyhow::Result<(Arc<dyn Index>, String)> {
+    let saved = store.file_beside(".rankings").map(SavedRankings);
+    let restored = saved.clone().filter(|_| redis_url.is_none()).map(MemoryIndex::restored);
+    saved.iter().try_for_each(SavedRankings::delete).context("can't delete the saved rankings")?;
     let Some(urls) = redis_url else {
-        return Ok((Arc::new(MemoryIndex::default()), "in this process".into()));
+        return Ok((Arc::new(restored.unwrap_or_default()), "in this process".into()));
     };
     let notices = notices.clone();
     let on_change = Arc::new(move |board_id: &str, movement: &str| {

@@ -35,6 +35,7 @@ impl MigrationTrait for Migration {
         }
         stop_older_nodes(manager).await?;
         create_home(&tables).await?;
+        create_demand(&tables).await?;
         lanes::create(&tables).await?;
         jobs::replace_chores(&tables).await?;
         change_users(&tables).await?;
@@ -79,6 +80,15 @@ async fn create_home(tables: &Tables<'_>) -> Result<(), DbErr> {
         .await
 }
 
+async fn create_demand(tables: &Tables<'_>) -> Result<(), DbErr> {
+    let table = Table::create()
+        .table("rankwire_demand")
+        .col(ColumnDef::new("id").small_integer().not_null().primary_key())
+        .col(tables.text("body").not_null())
+        .take();
+    tables.create(table).await
+}
+
 async fn change_users(tables: &Tables<'_>) -> Result<(), DbErr> {
     tables
         .add_column("rankwire_users", ColumnDef::new("erasing").boolean().not_null().default(false))
@@ -90,8 +100,8 @@ async fn change_users(tables: &Tables<'_>) -> Result<(), DbErr> {
 /// Some hosts publish every table that lacks row-level security. With it and no policy, only the tables'
 /// owner sees their rows.
 async fn enable_row_security(tables: &Tables<'_>) -> Result<(), DbErr> {
-    const NAMES: &str = "attempts boards commits credentials deliveries entries events expiries home jobs journal lanes \
-        memberships mentions migrations moves name_parts outcomes players ranks receipts refs results seats \
+    const NAMES: &str = "attempts boards commits credentials deliveries demand entries events expiries home jobs \
+        journal lanes memberships mentions migrations moves name_parts outcomes players ranks receipts refs results seats \
         snapshots tiers totals users";
     if tables.backend() == DbBackend::Postgres {
         for name in NAMES.split_whitespace() {

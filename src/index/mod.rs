@@ -12,7 +12,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use bytes::Bytes;
 
-pub use self::memory::MemoryIndex;
+pub use self::memory::{MemoryIndex, SavedRankings};
 pub use self::redis::RedisIndex;
 use crate::model::Seq;
 use crate::model::board::Board;
@@ -161,6 +161,12 @@ pub trait Index: Send + Sync {
 
     /// Removes some of what is no longer kept, and says whether there may be more.
     async fn sweep(&self, now: Time) -> Result<bool>;
+
+    /// Whether it has lost everything since any node last asked, or was never asked.
+    async fn was_emptied(&self) -> Result<bool>;
+
+    /// Comes after the node's last write. It may block.
+    fn close(&self);
 
     /// Starts or stops hearing of other nodes' changes to a board.
     fn watch(&self, board_id: &str, watching: bool);

@@ -23,8 +23,6 @@ use crate::store::Store;
 use crate::sync::{CatchUp, LOAD_PATIENCE, Loader, PUBLISHED_WITHIN, board_changed, still_loading};
 
 const BRIEF_PATIENCE: Duration = Duration::from_secs(2);
-/// How many of the most recently written boards are loaded at start, before anyone asks.
-const WARM_BOARDS: usize = 8;
 
 /// What rows need beyond their result, id and name.
 #[derive(Clone, Copy, Default)]
@@ -168,18 +166,6 @@ impl Rankings {
             if started.elapsed() > longest_wait {
                 return Err(still_loading());
             }
-        }
-    }
-
-    pub async fn warm_up(self: Arc<Self>) {
-        let mut boards: Vec<_> = self.catalog.boards().values().cloned().collect();
-        boards.retain(|known| known.versions.newest.load(SeqCst) > known.board.incarnation());
-        boards.sort_by_cached_key(|known| -known.versions.newest.load(SeqCst));
-        for known in boards.into_iter().take(WARM_BOARDS) {
-            let now = self.clock.now();
-            let Ok((ranking, period)) = Scope::default().resolve(&known.board, now) else { continue };
-            let view = View::new(known, ranking, period, now);
-            let _ = self.read_index(&view, &view.read(Vec::new(), false), Patience::Full).await;
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Statements on many rows of any entity. PostgreSQL takes a column as one array, so that a statement is
 //! prepared once whatever the size of the batch. The others take rows, in chunks.
 
+use foldhash::HashSet;
+use indexmap::IndexMap;
+use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
 use sea_orm::sea_query::{ArrayType, Asterisk, OnConflict, Query, UnionType};
 use sea_orm::{
     ColumnTrait, ColumnType, Condition, ConnectionTrait, DbBackend, EntityTrait, IdenStatic, Iterable,
@@ -20,6 +23,15 @@ pub enum IfPresent {
     Fail,
     Replace,
     Keep,
+}
+
+/// Where a row lay in a PostgreSQL table when it was read. It is only a hint, by which an update needs no index.
+#[derive(Clone)]
+pub struct RowAddress(pub(super) String);
+
+impl RowAddress {
+    /// No row lies there.
+    const UNKNOWN: &str = "(0,0)";
 }
 
 fn key_columns<E: EntityTrait>() -> Vec<E::Column> {
@@ -91,11 +103,30 @@ fn is_key<C: ColumnTrait>(columns: &[C], key: &[Value]) -> Condition {
     columns.iter().zip(key).fold(Condition::all(), |all, (column, value)| all.add(column.eq(value.clone())))
 }
 
-fn any_key<C: ColumnTrait>(columns: &[C], keys: &[Vec<Value>]) -> Condition {
-    if let [column] = columns {
-        return Condition::all().add(column.is_in(keys.iter().map(|key| key[0].clone())));
+fn any_key<C: ColumnTrait>(backend: DbBackend, columns: &[C], keys: &[Vec<Value>]) -> Condition {
+    // SQLite takes each alternative as a look-up of its own. Given what they share, it may scan all rows that have that.
+    if backend == DbBackend::Sqlite && columns.len() > 1 {
+        return keys.iter().fold(Condition::any(), |any, key| any.add(is_key(columns, key)));
     }
-    keys.iter().fold(Condition::any(), |any, key| any.add(is_key(columns, key)))
+    // MySQL's planning grows with the square of the alternatives, so keys that differ in one column share one.
+    let variety = |position: &usize| HashSet::from_iter(keys.iter().map(|key| &key[*position])).len();
+    let varying = (0..columns.len()).max_by_key(variety).unwrap_or(0);
+    let mut groups = IndexMap::<Vec<Value>, Vec<Value>>::new();
+    for mut key in keys.iter().cloned() {
+        let value = key.remove(varying);
+        groups.entry(key).or_default().push(value);
+    }
+    let mut shared = columns.to_vec();
+    let listed = shared.remove(varying);
+    groups
+        .into_iter()
+        .fold(Condition::any(), |any, (key, values)| any.add(is_key(&shared, &key).add(listed.is_in(values))))
+}
+
+fn begin_the_key<E: EntityTrait>(columns: &[E::Column]) -> bool {
+    let key = key_columns::<E>();
+    columns.len() <= key.len()
+        && columns.iter().zip(key).all(|(column, of_key)| column.as_str() == of_key.as_str())
 }
 
 impl Sql<'_> {
@@ -110,7 +141,12 @@ impl Sql<'_> {
         }
         let mut found = Vec::new();
         for chunk in keys.chunks(CHUNK) {
-            found.extend(self.all(E::find().filter(any_key(columns, chunk))).await?);
+            let mut select = E::find().filter(any_key(self.backend(), columns, chunk));
+            if self.backend() == DbBackend::MySql && begin_the_key::<E>(columns) {
+                // Left to itself, it reads a whole board by the index that begins with what the keys share.
+                QueryTrait::query(&mut select).force_index("PRIMARY", IndexHintScope::All);
+            }
+            found.extend(self.all(select).await?);
         }
         Ok(found)
     }
@@ -185,7 +221,10 @@ impl Sql<'_> {
             return self.execute(Statement::from_sql_and_values(DbBackend::Postgres, sql, bound)).await;
         }
         for chunk in keys.chunks(CHUNK) {
-            self.execute(E::delete_many().filter(any_key(columns, chunk)).build(self.backend())).await?;
+            self.execute(
+                E::delete_many().filter(any_key(self.backend(), columns, chunk)).build(self.backend()),
+            )
+            .await?;
         }
         Ok(())
     }
@@ -228,10 +267,11 @@ impl Inserts {
         if rows.is_empty() {
             return;
         }
-        let columns: Vec<_> = E::Column::iter().collect();
         if self.backend == DbBackend::Postgres {
-            return self.add_arrays::<E>(&columns, rows, if_present);
+            let selected = self.unnest_rows::<E>(rows);
+            return self.add_selected::<E>(&selected, if_present);
         }
+        let columns: Vec<_> = E::Column::iter().collect();
         for chunk in rows.chunks(CHUNK) {
             let mut insert = Query::insert().into_table(E::default()).columns(columns.clone()).take();
             for row in chunk {
@@ -249,16 +289,47 @@ impl Inserts {
         }
     }
 
-    fn add_arrays<E: EntityTrait>(
-        &mut self,
-        columns: &[E::Column],
-        rows: &[E::Model],
-        if_present: IfPresent,
-    ) {
-        let array = |column: &E::Column| {
-            unnest(*column, rows.iter().map(|row| row.get(*column)).collect(), &mut self.bound)
+    /// Replaces rows that were read, each with its address if that is known. One that is no longer there is
+    /// replaced by its key.
+    pub fn replace_at<E: EntityTrait>(&mut self, rows: &[E::Model], addresses: Vec<Option<RowAddress>>) {
+        if addresses.iter().all(Option::is_none) {
+            return self.add::<E>(rows, IfPresent::Replace);
+        }
+        let (table, columns) = (E::default().table_name(), self.unnest_rows::<E>(rows));
+        let address =
+            |address: Option<RowAddress>| address.map_or(RowAddress::UNKNOWN.into(), |known| known.0).into();
+        let addresses = addresses.into_iter().map(address).collect();
+        self.bound.push(Value::Array(ArrayType::String, Some(Box::new(addresses))));
+        let array = self.bound.len();
+        self.clauses.push(format!(
+            "{table}_new AS (SELECT {columns}, unnest(${array})::tid AS address, \
+             generate_subscripts(${array}, 1) AS number)"
+        ));
+        // Unlike `=`, this comparison gives the planner no index to prefer to the address.
+        let same_key = joined(key_columns::<E>(), " AND ", |name| {
+            format!("t.\"{name}\" IS NOT DISTINCT FROM k.\"{name}\"")
+        });
+        let values = joined(value_columns::<E>(), ",", |name| format!("\"{name}\" = k.\"{name}\""));
+        self.clauses.push(format!(
+            "{table}_found AS (UPDATE {table} t SET {values} FROM {table}_new k \
+             WHERE t.ctid = k.address AND {same_key} RETURNING k.number)"
+        ));
+        let names = joined(E::Column::iter(), ",", quoted);
+        let others =
+            format!("{names} FROM {table}_new WHERE number NOT IN (SELECT number FROM {table}_found)");
+        self.add_selected::<E>(&others, IfPresent::Replace);
+    }
+
+    /// Binds the rows, and gives the list that selects them.
+    fn unnest_rows<E: EntityTrait>(&mut self, rows: &[E::Model]) -> String {
+        let array = |column: E::Column| {
+            let values = unnest(column, rows.iter().map(|row| row.get(column)).collect(), &mut self.bound);
+            format!("{values} AS {}", quoted(column.as_str()))
         };
-        let values: Vec<_> = columns.iter().map(array).collect();
+        E::Column::iter().map(array).collect::<Vec<_>>().join(",")
+    }
+
+    fn add_selected<E: EntityTrait>(&mut self, selected: &str, if_present: IfPresent) {
         let conflict = match if_present {
             IfPresent::Fail => String::new(),
             IfPresent::Keep => "ON CONFLICT DO NOTHING".into(),
@@ -269,11 +340,10 @@ impl Inserts {
             ),
         };
         self.clauses.push(format!(
-            "insert{} AS (INSERT INTO {} ({}) SELECT {} {conflict})",
+            "insert{} AS (INSERT INTO {} ({}) SELECT {selected} {conflict})",
             self.clauses.len(),
             E::default().table_name(),
-            joined(columns.iter().copied(), ",", quoted),
-            values.join(","),
+            joined(E::Column::iter(), ",", quoted),
         ));
     }
 

@@ -49,6 +49,13 @@ entity! {
 }
 
 entity! {
+    /// One row, which lists the rankings that are read most. See `sync::warm_up`.
+    demand, "rankwire_demand", key { id: i16 }
+    /// JSON.
+    pub body: String,
+}
+
+entity! {
     /// See `model::board::Lineage`.
     boards, "rankwire_boards", key { id: String }
     pub born: i64,

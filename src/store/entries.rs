@@ -4,7 +4,7 @@ use sea_orm::Value;
 
 use super::entities::entries::{Column, Entity, Model};
 use super::entities::memberships;
-use super::{Sql, Writes, from_optional_json, list_to_json, to_json};
+use super::{RowAddress, Sql, Writes, from_optional_json, list_to_json, to_json};
 use crate::model::error::{Error, Result};
 use crate::model::scoring::change::Operator;
 use crate::model::scoring::entry::{Entry, Slot};
@@ -127,12 +127,17 @@ impl Sql<'_> {
 }
 
 impl Writes {
-    pub fn set_entry(&mut self, user_id: &str, slot: Slot, entry: Option<&Entry>, is_new: bool) {
-        match entry {
-            Some(entry) if is_new => self.new_entries.push(entry_row(user_id, slot, entry)),
-            Some(entry) => self.entries.push(entry_row(user_id, slot, entry)),
-            None => self.deleted.entries.push(entry_key(user_id, slot)),
-        }
+    pub fn add_entry(&mut self, user_id: &str, slot: Slot, entry: &Entry) {
+        self.new_entries.push(entry_row(user_id, slot, entry));
+    }
+
+    pub fn replace_entry(&mut self, user_id: &str, slot: Slot, entry: &Entry, address: Option<RowAddress>) {
+        self.entries.push(entry_row(user_id, slot, entry));
+        self.entry_addresses.push(address);
+    }
+
+    pub fn delete_entry(&mut self, user_id: &str, slot: Slot) {
+        self.deleted.entries.push(entry_key(user_id, slot));
     }
 
     pub fn set_memberships(&mut self, user_id: &str, slot: Slot, [before, after]: [&[(u8, String)]; 2]) {

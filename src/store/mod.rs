@@ -7,6 +7,7 @@ mod claim;
 mod commit;
 mod contests;
 mod deliveries;
+mod demand;
 mod entities;
 mod entries;
 mod health;
@@ -35,6 +36,7 @@ mod user_entries;
 mod users;
 mod writes;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -46,6 +48,7 @@ use sea_orm::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::bulk::RowAddress;
 pub use self::catalog::{Pruned, StoredBoard};
 pub use self::claim::Tenancy;
 pub use self::commit::{Transaction, Verdict};
@@ -98,6 +101,11 @@ impl Store {
     /// Says where the database is, without the password.
     pub fn describe(&self) -> String {
         self.target.describe()
+    }
+
+    /// The path of a file that belongs to an SQLite database.
+    pub fn file_beside(&self, suffix: &str) -> Option<PathBuf> {
+        self.target.file_beside(suffix)
     }
 
     pub async fn renew_claim(&self) {

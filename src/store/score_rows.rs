@@ -9,11 +9,12 @@ use super::bulk::look_up;
 use super::entities::{commits, entries, receipts, users};
 use super::entries::{ENTRY_KEY, PERIOD_KEY, entry, look_up_keys};
 use super::ledger::receipt;
-use super::{Commit, Receipt, Sql, StoredUser, UserEntry};
+use super::{Commit, Receipt, RowAddress, Sql, StoredUser, UserEntry};
 use crate::model::board::lane::Lanes;
 use crate::model::error::Result;
 use crate::model::scoring::entry::Slot;
 
+#[derive(Default)]
 pub struct ScoreKeys<'a> {
     pub lanes: Lanes,
     pub user_ids: Vec<&'a str>,
@@ -25,12 +26,12 @@ pub struct ScoreRows {
     /// In order of lane.
     pub heads: Vec<Commit>,
     pub users: Vec<StoredUser>,
-    pub entries: Vec<UserEntry>,
+    pub entries: Vec<(UserEntry, Option<RowAddress>)>,
     pub receipts: Vec<(String, Receipt)>,
 }
 
-/// Look-ups in several tables as one union. Its columns are those of all the tables, and each row has
-/// nulls in those that its own table lacks. Tables that share a column's name must agree on its type.
+/// Look-ups in several tables as one union. After a row's part and address, its columns are those of all the tables,
+/// with nulls in those that its own table lacks. Tables that share a column's name must agree on its type.
 #[derive(Default)]
 struct Union {
     parts: Vec<Part>,
@@ -49,7 +50,7 @@ impl Union {
         if keys.is_empty() {
             return None;
         }
-        let query = look_up::<E>("*", by, keys, clause, &mut self.bound);
+        let query = look_up::<E>("*, ctid AS address", by, keys, clause, &mut self.bound);
         let columns = E::Column::iter().map(|column| column.as_str()).collect();
         self.parts.push(Part { table: E::default().table_name(), columns, query });
         Some(self.parts.len() as i32 - 1)
@@ -62,7 +63,7 @@ impl Union {
             columns.extend(Vec::from_iter(new.map(|name| (*name, *table))));
         }
         let select = |(number, part): (usize, &Part)| {
-            let mut text = format!("SELECT {number} AS source");
+            let mut text = format!("SELECT {number} AS source, p.address::text");
             for (name, table) in &columns {
                 let source: &[&str] =
                     if part.columns.contains(name) { &[",p.\""] } else { &[",(NULL::", table, ").\""] };
@@ -75,21 +76,36 @@ impl Union {
     }
 }
 
+fn rows_of(rows: &[QueryResult], part: Option<i32>) -> impl Iterator<Item = &QueryResult> {
+    rows.iter().filter(move |row| part.is_some() && row.try_get_by_index(0).ok() == part)
+}
+
 fn models<M: FromQueryResult>(rows: &[QueryResult], part: Option<i32>) -> Result<Vec<M>, DbErr> {
-    let own = rows.iter().filter(|row| part.is_some() && row.try_get_by_index(0).ok() == part);
-    own.map(|row| M::from_query_result(row, "")).collect()
+    rows_of(rows, part).map(|row| M::from_query_result(row, "")).collect()
+}
+
+fn entry_with_address(row: &QueryResult) -> Result<(entries::Model, RowAddress), DbErr> {
+    Ok((entries::Model::from_query_result(row, "")?, RowAddress(row.try_get_by_index(1)?)))
 }
 
 impl Sql<'_> {
-    pub async fn score_rows(&self, keys: ScoreKeys<'_>) -> Result<ScoreRows> {
-        if self.backend() != DbBackend::Postgres || keys.user_ids.is_empty() {
+    pub async fn score_rows(&self, mut keys: ScoreKeys<'_>) -> Result<ScoreRows> {
+        if self.backend() != DbBackend::Postgres || (keys.user_ids.is_empty() && keys.entries.is_empty()) {
             return Ok(ScoreRows {
                 heads: self.heads(keys.lanes).await?,
                 users: self.stored_users(keys.user_ids.into_iter()).await?,
-                entries: self.entries(keys.entries.into_iter()).await?,
+                entries: self
+                    .entries(keys.entries.into_iter())
+                    .await?
+                    .into_iter()
+                    .map(|entry| (entry, None))
+                    .collect(),
                 receipts: self.receipts(keys.receipts.into_iter()).await?,
             });
         }
+        // In order, each look-up finds the upper pages of its index in the processor's cache.
+        keys.user_ids.sort_unstable();
+        keys.entries.sort_unstable();
         let by_id = |ids: Vec<&str>| ids.into_iter().map(|id| vec![id.into()]).collect();
         let lanes = keys.lanes.iter().map(|lane| vec![lane.stored().into()]).collect();
         let [slots, periods] = look_up_keys(keys.entries.into_iter());
@@ -106,7 +122,10 @@ impl Sql<'_> {
             Ok((
                 models(&rows, of_heads)?,
                 models(&rows, of_users)?,
-                models(&rows, of_entries)?.into_iter().chain(models(&rows, of_periods)?),
+                rows_of(&rows, of_entries)
+                    .chain(rows_of(&rows, of_periods))
+                    .map(entry_with_address)
+                    .collect::<Result<Vec<_>, _>>()?,
                 models(&rows, of_receipts)?,
             ))
         };
@@ -114,7 +133,10 @@ impl Sql<'_> {
         Ok(ScoreRows {
             heads: Commit::heads_from_rows(heads, keys.lanes)?,
             users: users.into_iter().map(StoredUser::from_row).collect::<Result<_>>()?,
-            entries: entries.map(entry).collect::<Result<_>>()?,
+            entries: entries
+                .into_iter()
+                .map(|(row, address)| Ok((entry(row)?, Some(address))))
+                .collect::<Result<_>>()?,
             receipts: receipts.into_iter().map(receipt).collect::<Result<_>>()?,
         })
     }

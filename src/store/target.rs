@@ -1,7 +1,7 @@
 //! Where the database is, and how connections to it are made.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -103,12 +103,15 @@ impl Target {
         if let Self::Sqlite(options) = self { Some(options.get_filename()) } else { None }
     }
 
+    pub fn file_beside(&self, suffix: &str) -> Option<PathBuf> {
+        let mut path = self.file()?.as_os_str().to_owned();
+        path.push(suffix);
+        Some(path.into())
+    }
+
     /// A file beside an SQLite database, to lock.
     pub fn lock_file(&self, suffix: &str) -> Result<Option<File>> {
-        let Some(database) = self.file() else { return Ok(None) };
-        let mut path = database.as_os_str().to_owned();
-        path.push(suffix);
-        Ok(Some(File::create(path)?))
+        Ok(self.file_beside(suffix).map(File::create).transpose()?)
     }
 
     /// Makes one connection outside any pool, since a pool retries until it times out and then hides why.

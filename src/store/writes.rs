@@ -1,6 +1,6 @@
 use sea_orm::Value;
 
-use super::bulk::{IfPresent, Inserts};
+use super::bulk::{IfPresent, Inserts, RowAddress};
 use super::entities::{
     attempts, boards, commits, credentials, deliveries, entries, events, expiries, home, jobs, journal,
     memberships, mentions, moves, name_parts, outcomes, players, ranks, receipts, refs, results, seats,
@@ -48,6 +48,8 @@ pub struct Writes {
     pub(super) credentials: Vec<credentials::Model>,
     pub(super) users: Vec<users::Model>,
     pub(super) entries: Vec<entries::Model>,
+    /// One for each of `entries`.
+    pub(super) entry_addresses: Vec<Option<RowAddress>>,
     pub(super) totals: Vec<totals::Model>,
     pub(super) refs: Vec<refs::Model>,
     pub(super) replaced_events: Vec<events::Model>,
@@ -104,6 +106,9 @@ impl Writes {
         // Other lanes may be inserting the same ones. In one order, neither waits for the other in a circle.
         self.new_users.sort_unstable_by(|left, right| left.id.cmp(&right.id));
         self.receipts.sort_unstable_by(|left, right| left.id.cmp(&right.id));
+        // In order, each finds the upper pages of its indexes in the processor's cache.
+        self.new_entries.sort_unstable_by(|left, right| left.user_id.cmp(&right.user_id));
+        self.name_parts.sort_unstable_by(|left, right| left.part.cmp(&right.part));
 
         let mut inserts = Inserts::new(sql);
         inserts.add::<commits::Entity>(&self.commits, IfPresent::Fail);
@@ -125,7 +130,7 @@ impl Writes {
         inserts.add::<boards::Entity>(&self.boards, IfPresent::Replace);
         inserts.add::<credentials::Entity>(&self.credentials, IfPresent::Replace);
         inserts.add::<users::Entity>(&self.users, IfPresent::Replace);
-        inserts.add::<entries::Entity>(&self.entries, IfPresent::Replace);
+        inserts.replace_at::<entries::Entity>(&self.entries, self.entry_addresses);
         inserts.add::<totals::Entity>(&self.totals, IfPresent::Replace);
         inserts.add::<refs::Entity>(&self.refs, IfPresent::Replace);
         inserts.add::<events::Entity>(&self.replaced_events, IfPresent::Replace);

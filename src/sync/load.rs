@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
@@ -64,6 +64,8 @@ pub struct RankingState {
     pub stamp: AtomicI64,
     /// When to tell the index again that the ranking is in use.
     renew_at: AtomicI64,
+    /// Since the last `take_reads`.
+    reads: AtomicU64,
     loading: Mutex<Option<Loading>>,
 }
 
@@ -74,6 +76,8 @@ pub struct Loader {
     catch_up: Arc<CatchUp>,
     tasks: Tasks,
     rankings: Cache<RankingId, Arc<RankingState>>,
+    /// Those that have `reads`.
+    read_lately: Mutex<Vec<(RankingId, Arc<RankingState>)>>,
     queries: Semaphore,
     scripts: Semaphore,
     small_loads: Semaphore,
@@ -82,6 +86,16 @@ pub struct Loader {
 
 pub fn still_loading() -> Error {
     error!(Unavailable, "The ranking is being loaded from the database. Try again shortly.")
+}
+
+/// How long a ranking whose period lasts stays in the index unread.
+pub(super) fn idle_limit(board: &Board, ranking: &RankingId) -> Micros {
+    let is_stage = board.stages.is_some() && !ranking.slot.part.is_whole();
+    match ranking.group {
+        Group::League { .. } => KEEP_IDLE_GROUP,
+        _ if is_stage => KEEP_IDLE_STAGE,
+        _ => KEEP_IDLE,
+    }
 }
 
 /// A load that nobody waits for any more gives up its place.
@@ -98,6 +112,7 @@ impl Loader {
             tasks: catch_up.tasks.clone(),
             catch_up,
             rankings: Cache::new(REMEMBERED_RANKINGS),
+            read_lately: Mutex::default(),
             queries: Semaphore::new(QUERIES_AT_ONCE),
             scripts: Semaphore::new(1),
             small_loads: Semaphore::new(LOADS_AT_ONCE),
@@ -114,6 +129,9 @@ impl Loader {
     pub fn note_use(self: &Arc<Self>, known: &Arc<KnownBoard>, ranking: &RankingId, stamp: Seq) {
         let (state, now) = (self.state(ranking), self.clock.now());
         state.stamp.store(stamp, SeqCst);
+        if state.reads.fetch_add(1, SeqCst) == 0 {
+            self.read_lately.lock().push((ranking.clone(), state.clone()));
+        }
         if state.renew_at.load(SeqCst) <= now {
             state.renew_at.store(now + KEEP_ENDED / 2, SeqCst);
             let (this, board, ranking) = (self.clone(), known.board.clone(), ranking.clone());
@@ -121,16 +139,17 @@ impl Loader {
         }
     }
 
+    /// How often each ranking has been read since the last call.
+    pub(super) fn take_reads(&self) -> Vec<(RankingId, u64)> {
+        let rankings = std::mem::take(&mut *self.read_lately.lock());
+        rankings.into_iter().map(|(ranking, state)| (ranking, state.reads.swap(0, SeqCst))).collect()
+    }
+
     async fn keep(&self, board: &Board, ranking: &RankingId) -> Result<()> {
         let (now, slot) = (self.clock.now(), ranking.slot);
         let window = board.window_of(slot);
         let period = board.current_period(window, slot.period)?;
-        let is_stage = board.stages.is_some() && !slot.part.is_whole();
-        let idle = match ranking.group {
-            Group::League { .. } => KEEP_IDLE_GROUP,
-            _ if is_stage => KEEP_IDLE_STAGE,
-            _ => KEEP_IDLE,
-        };
+        let idle = idle_limit(board, ranking);
         let until = period.map_or(Time::MAX, |period| period.end.max(now) + KEEP_ENDED).min(now + idle);
         // Erasing a user no longer reaches a period that `keepPeriods` has dropped, so it must go at once.
         let dropped = board.dropped_before(window, slot.period, now..until)?;
@@ -171,10 +190,19 @@ impl Loader {
             wanted.insert(Scope::default().resolve(&next.board, now)?.0);
         }
         for ranking in wanted {
-            self.catch_up.run(&next.board, &next.versions).await?;
-            self.load(&next, &ranking, next.versions.caught_up_to.load(SeqCst)).outcome.await?;
+            self.load_unasked(&next, &ranking).await?;
         }
         Ok(())
+    }
+
+    /// Loads a ranking that no reader is waiting for, whose board may not be in the index yet.
+    pub(super) async fn load_unasked(
+        self: &Arc<Self>,
+        known: &Arc<KnownBoard>,
+        ranking: &RankingId,
+    ) -> Result<()> {
+        self.catch_up.run(&known.board, &known.versions).await?;
+        self.load(known, ranking, known.versions.caught_up_to.load(SeqCst)).outcome.await
     }
 
     async fn load_unless_empty(

@@ -50,4 +50,5 @@ mod upgrade;
 mod upkeep;
 mod users;
 mod voiding;
+mod warm_up;
 mod webhooks;

@@ -51,6 +51,11 @@ impl Keeper {
     }
 }
 
+/// Adds a member that stands for no keys and is never due, and says whether it was missing.
+pub async fn add_marker(link: &Link) -> Result<bool> {
+    link.send(redis::cmd("ZADD").arg(link.keys().kept()).arg("NX").arg(Time::MAX).arg("marker")).await
+}
+
 pub async fn evict(link: &Link, board_key: &str, rankings: &[&str]) -> Result<()> {
     let keys = script_keys(board_key, rankings.iter().copied());
     link.run::<Value>(&EVICT, &keys, |command| _ = command.arg(rankings)).await.map(drop)

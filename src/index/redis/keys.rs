@@ -7,7 +7,7 @@
 //! | `P:<incarnation>:rows:<ranking>` | hash | whole rows by member id |
 //! | `P:<incarnation>:results:<ranking>` | sorted set | the different results, under DENSE |
 //! | `P:<incarnation>:touched:<ranking>` | set | members changed during a load |
-//! | `rankwire:<namespace>:kept` | sorted set | `P:<incarnation> <ranking>`, by the time it may go |
+//! | `rankwire:<namespace>:kept` | sorted set | `P:<incarnation> <ranking>`, by the time it may go; and `marker`, whose absence tells that Redis was emptied |
 //!
 //! `P` is also the board's channel. The braces put all of a board in one cluster slot.
 

@@ -237,6 +237,12 @@ impl Index for RedisIndex {
         kept::sweep(&self.link, &self.link.keys(), now).await
     }
 
+    async fn was_emptied(&self) -> Result<bool> {
+        kept::add_marker(&self.link).await
+    }
+
+    fn close(&self) {}
+
     fn watch(&self, board_id: &str, watching: bool) {
         let _ = self.watches.send(pubsub::Request::Watch { board_id: board_id.into(), watching });
     }

@@ -1,6 +1,7 @@
 //! A ranking is one ordered list: a slot's entries, those of one segment or league group, or the segments' totals.
 
 pub mod cursor;
+pub mod demand;
 pub mod key;
 mod place;
 pub mod result;

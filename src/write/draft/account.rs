@@ -17,13 +17,14 @@ use crate::model::scoring::segments::Segments;
 use crate::model::user::attributes::{Move, StatedAt};
 use crate::model::user::status::{Status, is_banned};
 use crate::model::user::{User, name, no_such_user};
-use crate::store::{Sql, StoredUser};
+use crate::store::{RowAddress, Sql, StoredUser};
 
 /// An entry as SQL has it, and as it is to be.
 #[derive(Default)]
 pub struct Edit {
     pub stored: Option<Arc<Entry>>,
     pub current: Option<Arc<Entry>>,
+    pub address: Option<RowAddress>,
 }
 
 #[derive(Default)]

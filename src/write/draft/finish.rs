@@ -150,8 +150,11 @@ impl Draft<'_> {
         let user_changed = old_user != new_user;
         for (slot, entry) in &account.entries {
             let entry_changed = entry.stored != entry.current;
-            if entry_changed {
-                self.writes.set_entry(id, *slot, entry.current.as_deref(), entry.stored.is_none());
+            match &entry.current {
+                _ if !entry_changed => {}
+                Some(new) if entry.stored.is_none() => self.writes.add_entry(id, *slot, new),
+                Some(new) => self.writes.replace_entry(id, *slot, new, entry.address.clone()),
+                None => self.writes.delete_entry(id, *slot),
             }
             let (before, after) =
                 (old_user.zip(entry.stored.as_deref()), new_user.zip(entry.current.as_deref()));

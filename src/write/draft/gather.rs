@@ -17,7 +17,7 @@ use crate::model::scoring::entry::Slot;
 use crate::model::scoring::segments::Part;
 use crate::model::time::Time;
 use crate::model::user::UserPatch;
-use crate::store::{Commit, ScoreKeys, Sql, StoredBoard, StoredUser, UserEntry};
+use crate::store::{Commit, RowAddress, ScoreKeys, Sql, StoredBoard, StoredUser, UserEntry};
 
 /// Up to this many scores, entries are read without waiting to learn which of their users are new.
 const FEW_SCORES: usize = 256;
@@ -127,7 +127,7 @@ impl Draft<'_> {
         }
         let unversioned = self.add_boards(boards)?;
         self.add_users(user_ids, rows.users);
-        self.add_entries(rows.entries);
+        self.add_entries_at(rows.entries);
         self.receipts.extend(rows.receipts);
         self.gather_the_rest(sql, needs, unversioned).await.map(|()| None)
     }
@@ -166,8 +166,8 @@ impl Draft<'_> {
             Box::pin(self.read_moves(sql, moved)).await?;
         }
         let changed = Vec::from_iter(self.users_to_change(&needs));
-        let (entries, on_boards, recent, with_results) = try_join4(
-            sql.entries(slots.into_iter()),
+        let (scored, on_boards, recent, with_results) = try_join4(
+            sql.score_rows(ScoreKeys { entries: slots.into_iter().collect(), ..ScoreKeys::default() }),
             sql.entries_on_boards(whole.into_iter()),
             sql.recent_entries(changed.iter().copied()),
             sql.generations_with_results(&changed),
@@ -175,7 +175,8 @@ impl Draft<'_> {
         .await?;
         needs.incarnations.extend(needs.entries.iter().map(|(_, slot)| slot.board));
         needs.incarnations.extend(recent.entries.iter().map(|(_, slot, _)| slot.board));
-        [entries, on_boards, recent.entries].into_iter().for_each(|entries| self.add_entries(entries));
+        self.add_entries_at(scored.entries);
+        [on_boards, recent.entries].into_iter().for_each(|entries| self.add_entries(entries));
         for (user_id, board) in recent.with_older {
             self.account(&user_id).boards_with_older.push(board);
         }
@@ -245,14 +246,18 @@ impl Draft<'_> {
         }
     }
 
-    pub(super) fn add_entries(&mut self, mut entries: Vec<UserEntry>) {
+    pub(super) fn add_entries(&mut self, entries: Vec<UserEntry>) {
+        self.add_entries_at(entries.into_iter().map(|entry| (entry, None)).collect());
+    }
+
+    fn add_entries_at(&mut self, mut entries: Vec<(UserEntry, Option<RowAddress>)>) {
         // In this order, each goes to the end of its user's list.
-        entries.sort_unstable_by_key(|(_, slot, _)| *slot);
-        for (user_id, slot, entry) in entries {
+        entries.sort_unstable_by_key(|((_, slot, _), _)| *slot);
+        for ((user_id, slot, entry), address) in entries {
             let edit = self.account(&user_id).entry_mut(slot);
             if edit.stored.is_none() {
                 let entry = Some(Arc::new(entry));
-                *edit = Edit { stored: entry.clone(), current: entry };
+                *edit = Edit { stored: entry.clone(), current: entry, address };
             }
         }
     }

@@ -1,5 +1,7 @@
 //! The index of a lone node, in its own memory.
 
+mod saved;
+
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -7,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use indexset::BTreeSet;
 use parking_lot::{Mutex, RwLock};
 
+pub use self::saved::SavedRankings;
 use super::{BoardHead, Change, Found, Index, Load, LoadStep, Query, Read, Reading};
 use crate::model::Seq;
 use crate::model::board::{Board, Ties};
@@ -20,6 +23,7 @@ use crate::model::time::Time;
 pub struct MemoryIndex {
     boards: RwLock<HashMap<Seq, Arc<RwLock<Space>>>>,
     kept: Mutex<HashMap<(Seq, String), Time>>,
+    file: Option<SavedRankings>,
 }
 
 struct Space {
@@ -30,6 +34,7 @@ struct Space {
 #[derive(Default)]
 struct Ranking {
     stamp: Seq,
+    key_len: usize,
     sorted: BTreeSet<Arc<[u8]>>,
     rows: HashMap<Box<str>, Arc<[u8]>>,
     /// The different results, under DENSE.
@@ -184,7 +189,8 @@ impl Index for MemoryIndex {
             if current.is_some_and(|ranking| ranking.loading.is_none()) {
                 return Ok(false);
             }
-            let fresh = Ranking { loading: Some((load.token, HashSet::default())), ..Ranking::default() };
+            let loading = Some((load.token, HashSet::default()));
+            let fresh = Ranking { loading, key_len: load.layout.key_len(), ..Ranking::default() };
             free_aside(space.rankings.insert(load.ranking.into(), fresh));
             return Ok(true);
         }
@@ -233,6 +239,16 @@ impl Index for MemoryIndex {
             }
         }
         Ok(false)
+    }
+
+    async fn was_emptied(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn close(&self) {
+        if let Err(cause) = self.save() {
+            tracing::warn!(%cause, "can't save the rankings; the next start will load them from the database");
+        }
     }
 
     /// There is no other node.
