@@ -48,18 +48,18 @@ export const scenarios = [
     limit: 5,
     measure: async (stack) => (await timePush(stack, 1, stack.options.seconds)).p50,
   },
-  requests('top10', 'top 10', 4, () => [top({ first: 10 })]),
-  requests('top100', 'top 100', 10, () => [top({ first: 100 })]),
-  requests('rank', 'rank', 2, (userId) => [rank({ userId })]),
-  requests('around', 'around', 2, (userId) => [around({ userId })]),
+  requests('top10', 'top 10', 6, () => [top({ first: 10 })]),
+  requests('top100', 'top 100', 20, () => [top({ first: 100 })]),
+  requests('rank', 'rank', 2.5, (userId) => [rank({ userId })]),
+  requests('around', 'around', 3, (userId) => [around({ userId })]),
   {
     name: 'fan-out',
     title: 'one change to all subscribers',
-    target: 4,
+    target: 7,
     measure: (stack) => timePush(stack, stack.options.sockets ?? SOCKETS, stack.options.seconds / 2),
   },
-  requests('increment', 'increment', 4, (userId) => [increment({ userId })]),
-  requests('mix', 'mix, 10% writes', 2, (_, size) => mix(size)),
+  requests('increment', 'increment', 5, (userId) => [increment({ userId })]),
+  requests('mix', 'mix, 10% writes', 4, (_, size) => mix(size)),
 ];
 
 const speed = ({ perSecond, p50 }) => perSecond ?? 1000 / p50;
